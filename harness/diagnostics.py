@@ -1,0 +1,134 @@
+"""What we have to tell the user, as data, and its one form as text."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from harness.text import LOOKALIKES, decode, legible, one_line
+
+STOPPED_BY_LIMIT = 124
+NEVER_STARTED = 125
+KILLED_BY_SIGNAL = 128
+
+
+class Place(NamedTuple):
+    """A line of a file that the user wrote. The path is absolute."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{shorten(self.file)}:{self.line}"
+
+
+class Note(NamedTuple):
+    message: str
+    place: Place | None = None
+
+
+class Diagnostic(NamedTuple):
+    """`code` is stable and has an entry in docs/diagnostics.md. `calls` is the chain of calls."""
+
+    code: str
+    message: str
+    place: Place | None = None
+    notes: tuple[Note, ...] = ()
+    tip: str = ""
+    severity: str = "error"
+    calls: str = ""
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> "Diagnostic":
+        """Undo `json.dumps`, which flattens the tuples to lists."""
+        code, message, place, notes, *rest = fields
+        notes = tuple(Note(text, at and Place(*at)) for text, at in notes)
+        return cls(code, message, place and Place(*place), notes, *rest)
+
+
+class Refusal(Exception):  # noqa: N818 - "RefusalError" would say it twice
+    """The program cannot be started, for reasons that the user can mend."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return render(self.diagnostics)
+
+
+def refuse(code: str, message: str, place: Place | None = None, tip: str = "") -> Refusal:
+    return Refusal(Diagnostic(code, message, place, tip=tip))
+
+
+def pasted_character(code: str, place: Place) -> Diagnostic | None:
+    """Name a typographic character in `code`, a piece of a line outside strings and comments."""
+    for character in legible(code):
+        if character in LOOKALIKES:
+            name, plain = LOOKALIKES[character]
+            return Diagnostic(
+                "pasted-character",
+                f"{character} is {name}, which the assembler cannot read",
+                place,
+                tip=f"it was probably pasted from a handout; type a plain {plain} in its place",
+            )
+    return None
+
+
+def shorten(path: str) -> str:
+    """A path as the user would type it: relative if it lies under the working folder."""
+    try:
+        return path.removeprefix(os.path.join(os.getcwd(), ""))
+    except OSError:
+        return path
+
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "tip": "1;32", "place": "1"}
+
+
+def render(diagnostics: Iterable[Diagnostic], *, colour: bool = False) -> str:
+    """Each diagnostic with its source line, notes, tip and calls. It has no final newline."""
+    files: dict[str, list[str]] = {}
+
+    def paint(text: str, role: str) -> str:
+        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if colour else text
+
+    def source(place: Place) -> list[str]:
+        if place.file not in files:
+            files[place.file] = source_lines(place.file)
+        lines = files[place.file][place.line - 1 : place.line] if place.line > 0 else []
+        return [f"{place.line:5} | {one_line(line.expandtabs().rstrip(), 200)}" for line in lines]
+
+    return "\n".join(line for each in diagnostics for line in _lines(each, paint, source))
+
+
+def _lines(
+    diagnostic: Diagnostic, paint: Callable[[str, str], str], source: Callable[[Place], list[str]]
+) -> Iterable[str]:
+    def opening(place: Place | None, kind: str) -> str:
+        where = paint(f"{one_line(str(place))}:", "place") + " " if place else ""
+        return where + paint(f"{kind}:", kind)
+
+    place, message = diagnostic.place, one_line(diagnostic.message, 1000)
+    head = opening(place, diagnostic.severity)
+    yield f"{'' if place else 'asmlab: '}{head} {message} [{diagnostic.code}]"
+    shown = {place}
+    if place:
+        yield from source(place)
+    for note in diagnostic.notes:
+        yield f"{opening(note.place, 'note')} {one_line(note.message)}"
+        if note.place and note.place not in shown:
+            shown.add(note.place)
+            yield from source(note.place)
+    if diagnostic.tip:
+        yield f"{opening(None, 'tip')} {one_line(diagnostic.tip)}"
+    if diagnostic.calls:
+        yield one_line(diagnostic.calls, 2000)
+
+
+def source_lines(path: str) -> list[str]:
+    """The lines of a file, or none if it has gone since it was built."""
+    try:
+        with open(path, "rb") as file:
+            return decode(file.read()).split("\n")
+    except OSError:
+        return []

@@ -1,0 +1,168 @@
+"""The data segment, laid out byte for byte as MARS does it."""
+
+import re
+import struct
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from harness.mars import tokens as literals
+from harness.mars.tokens import Mistake
+
+SEGMENT_START, STATIC_START, SEGMENT_END = 0x1000_0000, 0x1001_0000, 0x1040_0000
+DATA_BASE = "__asmlab_data"
+
+_WIDTHS = {".byte": 1, ".half": 2, ".word": 4, ".float": 4, ".double": 8}
+_REAL_FORMATS = {".float": "f", ".double": "d"}
+_STRING_ENDS = {".ascii": b"", ".asciiz": b"\0"}
+DATA_DIRECTIVES = (*_WIDTHS, *_STRING_ENDS, ".space", ".align")
+
+
+class DataSegment:
+    def __init__(self, byte_order: Literal["little", "big"], *, binary: bool) -> None:
+        self._byte_order = byte_order
+        self._binary = binary
+        self._bytes = bytearray()
+        self._pointers: dict[int, tuple[str, int]] = {}  # address to label and width
+        self._addresses: dict[str, int] = {}
+        self._labels_here: list[str] = []  # alignment carries these along
+        self._next, self._next_extern = STATIC_START, SEGMENT_START
+        self._aligns_itself = True
+        self.directive = ".word"  # a line of bare values continues the last one
+
+    def reopen(self, address: int | None) -> None:
+        """`.data`, perhaps with an address."""
+        self._aligns_itself = True
+        if address is not None:
+            if not SEGMENT_START <= address < SEGMENT_END:
+                raise Mistake(
+                    "bad-directive",
+                    f"{address % 2**32:#x} is outside the data segment, "
+                    f"{SEGMENT_START:#x} to {SEGMENT_END - 1:#x}",
+                    "leave the address out; only MARS's default memory layout is supported",
+                )
+            self._next, self._labels_here = address, []
+
+    def label(self, symbol: str) -> None:
+        self._addresses[symbol] = self._next
+        self._labels_here.append(symbol)
+
+    def extern(self, symbol: str, size: int) -> None:
+        if symbol not in self._addresses:
+            self._addresses[symbol] = self._next_extern
+            self._next_extern = self._checked(self._next_extern + size)
+
+    def add(self, directive: str, operands: list[str], resolve: Callable[[str], str]) -> None:
+        if directive == ".space":
+            self._advance(self.amount(directive, operands))
+        elif directive == ".align":
+            power = self.amount(directive, operands)
+            self._aligns_itself &= power > 0
+            self._align(1 << min(power, 31))
+        else:
+            self.directive = directive
+            if directive in _STRING_ENDS:
+                self._add_strings(operands)
+            else:
+                self._add_numbers(operands, resolve)
+
+    def amount(self, directive: str, operands: list[str]) -> int:
+        """The one number, zero or more, that a directive takes."""
+        value = literals.integer(operands[0], binary=self._binary) if len(operands) == 1 else None
+        if value is None or value < 0 or not _fits_word(operands[0]):
+            if len(operands) == 1 and not _fits_word(operands[0]):
+                raise _too_large()
+            raise Mistake("bad-directive", f"{directive} needs one number, zero or more")
+        return value
+
+    def _add_strings(self, operands: list[str]) -> None:
+        for token in operands:
+            if token[0] != '"':
+                raise Mistake("bad-directive", f"{self.directive} needs text in double quotes")
+            self._put(literals.string(token) + _STRING_ENDS[self.directive])
+
+    def _add_numbers(self, operands: list[str], resolve: Callable[[str], str]) -> None:
+        width, repeats = _WIDTHS[self.directive], 1
+        if operands[1:2] == [":"]:
+            operands, repeats = operands[:1], self.amount("the count", operands[2:])
+        if operands and self._aligns_itself:
+            self._align(width)
+        self._checked(self._next + width * repeats)
+        for token in operands:
+            if self.directive not in _REAL_FORMATS and literals.is_name(token):
+                addresses = range(self._next, self._next + width * repeats, width)
+                self._pointers.update(dict.fromkeys(addresses, (resolve(token), width)))
+                self._put(bytes(width * repeats))
+            else:
+                self._put(self._encode(token) * repeats)
+
+    def _encode(self, token: str) -> bytes:
+        width = _WIDTHS[self.directive]
+        whole = literals.integer(token, binary=self._binary)
+        if self.directive not in _REAL_FORMATS:
+            if whole is None:
+                tip = {'"': "use .asciiz for text"}.get(token[0], "")
+                tip = "use .float or .double for a fraction" if literals.real(token) else tip
+                raise Mistake("bad-constant", f"`{token}` is not a 32-bit integer or a label", tip)
+            return (whole % (1 << 8 * width)).to_bytes(width, self._byte_order)
+        value = literals.real(token)
+        if value is None and (value := whole) is None:
+            raise Mistake("bad-constant", f"`{token}` is not a number")
+        order = "<" if self._byte_order == "little" else ">"
+        try:
+            return struct.pack(order + _REAL_FORMATS[self.directive], value)
+        except OverflowError:
+            raise Mistake("bad-constant", f"{token} is too large for {self.directive}") from None
+
+    def _align(self, size: int) -> None:
+        self._next = self._checked(self._next + -self._next % size)
+        self._addresses.update(dict.fromkeys(self._labels_here, self._next))
+
+    def _advance(self, size: int) -> None:
+        self._next = self._checked(self._next + size)
+        if size:
+            self._labels_here = []
+
+    def _put(self, content: bytes) -> None:
+        start = self._next - SEGMENT_START
+        self._advance(len(content))
+        self._bytes.extend(bytes(max(start - len(self._bytes), 0)))
+        self._bytes[start : start + len(content)] = content
+
+    @staticmethod
+    def _checked(address: int) -> int:
+        if address > SEGMENT_END:
+            raise _too_large()
+        return address
+
+    def gnu_lines(self) -> Iterator[str]:
+        yield from (".data", f"{DATA_BASE}:")
+        done = 0
+        for address, (symbol, width) in sorted(self._pointers.items()):
+            offset = address - SEGMENT_START
+            if offset >= done:
+                yield from _byte_lines(self._bytes[done:offset])
+                yield self._pointer_line(symbol, width)
+                done = offset + width
+        yield from _byte_lines(self._bytes[done:])
+        yield ".byte 0" if len(self._bytes) < SEGMENT_END - SEGMENT_START else ""
+        for symbol, address in self._addresses.items():
+            yield f"{symbol} = {DATA_BASE} + {address - SEGMENT_START}"
+
+    def _pointer_line(self, symbol: str, width: int) -> str:
+        if width == _WIDTHS[".word"]:
+            return f".4byte {symbol}"
+        low_bytes = (self._addresses.get(symbol, 0) % 256**width).to_bytes(width, self._byte_order)
+        return "\n".join(_byte_lines(low_bytes))
+
+
+def _byte_lines(content: bytes | bytearray) -> Iterator[str]:
+    for run in re.finditer(rb"(\0{8,})|(?:(?!\0{8}).){1,64}", content, re.DOTALL):
+        yield f".skip {len(run[0])}" if run[1] else ".byte " + ",".join(map(str, run[0]))
+
+
+def _fits_word(token: str) -> bool:
+    return not token.isdecimal() or (len(token) < len(str(2**64)) and int(token) < 2**31)
+
+
+def _too_large() -> Mistake:
+    return Mistake("too-large", "this does not fit in MARS's data segment of 4 MiB")

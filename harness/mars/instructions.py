@@ -1,0 +1,105 @@
+"""Finding the form that an instruction fits, and saying why when there is none."""
+
+from harness.mars.dialects import Dialect
+from harness.mars.forms import FORMS, KERNEL_INSTRUCTIONS, KINDS, Form, Kind
+from harness.mars.operands import (
+    BARE_REGISTERS,
+    REGISTERS,
+    Address,
+    Operand,
+    missing_dollar,
+    parse_operands,
+)
+from harness.mars.tokens import Mistake, is_name
+from harness.text import count, listing, nearest
+
+_FOREIGN_TIPS = {
+    "li.s": "put the number in .data with .float, and load it with l.s",
+    "li.d": "put the number in .data with .double, and load it with l.d",
+    "mov": "in MIPS it is `move`",
+    "ret": "return with `jr $ra`",
+    "call": "call with `jal`",
+}
+
+
+def match(tokens: list[str], dialect: Dialect) -> tuple[Form, list[Operand]]:
+    mnemonic = tokens[0].lower()
+    if mnemonic not in FORMS:
+        raise _unknown(tokens)
+    operands = parse_operands(tokens[1:], dialect)
+    for form in FORMS[mnemonic]:
+        if dialect in form.dialects and form.fits(operands):
+            return form, operands
+    raise _misfit(mnemonic, operands, dialect)
+
+
+def _unknown(tokens: list[str]) -> Mistake:
+    word = tokens[0]
+    if word.lower() in KERNEL_INSTRUCTIONS:
+        return unsupported_kernel(word)
+    tip = _FOREIGN_TIPS.get(word.lower(), "")
+    if word.startswith((";", "//", "/*")):
+        tip = "a comment starts with #"
+    elif not tip and (close := nearest(word, FORMS)):
+        tip = f"did you mean `{close}`?"
+    elif not tip and is_name(word):
+        tip = "a label needs a colon after it, and a macro must be defined before it is used"
+    return Mistake("unknown-instruction", f"`{word}` is not an instruction that MARS knows", tip)
+
+
+def unsupported_kernel(word: str) -> Mistake:
+    return Mistake(
+        "unsupported",
+        f"`{word}` is for kernel code and exception handlers, which are not supported",
+        "a Linux program has no kernel segment; run this one in MARS itself",
+    )
+
+
+def _misfit(mnemonic: str, operands: list[Operand], dialect: Dialect) -> Mistake:
+    if other := next((form for form in FORMS[mnemonic] if form.fits(operands)), None):
+        return _other_dialect(mnemonic, other, dialect)
+    for operand in operands:
+        name = operand.label if isinstance(operand, Address) else None
+        if name in BARE_REGISTERS:
+            return missing_dollar(name)
+        if name and name[0] == "$":
+            close = nearest(name, REGISTERS)
+            tip = f"did you mean `{close}`?" if close and close == name.lower() else ""
+            return Mistake("bad-register", f"there is no register `{name}`", tip)
+
+    forms = [form for form in FORMS[mnemonic] if dialect in form.dialects] or FORMS[mnemonic]
+    examples = dict.fromkeys(_example(mnemonic, form) for form in forms)
+    tip = "write it as " + listing(examples, "or")
+    same_length = [form for form in forms if len(form.kinds) == len(operands)]
+    if not same_length:
+        *fewer, most = sorted({len(form.kinds) for form in forms})
+        wanted = listing([*map(str, fewer), count(most, "operand")], "or")
+        return Mistake("bad-operands", f"`{mnemonic}` takes {wanted}, not {len(operands)}", tip)
+    for form in reversed(same_length):
+        wrong = [(k, it) for k, it in zip(form.kinds, operands, strict=True) if not k.fits(it)]
+        if len(wrong) == 1 and _has_shape(*wrong[0]):
+            kind, operand = wrong[0]
+            return Mistake(
+                "bad-constant" if isinstance(operand, Address) else "bad-register",
+                f"{operand} does not fit here: `{mnemonic}` needs {kind.limits}",
+            )
+    return Mistake("bad-operands", f"`{mnemonic}` cannot take these operands", tip)
+
+
+def _other_dialect(mnemonic: str, form: Form, dialect: Dialect) -> Mistake:
+    tip = f"if you use {form.dialects[0].title}, pass --dialect {form.dialects[0].name}"
+    if KINDS["small"] in form.kinds:
+        tip = "this would use the number as an address; to get the number itself, use `li`"
+    message = f"{dialect.title} has no {_example(mnemonic, form)}"
+    return Mistake("bad-operands", message, tip)
+
+
+def _has_shape(kind: Kind, operand: Operand) -> bool:
+    """Whether the operand is the right sort of thing, and only its value is wrong."""
+    if isinstance(operand, Address):
+        return bool(kind.limits) and kind.fits(operand._replace(offset=0))
+    return bool(kind.limits) and kind.fits(operand._replace(number=0))
+
+
+def _example(mnemonic: str, form: Form) -> str:
+    return f"`{mnemonic} {', '.join(kind.example for kind in form.kinds)}".strip() + "`"

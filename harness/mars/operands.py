@@ -1,0 +1,120 @@
+"""The operands of an instruction. Each one's `str` is its GNU spelling."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness.mars.dialects import Dialect
+from harness.mars.tokens import Mistake, integer, is_name
+from harness.targets import MIPS_REGISTERS
+
+
+class Register(NamedTuple):
+    number: int
+    prefix: str = "$"
+
+    def __str__(self) -> str:
+        return f"{self.prefix}{self.number}"
+
+    @property
+    def next(self) -> "Register":
+        return self._replace(number=self.number + 1)
+
+
+class Address(NamedTuple):
+    """`label+offset(base)` with any of the parts: a bare number or label is one too."""
+
+    label: str | None = None
+    offset: int = 0
+    base: Register | None = None
+
+    def __str__(self) -> str:
+        """The part before the base."""
+        if self.label is None:
+            return str(self.offset)
+        return f"{self.label}{self.offset:+}" if self.offset else self.label
+
+
+Operand = Register | Address
+
+REGISTERS = {
+    **{name: Register(number) for number, name in enumerate(MIPS_REGISTERS)},
+    **{f"${number}": Register(number) for number in range(32)},
+    **{f"$f{number}": Register(number, "$f") for number in range(32)},
+}
+BARE_REGISTERS = {name[1:]: each for name, each in REGISTERS.items() if name[1].isalpha()}
+_PITT_REGISTERS = REGISTERS | BARE_REGISTERS
+
+
+def registers_of(dialect: Dialect) -> dict[str, Register]:
+    return _PITT_REGISTERS if dialect.pitt else REGISTERS
+
+
+def parse_operands(tokens: list[str], dialect: Dialect) -> list[Operand]:
+    """Labels are left as the user spelled them."""
+    registers = registers_of(dialect)
+    operands: list[Operand] = []
+    rest = tokens[::-1]
+    while rest:
+        if rest[-1] in registers:
+            operands.append(registers[rest.pop()])
+            continue
+        address = Address() if rest[-1] == "(" else _take_constant(rest, dialect)
+        if rest[-1:] == ["("]:
+            address = address._replace(base=_take_base(rest, registers))
+        operands.append(address)
+    return operands
+
+
+def _take_constant(rest: list[str], dialect: Dialect) -> Address:
+    token = rest.pop()
+    if (value := integer(token, binary=dialect.pitt)) is not None:
+        return Address(offset=value)
+    if not is_name(token):
+        raise _stray(token)
+    if not rest or rest[-1][0] not in "+-":
+        return Address(token)
+    if token in BARE_REGISTERS and rest[-1][0] == "-":
+        return Address(token)  # a register without its `$`, and then a negative number
+    sign = rest.pop()
+    if sign[0] == "-":
+        raise Mistake(
+            "bad-operands",
+            f"MARS can add a number to the label `{token}`, but cannot subtract one",
+            f"add a negative number, as in `{token}+-4`",
+        )
+    amount = rest.pop() if sign == "+" and rest else sign
+    if (value := integer(amount, binary=dialect.pitt)) is None:
+        raise Mistake("bad-operands", f"only a number can be added to the label `{token}`")
+    return Address(token, value)
+
+
+def _take_base(rest: list[str], registers: dict[str, Register]) -> Register:
+    inside = [rest.pop() for _ in rest[-3:]][1:]
+    if inside[1:] == [")"] and inside[0] in registers and registers[inside[0]].prefix == "$":
+        return registers[inside[0]]
+    if inside and inside[0] in BARE_REGISTERS and inside[0] not in registers:
+        raise missing_dollar(inside[0])
+    raise Mistake(
+        "bad-operands", "the parentheses must hold one register", "write it as in `4($sp)`"
+    )
+
+
+def missing_dollar(name: str) -> Mistake:
+    return Mistake(
+        "bad-register",
+        f"`{name}` lacks its dollar sign",
+        f"write `${name}`; only Pitt's MARS, with `.globl main`, allows leaving it out",
+    )
+
+
+def _stray(token: str) -> Mistake:
+    tips: list[tuple[Callable[[str], bool], str]] = [
+        (lambda text: text.startswith((";", "//", "/*")), "a comment starts with #"),
+        (lambda text: text[0] == '"', "put a string in .data with .asciiz, and use its label"),
+        (lambda text: text[0] == "%", "only a macro's own parameters start with %"),
+        (lambda text: text.lower().startswith("0b"), "only Pitt's MARS has binary numbers"),
+        (lambda text: "." in text, "put a real number in .data with .float or .double"),
+        (lambda text: text in "+-*/", "MARS does no arithmetic in operands"),
+    ]
+    tip = next((tip for applies, tip in tips if applies(token)), "")
+    return Mistake("bad-operands", f"`{token}` is not a register, a 32-bit number or a label", tip)

@@ -1,0 +1,204 @@
+"""A file as a flat list of statements, with `.include`, `.eqv` and macros carried out."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from harness.diagnostics import Diagnostic, Note, Place, Refusal, pasted_character
+from harness.mars.forms import FORMS
+from harness.mars.tokens import Mistake, is_name, tokenize
+from harness.text import listing
+
+MAX_NESTING = 64
+# Expansion may yield this many tokens, so a runaway is refused as quickly as the file is small.
+FREE_TOKENS, TOKENS_PER_WRITTEN_TOKEN, MAX_TOKENS = 300_000, 30, 8_000_000
+
+Reader = Callable[[str], str]  # from an absolute path to its text; it may raise Refusal
+
+
+class Statement(NamedTuple):
+    """`origin` is the line that the user wrote, then that of each macro on the way."""
+
+    labels: list[str]
+    tokens: list[str]
+    origin: tuple[Place, ...]
+
+    @property
+    def keyword(self) -> str:
+        return self.tokens[0].lower() if self.tokens else ""
+
+    def report(self, mistake: Mistake, severity: str = "error") -> Diagnostic:
+        code = " ".join(token for token in self.labels + self.tokens if token[0] not in "\"'")
+        diagnostic = pasted_character(code, self.origin[0]) or Diagnostic(
+            mistake.code, mistake.message, self.origin[0], tip=mistake.tip, severity=severity
+        )
+        return diagnostic._replace(notes=macro_notes(self.origin[1:]))
+
+
+def macro_notes(body: tuple[Place, ...]) -> tuple[Note, ...]:
+    """Notes for the lines of the macros that a statement came from, each named once."""
+    return tuple(Note("in this line of the macro", place) for place in dict.fromkeys(body))
+
+
+class _Macro(NamedTuple):
+    parameters: list[str]
+    body: list[Statement]
+
+
+def read_statements(path: str, read: Reader) -> list[Statement]:
+    return _Expander(read).expand_file(path)
+
+
+class _Expander:
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self._included: set[str] = set()
+        self._equivalents: dict[str, list[str]] = {}
+        self._macros: dict[tuple[str, int], _Macro] = {}
+        self._macro_names: set[str] = set()
+        self._expansions = 0
+        self._allowed, self._spent = FREE_TOKENS, 0
+        self._statements: list[Statement] = []
+        self._current = Statement([], [], ())
+
+    def expand_file(self, path: str) -> list[Statement]:
+        try:
+            lines = self._lines(path, self._read(path), depth=0)
+            for line in lines:
+                if line.keyword == ".macro":
+                    self._define_macro(line, lines)
+                else:
+                    self._emit(line, active=())
+        except Mistake as mistake:
+            raise Refusal(self._current.report(mistake)) from None
+        return self._statements
+
+    def _lines(self, path: str, text: str, depth: int) -> Iterator[Statement]:
+        """The lines of a file and of those that it includes, with `.eqv` applied."""
+        self._included.add(path)
+        for number, line in enumerate(text.split("\n"), 1):
+            tokens = tokenize(line)
+            if not tokens:
+                continue
+            self._allowed = min(self._allowed + TOKENS_PER_WRITTEN_TOKEN * len(tokens), MAX_TOKENS)
+            statement = self._current = _split_labels(tokens, (Place(path, number),))
+            if statement.keyword == ".eqv":
+                self._define_equivalent(statement.tokens[1:])
+                yield statement._replace(tokens=[])
+            elif statement.keyword == ".include":
+                yield statement._replace(tokens=[])
+                yield from self._lines(*self._include(path, statement.tokens[1:], depth), depth + 1)
+            elif self._equivalents.keys().isdisjoint(tokens):
+                yield statement
+            else:
+                yield _split_labels(list(self._substitute(tokens, ())), statement.origin)
+
+    def _include(self, parent: str, operands: list[str], depth: int) -> tuple[str, str]:
+        if not operands or operands[0][0] != '"':
+            raise Mistake("bad-directive", ".include needs a file name in double quotes")
+        name = operands[0].strip('"').replace("\\", "/")
+        path = os.path.normpath(os.path.join(os.path.dirname(parent), name))
+        if path in self._included:
+            raise Mistake(
+                "recursive-include",
+                f"{name} is already included, and MARS includes a file only once",
+                "remove this line",
+            )
+        if depth == MAX_NESTING:
+            raise Mistake("too-large", f"files are included more than {MAX_NESTING} deep")
+        try:
+            return path, self._read(path)
+        except Refusal as refusal:
+            first = refusal.diagnostics[0]
+            raise Mistake(first.code, first.message, first.tip) from None
+
+    def _define_equivalent(self, operands: list[str]) -> None:
+        if len(operands) < len(("name", "value")) or not is_name(operands[0]):
+            raise Mistake("bad-directive", ".eqv needs a name and a value", "write `.eqv SIZE 10`")
+        name, *value = operands
+        if name in value:
+            raise Mistake("recursive-macro", f"`{name}` is defined in terms of itself")
+        if self._equivalents.setdefault(name, value) != value:
+            raise Mistake("duplicate-label", f"`{name}` already stands for something else")
+
+    def _substitute(self, tokens: list[str], active: tuple[str, ...]) -> Iterator[str]:
+        self._spend(len(tokens))
+        for token in tokens:
+            if token not in self._equivalents:
+                yield token
+            elif token in active or len(active) == MAX_NESTING:
+                raise Mistake("recursive-macro", f"`{token}` is defined in terms of itself")
+            else:
+                yield from self._substitute(self._equivalents[token], (*active, token))
+
+    def _define_macro(self, header: Statement, lines: Iterator[Statement]) -> None:
+        name, *parameters = [token for token in header.tokens[1:] if token not in "()"] or ["?"]
+        if not is_name(name) or any(each[0] not in "%$" for each in parameters):
+            raise Mistake(
+                "bad-directive",
+                ".macro needs a name, then parameters that start with %",
+                "write `.macro print_int(%value)`",
+            )
+        self._statements.append(header._replace(tokens=[]))
+        body = []
+        for line in lines:
+            if line.keyword == ".macro":
+                break
+            if line.keyword == ".end_macro":
+                body.append(line._replace(tokens=[]))
+                self._macros[name, len(parameters)] = _Macro(parameters, body)
+                self._macro_names.add(name)
+                return
+            body.append(line)
+        self._current = header
+        raise Mistake("bad-directive", f"the macro `{name}` has no .end_macro")
+
+    def _emit(self, statement: Statement, active: tuple[tuple[str, int], ...]) -> None:
+        """Add a statement, or what it expands to if it uses a macro."""
+        self._current = statement
+        if not statement.tokens or statement.tokens[0] not in self._macro_names:
+            self._statements.append(statement)
+            return
+        name, *arguments = statement.tokens
+        if arguments[:1] == ["("] and arguments[-1] == ")":
+            arguments = arguments[1:-1]
+        key = (name, len(arguments))
+        if key not in self._macros:
+            if name.lower() in FORMS:  # a macro may share its name with an instruction
+                self._statements.append(statement)
+                return
+            counts = sorted(str(number) for each, number in self._macros if each == name)
+            raise Mistake(
+                "bad-operands",
+                f"the macro `{name}` takes {listing(counts, 'or')} arguments, not {len(arguments)}",
+                "an argument is a single register, number, label or string",
+            )
+        if key in active or len(active) == MAX_NESTING:
+            raise Mistake(
+                "recursive-macro",
+                f"the macro `{name}` uses itself, so it would never stop expanding",
+                "for recursion, write a function and call it with jal",
+            )
+        macro = self._macros[key]
+        self._expansions += 1
+        private = (label for line in macro.body for label in line.labels)
+        replacements = {label: f"{label}_M{self._expansions}" for label in private}
+        replacements.update(zip(macro.parameters, arguments, strict=True))
+        self._statements.append(statement._replace(tokens=[]))
+        for line in macro.body:
+            self._spend(len(line.tokens) + len(statement.origin))
+            labels = [replacements[label] for label in line.labels]
+            tokens = [replacements.get(token, token) for token in line.tokens]
+            self._emit(Statement(labels, tokens, statement.origin + line.origin), (*active, key))
+
+    def _spend(self, tokens: int) -> None:
+        self._spent += tokens
+        if self._spent > self._allowed:
+            raise Mistake("too-large", f"this expands to more than {self._allowed:,} tokens")
+
+
+def _split_labels(tokens: list[str], origin: tuple[Place, ...]) -> Statement:
+    end = 0
+    while tokens[end + 1 : end + 2] == [":"] and tokens[end][0] not in "0123456789+-'":
+        end += 2
+    return Statement(tokens[:end:2], tokens[end:], origin)

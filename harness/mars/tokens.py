@@ -1,0 +1,82 @@
+"""A line of MARS text as tokens, and the values of literals.
+
+A token is its own text. Commas are white space, as in MARS.
+"""
+
+import re
+
+from harness.text import ODD_SPACES, legible
+
+_TOKEN = re.compile(
+    rf"""
+      \#.*                                          # a comment
+    | "(?:\\.?|[^"\\])*"?                           # a string, perhaps never closed
+    | '(?:\\[0-7]{{3}}|\\.|[^\\])'                  # a character
+    | [+-]?(?:\d+\.?\d*|\.\d+)[eE][+-]\d+           # a real number with a signed exponent
+    | (?:[+-](?=\.?\d))?[^\s,():\#"'+\-{ODD_SPACES}]+    # a word, or a number with its sign
+    | [():+\-']
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_NAME = re.compile(r"(?:[^\W\d]|[.$])[\w.$]*")
+_CLOSED_STRING = re.compile(r'"(?:\\.|[^"\\])*"')
+_INTEGER = re.compile(r"([+-]?)(?:0[xX]([0-9a-fA-F]{1,16})|0([0-7]{1,11})|([0-9]{1,30}))")
+_BINARY = re.compile(r"([+-]?)0[bB]([01]{1,32})")
+_REAL = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fFdD]?")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0"}
+
+
+class Mistake(Exception):  # noqa: N818 - it is the student's mistake, not our error
+    """What is wrong with a statement. Whoever catches it knows where the statement is."""
+
+    def __init__(self, code: str, message: str, tip: str = "") -> None:
+        super().__init__(message)
+        self.code, self.message, self.tip = code, message, tip
+
+
+def tokenize(line: str) -> list[str]:
+    tokens: list[str] = _TOKEN.findall(legible(line))
+    return tokens[:-1] if tokens and tokens[-1][0] == "#" else tokens
+
+
+def is_name(token: str) -> bool:
+    return _NAME.fullmatch(token) is not None
+
+
+def is_binary(token: str) -> bool:
+    return _BINARY.fullmatch(token) is not None
+
+
+def is_unclosed(token: str) -> bool:
+    return token[0] == '"' and not _CLOSED_STRING.fullmatch(token)
+
+
+def integer(token: str, *, binary: bool = False) -> int | None:
+    """The token as a signed word. Like MARS, this wraps a decimal that is too large."""
+    if token[0] == "'" and len(token) > 2:
+        inside = token[1:-1]
+        return int(inside[1:], 8) if len(inside) == len(r"\101") else ord(_unescape(inside))
+    if match := _INTEGER.fullmatch(token):
+        sign, hexadecimal, octal, decimal = match.groups()
+        value = int(hexadecimal, 16) if hexadecimal else int(octal, 8) if octal else int(decimal)
+        if hexadecimal and value >> 32:
+            return None
+    elif binary and (match := _BINARY.fullmatch(token)):
+        sign, value = match[1], int(match[2], 2)
+    else:
+        return None
+    return ((-value if sign == "-" else value) + 2**31) % 2**32 - 2**31
+
+
+def real(token: str) -> float | None:
+    match = _REAL.fullmatch(token)
+    return float(match[1]) if match else None
+
+
+def string(token: str) -> bytes:
+    """One byte for each of Java's characters. An unclosed string loses its last, as in MARS."""
+    return _unescape(token[1:-1]).encode("utf-16-le", "surrogatepass")[::2]
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text)

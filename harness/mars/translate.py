@@ -1,0 +1,240 @@
+"""A MARS program as GNU assembly, with `.loc` lines that keep the user's places."""
+
+import re
+from typing import Literal, NamedTuple
+
+from harness.diagnostics import Diagnostic, Note, Place, Refusal
+from harness.mars import instructions
+from harness.mars.data import DATA_DIRECTIVES, DataSegment
+from harness.mars.detect import detect_dialect
+from harness.mars.dialects import DIALECTS, Dialect
+from harness.mars.forms import FORMS
+from harness.mars.labels import GLOBAL_DIRECTIVES, Label, Labels, Scope, scoped
+from harness.mars.operands import Address
+from harness.mars.statements import Statement
+from harness.mars.tokens import Mistake, integer, is_unclosed
+from harness.text import gnu_string, nearest
+
+MAX_ERRORS = 20
+TEXT_START, TEXT_END = 0x0040_0000, 0x0080_0000
+_MOST_BYTES_A_LINE = 16  # of a template, once a far branch is relaxed
+
+_IGNORED = (".set", ".ent", ".end", ".frame", ".mask", ".fmask", ".file", ".loc", ".type", ".size")
+_DIRECTIVES = (*DATA_DIRECTIVES, ".text", ".data", ".globl", ".eqv", ".macro", ".include")
+_PLAIN_NAME = re.compile(r"(?!__asmlab|_gp_disp$)[A-Za-z_][\w.$]*", re.ASCII)
+
+
+class Translation(NamedTuple):
+    """The text is assembled after the runtime's service.inc.
+
+    A `.loc` line's column, if not 0, is 1 + an index into `macro_lines`.
+    """
+
+    text: str
+    dialect: str
+    entry: str  # "main", "top", or "" for a file of functions
+    macro_lines: list[tuple[Place, ...]]
+    warnings: list[Diagnostic]
+
+
+def translate(
+    files: list[list[Statement]],
+    *,
+    dialect: str | None = None,
+    start: str | None = None,
+    byte_order: Literal["little", "big"] = "little",
+    needs_entry: bool = True,
+) -> Translation:
+    """Translate the files of one program, or raise Refusal with what is wrong in them."""
+    chosen = DIALECTS[dialect] if dialect else detect_dialect([s for file in files for s in file])
+    translator = _Translator(Labels(files, chosen), chosen, byte_order)
+    for scope, statement in scoped(files):
+        translator.add(statement, scope)
+    return translator.finish(files[0], start, needs_entry)
+
+
+class _Translator:
+    def __init__(
+        self, labels: Labels, dialect: Dialect, byte_order: Literal["little", "big"]
+    ) -> None:
+        self._labels, self._dialect = labels, dialect
+        self._data = DataSegment(byte_order, binary=dialect.pitt)
+        self._halfword = {"low": int(byte_order == "big"), "high": int(byte_order == "little")}
+        self._code: list[str] = []
+        self._code_size = 0  # at most
+        self._aliases: dict[str, str] = {}
+        self._files: dict[str, int] = {}
+        self._macro_lines: dict[tuple[Place, ...], int] = {(): 0}
+        self._unclosed: Statement | None = None
+        self._errors = list(labels.errors)
+        self._warnings: list[Diagnostic] = []
+
+    def add(self, statement: Statement, scope: Scope) -> None:
+        unclosed, self._unclosed = self._unclosed, None
+        try:
+            if statement.keyword in (".text", ".data"):
+                self._switch_segment(statement)
+            for name in statement.labels:
+                if label := self._labels.defined_as(name, scope):
+                    self._place_label(label, scope)
+            if statement.tokens:
+                self._carry_out(statement, scope)
+        except Mistake as mistake:
+            self._errors.append(_split_string(unclosed, statement) or statement.report(mistake))
+            if len(self._errors) >= MAX_ERRORS:
+                raise Refusal(*self._errors[:MAX_ERRORS]) from None
+
+    def _place_label(self, label: Label, scope: Scope) -> None:
+        if scope.in_text:
+            self._code.append(f"{label.symbol}:")
+        else:
+            self._data.label(label.symbol)
+        self._aliases.setdefault(label.name, label.symbol)
+
+    def _carry_out(self, statement: Statement, scope: Scope) -> None:
+        keyword, operands = statement.keyword, statement.tokens[1:]
+        if keyword in DATA_DIRECTIVES:
+            self._add_data(keyword, operands, statement, scope)
+        elif keyword[0] == "." and not keyword[1:2].isdigit():
+            self._other_directive(statement)
+        elif scope.in_text:
+            self._add_instruction(statement, scope)
+        elif keyword not in FORMS or self._labels.defined_as(statement.tokens[0], scope):
+            self._add_data(self._data.directive, statement.tokens, statement, scope)
+        else:
+            tip = "put a `.text` line before the code"
+            if self._dialect.pitt:
+                raise Mistake("code-in-data", "this instruction is in the data segment", tip)
+            message = "this instruction is in the data segment, so MARS drops it"
+            self._warn(statement, Mistake("code-in-data", message, tip))
+
+    def _add_instruction(self, statement: Statement, scope: Scope) -> None:
+        form, operands = instructions.match(statement.tokens, self._dialect)
+        for index, operand in enumerate(operands):
+            if isinstance(operand, Address) and operand.label:
+                symbol = self._labels.find(operand.label, scope).symbol
+                operands[index] = operand._replace(label=symbol)
+        place = statement.origin[0]
+        file = self._files.setdefault(place.file, len(self._files) + 1)
+        column = self._macro_lines.setdefault(statement.origin[1:], len(self._macro_lines))
+        self._code.append(f".loc {file} {place.line} {column}")
+        self._code.append(form.template.format(*operands, **self._halfword))
+        self._code_size += _MOST_BYTES_A_LINE * (form.template.count("\n") + 1)
+
+    def _add_data(
+        self, directive: str, operands: list[str], statement: Statement, scope: Scope
+    ) -> None:
+        if scope.in_text:
+            raise Mistake(
+                "data-in-text",
+                f"{directive} is not allowed in the text segment",
+                "put a `.data` line before it, and a `.text` line before the code that follows",
+            )
+        self._data.add(directive, operands, lambda name: self._labels.find(name, scope).symbol)
+        if operands and is_unclosed(operands[-1]):
+            self._unclosed = statement
+            message = "this string has no closing quote, so MARS drops its last character"
+            self._warn(statement, Mistake("unclosed-string", message, 'end it with "'))
+
+    def _switch_segment(self, statement: Statement) -> None:
+        address = integer(statement.tokens[1]) if statement.tokens[1:] else None
+        if statement.keyword == ".data":
+            self._data.reopen(address)
+        elif address is not None:
+            if not TEXT_START <= address < TEXT_END or address % 4:
+                raise Mistake(
+                    "bad-directive",
+                    f"{address % 2**32:#x} is not the address of a word in the text segment",
+                    "leave the address out; only MARS's default memory layout is supported",
+                )
+            if self._code and address - TEXT_START >= self._code_size + _MOST_BYTES_A_LINE:
+                self._code += ["j __asmlab_finish", "nop", f".org {address - TEXT_START}"]
+                self._code_size = address - TEXT_START
+
+    def _other_directive(self, statement: Statement) -> None:
+        keyword, operands = statement.keyword, statement.tokens[1:]
+        if keyword in (".ktext", ".kdata"):
+            error = statement.report(instructions.unsupported_kernel(keyword))
+            raise Refusal(*self._errors, error)
+        if keyword == ".extern":
+            size = self._data.amount(".extern, after its name,", operands[1:])
+            if label := self._labels.shared.get(operands[0]):
+                if label.statement is statement:
+                    self._data.extern(label.symbol, size)
+                self._aliases.setdefault(label.name, label.symbol)
+        elif keyword == ".end_macro":
+            raise Mistake("bad-directive", "there is no .macro for this to end")
+        elif keyword not in (".text", ".data", *GLOBAL_DIRECTIVES, *_IGNORED):
+            close = nearest(keyword, _DIRECTIVES)
+            tip = f"did you mean `{close}`?" if close else ""
+            message = f"MARS does not know {keyword}, and skips the line"
+            self._warn(statement, Mistake("unknown-directive", message, tip))
+
+    def _warn(self, statement: Statement, mistake: Mistake) -> None:
+        if len(self._warnings) < MAX_ERRORS:
+            self._warnings.append(statement.report(mistake, "warning"))
+
+    def finish(self, first: list[Statement], start: str | None, needs_entry: bool) -> Translation:
+        main = self._labels.shared.get("main") if start != "top" else None
+        entry = "main" if main else "top"
+        if self._dialect.pitt and not main and start != "top":
+            local_main = self._labels.defined_as("main", Scope(0, "", in_text=True))
+            if local_main or needs_entry:
+                self._errors.append(_no_main(first, local_main))
+            entry = ""
+        if self._errors:
+            self._errors.sort(key=lambda error: error.place or Place("", 0))
+            raise Refusal(*self._errors[:MAX_ERRORS])
+        if not self._files:
+            empty = Diagnostic(
+                "no-entry",
+                "the program has no instructions",
+                first[-1].origin[0] if first else None,
+                tip="code goes after a `.text` line",
+            )
+            raise Refusal(*(w._replace(severity="error") for w in self._warnings[:1]), empty)
+        lines = [
+            *(f".file {number} {gnu_string(path)}" for path, number in self._files.items()),
+            ".global __asmlab_entry, __asmlab_pitt_2024",
+            '.section .asmlab.text, "ax"',
+            ".balign 4",
+            f"__asmlab_pitt_2024: .word {int(self._dialect.answers_in_v0)}",
+            ".text",
+            ".L0:",
+            *self._code,
+            *self._data.gnu_lines(),
+            f"__asmlab_entry = {main.symbol if main else '.L0'}",
+            *(f"{n} = {to}" for n, to in self._aliases.items() if _PLAIN_NAME.fullmatch(n)),
+        ]
+        macro_lines = list(self._macro_lines)[1:]
+        text = "\n".join(lines) + "\n"
+        return Translation(text, self._dialect.name, entry, macro_lines, self._warnings)
+
+
+def _split_string(unclosed: Statement | None, following: Statement) -> Diagnostic | None:
+    """MARS blames the second half of a string that runs over two lines. The first is the cause."""
+    if unclosed is None:
+        return None
+    return Diagnostic(
+        "unclosed-string",
+        "this string has no closing quote",
+        unclosed.origin[0],
+        (Note("so this line cannot be read", following.origin[0]),),
+        "a string must end on the line where it starts; write \\n for a line break",
+    )
+
+
+def _no_main(first: list[Statement], main: Label | None) -> Diagnostic:
+    top = Place(first[0].origin[0].file, 1) if first else None
+    if main is None:
+        tip = "write `.globl main` and `main:` before the first instruction"
+        return Diagnostic(
+            "no-entry", "Pitt's MARS starts at `main`, and there is none", top, (), tip
+        )
+    return Diagnostic(
+        "not-global",
+        "Pitt's MARS starts at `main`, which must be global",
+        main.statement.origin[0],
+        (Note("MARS reports this at the top of the file", top),),
+        "add the line `.globl main`",
+    )

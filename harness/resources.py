@@ -1,0 +1,10 @@
+"""Where the files that we ship are: inside the package once installed, else beside it."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+_HOME = PACKAGE if (PACKAGE / "asm").is_dir() else PACKAGE.parent
+ASM = _HOME / "asm"
+PACKAGES_SCRIPT = _HOME / "scripts" / "packages"
+RUNTIME = ASM / "runtime"
+GAMES = ("game25", "twentyone")
