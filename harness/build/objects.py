@@ -1,0 +1,140 @@
+"""One source file to one object file, with the symbols that it has and needs."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.build import assembler_errors, messages, tools
+from harness.build.cache import Result, cached
+from harness.build.inputs import COMPILED_SUFFIXES, CXX_SUFFIXES, Inputs
+from harness.build.stage import Stage
+from harness.diagnostics import Diagnostic, Refusal, refuse, shorten
+from harness.resources import RUNTIME
+from harness.targets import Target
+from harness.text import KEEP_BYTES
+
+OBJECT = "code.o"
+
+
+class Object(NamedTuple):
+    source: str
+    path: Path
+    sources: list[str]  # the source, and what it included
+    symbols: dict[str, str]  # name to the letter that nm gives it
+    warnings: list[Diagnostic]
+
+    def _having(self, letters: str) -> set[str]:
+        return {name for name, letter in self.symbols.items() if letter in letters}
+
+    @property
+    def exports(self) -> set[str]:
+        return self._having("ABCDGRSTVWiu")
+
+    @property
+    def strong_exports(self) -> set[str]:
+        """Those that no other file may define too."""
+        return self._having("BDGRST")
+
+    @property
+    def private(self) -> set[str]:
+        return self._having("bdgrst")
+
+    @property
+    def needs(self) -> set[str]:
+        return {name for name in self._having("U") if not name.startswith("__asmlab")}
+
+
+def make_object(source: str, target: Target, parent: Inputs, *, probe: bool) -> Object:
+    def make(inputs: Inputs, scratch: Path) -> Result:
+        sources, warnings = [source], list[Diagnostic]()
+        if source.endswith(".o"):
+            (scratch / OBJECT).write_bytes(inputs.bytes(source))
+        elif source.endswith(COMPILED_SUFFIXES):
+            sources = _compile(source, target, inputs, scratch)
+        else:
+            sources, warnings = _assemble(source, target, inputs, scratch, probe=probe)
+        symbols = _symbols(source, target, inputs, scratch)
+        return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
+
+    folder, result = cached(["object", source, target.name, probe], parent, make)
+    warnings = [Diagnostic.from_json(each) for each in result["warnings"]]
+    return Object(source, folder / OBJECT, result["sources"], result["symbols"], warnings)
+
+
+def runtime_object(name: str, target: Target, parent: Inputs, *symbols: str) -> Path:
+    """A file of our own runtime, assembled with `symbols` defined."""
+
+    def make(inputs: Inputs, scratch: Path) -> Result:
+        inputs.confinement = None  # the sandbox cannot see our files, and need not
+        folder = RUNTIME / target.family
+        defined = [f"--defsym={symbol}=1" for symbol in symbols]
+        done = run_assembler(target, [*defined, "-I", folder, folder / name], inputs, scratch)
+        if not done.ok:
+            raise refuse("assembler", f"the runtime did not assemble: {done.errors.strip()}")
+        return {"path": OBJECT}
+
+    return cached(["runtime", name, target.name, symbols], parent, make)[0] / OBJECT
+
+
+def runtime_copy(name: str, scratch: Path) -> Path:
+    """A file of the runtime, where a confined tool can read it."""
+    return Path(shutil.copyfile(RUNTIME / name, scratch / Path(name).name))
+
+
+def run_assembler(
+    target: Target,
+    arguments: list[str | Path],
+    inputs: Inputs,
+    scratch: Path,
+    cwd: Path | None = None,
+) -> tools.Finished:
+    arguments = [*target.assembler_flags, "-o", scratch / OBJECT, *arguments]
+    return tools.run(tools.binutil(target, "as"), arguments, inputs, scratch, cwd)
+
+
+def _assemble(
+    source: str, target: Target, inputs: Inputs, scratch: Path, *, probe: bool
+) -> tuple[list[str], list[Diagnostic]]:
+    stage = Stage(source, inputs, scratch)
+    files = [stage.prepare()]
+    if probe:
+        files.insert(0, runtime_copy(f"{target.family}/hook.inc", scratch))
+    folder = Path(source).parent
+    done = run_assembler(target, ["-g", "--MD", scratch / "rule", *files], inputs, scratch, folder)
+    said = assembler_errors.explain(done.errors, target, stage.sources) if done.errors else []
+    if errors := [each for each in said if each.severity == "error"]:
+        raise Refusal(*errors)
+    if not done.ok:
+        raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
+    _depend_on_listed(folder, inputs, scratch)  # .incbin
+    return stage.sources, said
+
+
+def _compile(source: str, target: Target, inputs: Inputs, scratch: Path) -> list[str]:
+    if not target.has_libc:
+        raise refuse("unsupported", f"{shorten(source)} is C, which joins AArch64 programs only")
+    inputs.text(source)
+    tool = tools.compiler(target, "g++" if source.endswith(CXX_SUFFIXES) else "gcc")
+    flags = ["-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MMD", "-MF", "rule"]
+    done = tools.run(tool, [*flags, "-o", OBJECT, source], inputs, scratch)
+    if not done.ok:
+        folder = os.path.dirname(source)
+        beside = [os.path.join(folder, name) for name in os.listdir(folder)]
+        raise Refusal(*messages.compiler_errors(done.errors, list(filter(inputs.allows, beside))))
+    return _depend_on_listed(Path(source).parent, inputs, scratch)
+
+
+def _depend_on_listed(folder: Path, inputs: Inputs, scratch: Path) -> list[str]:
+    """Take in the files that a tool says it read."""
+    names = messages.dependencies((scratch / "rule").read_text("utf-8", KEEP_BYTES))
+    paths = [os.path.normpath(folder / name) for name in names]
+    ours = (str(scratch), "/usr/include/", "/usr/aarch64-linux-gnu/include/", "/usr/lib/gcc")
+    return [p for p in paths if not p.startswith(ours) and os.path.isfile(p) and inputs.exists(p)]
+
+
+def _symbols(source: str, target: Target, inputs: Inputs, scratch: Path) -> dict[str, str]:
+    done = tools.run(tools.binutil(target, "nm"), ["--portability", OBJECT], inputs, scratch)
+    if not done.ok:
+        raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
+    return {words[0]: words[1] for words in map(str.split, done.output.splitlines()) if words[1:]}

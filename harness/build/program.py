@@ -1,0 +1,142 @@
+"""From the name that the user typed to a main file, and every option settled."""
+
+import os
+import re
+import sys
+from typing import Any, NamedTuple
+
+from harness.build import sniff
+from harness.build.executable import Options
+from harness.build.inputs import ASSEMBLY_SUFFIXES, COMPILED_SUFFIXES, Inputs
+from harness.diagnostics import Refusal, refuse, shorten
+from harness.targets import AARCH64, DIALECTS, GNU, MIPSEL, STARTS, TARGETS, Target
+from harness.text import listing, nearest
+
+SETTINGS_FILE = "program.toml"
+_CHOICES = {"target": tuple(TARGETS), "dialect": DIALECTS, "start": STARTS}
+_KEYS = (*_CHOICES, "link", "source")
+_ENTRY_LABELS = MIPSEL.entry_labels  # they include AArch64's
+
+
+class Program(NamedTuple):
+    main: str
+    link: tuple[str, ...]
+    is_folder: bool
+    target: Target
+    is_mars: bool
+    dialect: str | None  # of MARS, if the user chose one
+    start: str | None
+
+
+def settle(path: str, options: Options, inputs: Inputs) -> Program:
+    """The command line wins over program.toml, and that over what the source looks like."""
+    is_folder = os.path.isdir(path)
+    folder = path if is_folder else os.path.dirname(path)
+    settings = _read_settings(os.path.join(folder, SETTINGS_FILE), inputs)
+    named = os.path.join(folder, settings["source"]) if "source" in settings else None
+    if is_folder:
+        main = os.path.normpath(named or _main_file(folder, inputs))
+    else:
+        main = path
+        settings = settings if named is None or os.path.normpath(named) == path else {}
+    link = [*(os.path.join(folder, name) for name in settings.get("link", ())), *options.link]
+    chosen = {key: getattr(options, key) or settings.get(key) for key in _CHOICES}
+    for key, value in chosen.items():
+        _check_choice(key, value, "")
+
+    text = "" if main.endswith((*COMPILED_SUFFIXES, ".o")) else inputs.text(main)
+    if not inputs.bytes(main).strip() or (text and not text.strip()):
+        raise refuse("bad-file", f"{shorten(main)} is empty; save your program in it first")
+    dialect = chosen["dialect"]
+    target = _target(main, text, chosen["target"], dialect, inputs)
+    is_mars = (
+        dialect != GNU and not target.has_libc and bool(dialect or not sniff.is_gnu_mips(text))
+    )
+    if dialect not in (None, GNU) and not is_mars:
+        raise refuse("usage", f"the dialect {dialect} is MIPS, not {target.name}; leave one out")
+    others = tuple(dict.fromkeys(each for each in map(os.path.normpath, link) if each != main))
+    return Program(main, others, is_folder, target, is_mars, dialect, chosen["start"])
+
+
+def has_entry(path: str, inputs: Inputs) -> bool:
+    text = inputs.text_if_readable(path)
+    return any(sniff.defines(path, text, label) for label in _ENTRY_LABELS)
+
+
+def _target(main: str, text: str, name: str | None, dialect: str | None, inputs: Inputs) -> Target:
+    if name:
+        return TARGETS[name]
+    if dialect not in (None, GNU):
+        return MIPSEL
+    if foreign := sniff.foreign(main, text):
+        raise Refusal(foreign)
+    family = sniff.family(text)
+    for included in [] if family else _included(text)[:8]:  # it may be all macros
+        path = os.path.join(os.path.dirname(main), included)
+        family = (
+            family or (inputs.allows(path) and sniff.family(inputs.text_if_readable(path))) or None
+        )
+    if family is None and main.lower().endswith((".asm", ".mips", ".spim")):
+        family = None if re.search(r"//|\bdefine\(|\b(?:svc|ret|bl)\b", text) else "mips"
+    return MIPSEL if family == "mips" else AARCH64
+
+
+def _included(text: str) -> list[str]:
+    return re.findall(r'(?im)^[ \t]*[.#]include[ \t]+"([^"\n\0]+)"', text)
+
+
+def _main_file(folder: str, inputs: Inputs) -> str:
+    paths = inputs.folder(folder)
+    if not paths:
+        suffixes = listing(ASSEMBLY_SUFFIXES[:1] + ASSEMBLY_SUFFIXES[3:4], "or")
+        raise refuse("missing-file", f"{shorten(folder)} holds no {suffixes} file; name a source")
+    included = {
+        os.path.normpath(os.path.join(folder, name))
+        for path in paths
+        for name in _included(inputs.text_if_readable(path))
+    }
+    paths = [path for path in paths if path not in included] or paths
+    programs = [path for path in paths if has_entry(path, inputs)]
+    stems = ("main", os.path.basename(folder))
+    usual = [p for p in programs or paths if os.path.splitext(os.path.basename(p))[0] in stems]
+    if len(programs) > 1 and len(usual) != 1:
+        names = listing(map(os.path.basename, programs))
+        raise refuse(
+            "ambiguous",
+            f"{shorten(folder)} holds several programs ({names}); name the file that you want",
+        )
+    return (usual or programs or paths)[0]
+
+
+def _read_settings(path: str, inputs: Inputs) -> dict[str, Any]:
+    if not inputs.exists(path):
+        return {}
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    where = f"{shorten(path)}: "
+    try:
+        settings: dict[str, Any] = tomllib.loads(inputs.text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise refuse("bad-settings", f'{where}{error}; write lines like target = "mips"') from None
+    if isinstance(settings.get("link"), str):
+        settings["link"] = [settings["link"]]
+    for key, value in settings.items():
+        if key not in _KEYS:
+            close = nearest(key, _KEYS)
+            advice = f"did you mean {close}?" if close else f"use {listing(_KEYS, 'or')}"
+            raise refuse("bad-settings", f"{where}there is no setting {key}; {advice}")
+        values = value if key == "link" and isinstance(value, list) else [value]
+        if not all(isinstance(each, str) and "\0" not in each for each in values):
+            raise refuse("bad-settings", f"{where}{key} must be text in double quotes")
+        if key in _CHOICES:
+            _check_choice(key, value, where)
+    return settings
+
+
+def _check_choice(key: str, value: str | None, where: str) -> None:
+    if value is not None and value not in _CHOICES[key]:
+        message = f"{where}{key} cannot be {value}; use {listing(_CHOICES[key], 'or')}"
+        raise refuse("bad-settings" if where else "usage", message)

@@ -1,0 +1,138 @@
+"""Preparing GNU-syntax source for the assembler, in a scratch folder.
+
+The copy is plain UTF-8, has been through m4 or cpp if it needs that, and carries line markers,
+so that errors and debug information name the user's own file and line.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from harness.build import messages, sniff, tools
+from harness.build.inputs import Inputs
+from harness.diagnostics import Diagnostic, Place, Refusal, pasted_character, refuse
+from harness.targets import AARCH64
+from harness.text import KEEP_BYTES, ODD_SPACES, encode, gnu_string
+
+MAX_FILES = 200
+
+_INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?\.include[ \t]+)"([^"\n]+)"')
+_MARKER = re.compile(r'(?m)^#(?:line)? (\d+)(?: "((?:\\.|[^"\\\n])*)")?[ \d]*$')
+_USES_M4 = re.compile(r"(?m)^[ \t]*(?:define|include|divert|ifdef|changequote)\(")
+_USES_CPP = re.compile(r'(?m)^[ \t]*#(?:[ \t]*include[ \t]*[<"]|(?:define|ifn?def)[ \t]+\w)')
+_CPP_WORDS = r"include|define|undef|if|ifdef|ifndef|elif|else|endif|error|warning|pragma"
+
+
+class Stage:
+    def __init__(self, main: str, inputs: Inputs, scratch: Path) -> None:
+        self._main, self._inputs, self._scratch = main, inputs, scratch
+        self._folder = Path(main).parent
+        self._copies: dict[str, Path] = {}
+        self.sources: list[str] = []
+
+    def prepare(self) -> Path:
+        text = self._clean(self._main)
+        if _USES_M4.search(sniff.code_only(text)):
+            text = self._m4(text)
+        elif self._main.endswith((".S", ".sx")) or _USES_CPP.search(text):
+            text = self._cpp(text)
+        return self._write(self._main, text)
+
+    def _write(self, path: str, text: str) -> Path:
+        copy = self._copies[path] = self._scratch / f"source-{len(self._copies)}.s"
+        code = sniff.code_only(text)
+
+        def redirect(include: re.Match[str]) -> str:
+            if not code[include.start() : include.end(1)].strip():
+                return include[0]  # in a comment
+            place = Place(path, text.count("\n", 0, include.start()) + 1)
+            staged = self._include(include[2], place)
+            return include[1] + gnu_string(str(staged)) if staged else include[0]
+
+        copy.write_bytes(encode(f"# 1 {gnu_string(path)}\n{_INCLUDE.sub(redirect, text)}\n"))
+        return copy
+
+    def _include(self, name: str, place: Place) -> Path | None:
+        """The copy of an included file. The assembler reports a missing one, if it gets there."""
+        for folder in (os.path.dirname(place.file), self._folder):
+            path = os.path.normpath(os.path.join(folder, name))
+            if path in self._copies:
+                return self._copies[path]
+            if len(self._copies) > MAX_FILES:
+                raise refuse("too-large", f"more than {MAX_FILES} files are included", place)
+            if self._inputs.exists(path):
+                return self._write(path, self._clean(path))
+        return None
+
+    def _clean(self, path: str) -> str:
+        """Mend what is harmless to mend, and refuse a character that would only confuse."""
+        self.sources.append(path)
+        text = self._inputs.text(path)
+        if ".loc" not in text:  # a compiler's `.file "x.c"` would rename every line
+            text = re.sub(r'(?m)^[ \t]*\.file[ \t]+".*$', "", text)
+        if text.isascii():
+            return text
+        characters = list(text)
+        code = sniff.code_only(text)
+        for space in re.finditer(f"[{ODD_SPACES}]", code):
+            characters[space.start()] = " "
+        for number, line in enumerate(code.split("\n"), 1):
+            before_comment = re.sub(r"#[ \t].*", "", line)
+            if not line.isascii() and (
+                bad := pasted_character(before_comment, Place(path, number))
+            ):
+                raise Refusal(bad)
+        return "".join(characters)
+
+    def _m4(self, text: str) -> str:
+        copy = self._scratch / "m4-input"
+        copy.write_bytes(encode(text + "\n"))
+        arguments: list[str | Path] = ["--synclines", "--debug=i", "--nesting-limit=1000", copy]
+        done = tools.run(tools.M4, arguments, self._inputs, self._scratch, self._folder)
+        for name in re.findall(r"input read from (.*)", done.errors):
+            if name != str(copy):
+                self._note_source(name)
+        if not done.ok:
+            raise Refusal(self._m4_error(done.errors.replace(str(copy), self._main)))
+        current = self._main
+
+        def marker(found: re.Match[str]) -> str:
+            nonlocal current
+            if name := found[2]:
+                current = self._main if name == str(copy) else self._absolute(name)
+            return f"# {found[1]} {gnu_string(current)}"
+
+        return re.sub(r'(?m)^#line (\d+)(?: "(.*)")?$', marker, done.output)
+
+    def _m4_error(self, errors: str) -> Diagnostic:
+        found = re.search(r"(?m)^\S*m4:(.*?):(\d+): (?:ERROR: )?(.*)", errors)
+        if found is None:
+            return Diagnostic("preprocessor", f"m4 failed: {errors.strip()}")
+        tip = "m4 reads ` and ' as quotes, and ( ) after a macro's name, even in // comments"
+        place = messages.trusted_place(self._absolute(found[1]), int(found[2]), self.sources)
+        return Diagnostic("preprocessor", f"m4: {found[3]}", place, tip=tip)
+
+    def _cpp(self, text: str) -> str:
+        # A comment such as `# if zero` must not count, unless the file spaces its directives so.
+        spaced = _CPP_WORDS if re.search(r"(?m)^[ \t]*#[ \t]+endif\b", text) else r'include\s*[<"]'
+        text = re.sub(rf"(?m)^[ \t]*#[ \t]+(?![ \t]|{spaced}).*$", "", text)
+        copy = self._scratch / "cpp-input"
+        copy.write_bytes(encode(f"#line 1 {gnu_string(self._main)}\n{text}\n"))
+        arguments: list[str | Path] = ["-E", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix"]
+        arguments += ["-I", self._folder, copy]
+        done = tools.run(tools.compiler(AARCH64), arguments, self._inputs, self._scratch)
+        for _, name in set(_MARKER.findall(done.output)):
+            path = encode(name).decode("unicode_escape").encode("latin-1").decode(errors=KEEP_BYTES)
+            if path.startswith("/") and not path.startswith((str(self._scratch), "/usr/")):
+                self._note_source(path)
+        if not done.ok:
+            raise Refusal(*messages.compiler_errors(done.errors, self.sources))
+        return done.output
+
+    def _absolute(self, name: str) -> str:
+        return os.path.normpath(self._folder / name)
+
+    def _note_source(self, name: str) -> None:
+        path = self._absolute(name)
+        if self._inputs.exists(path):
+            self.sources.append(path)
