@@ -1,0 +1,1 @@
+"""Running an executable, natively or under QEMU, with the probe inside it."""

@@ -1,0 +1,84 @@
+"""Running a program under GDB, on the user's own terminal."""
+
+import contextlib
+import json
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import process
+from harness.build import tools
+from harness.build.image import Image, load_image
+from harness.diagnostics import refuse
+from harness.process import Launch
+from harness.run.launch import Child, Outcome, Setup
+from harness.run.probe import ProbeLost
+
+_SCRIPT = Path(__file__).with_name("gdb_script.py")
+_STARTUP_SECONDS = 60
+
+
+def debug(setup: Setup, on_crash: Callable[[Outcome, Child], None]) -> int:
+    """GDB stops at a fatal signal first. If the user goes on from there, `on_crash` is called."""
+    gdb = tools.debugger(setup.executable.target).require()
+    image = load_image(setup.executable)
+    with contextlib.ExitStack() as cleanup:
+        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="asmlab-")))
+        socket = scratch / "socket" if setup.is_emulated else None
+        (scratch / "facts").write_text(json.dumps(_facts(image, socket)))
+        command = [gdb, "--quiet", "--nx", "-ex", f"python FACTS = {str(scratch / 'facts')!r}"]
+        command += ["-x", str(_SCRIPT), "--args", str(setup.executable.path), *setup.args]
+        previous = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for GDB
+        cleanup.callback(signal.signal, signal.SIGINT, previous)
+        if socket is None:
+            program = cleanup.enter_context(Child(setup, command=command))
+            return _attend(program.process, program, on_crash)
+
+        # GDB leaves the terminal alone while the program runs, so the two can share it.
+        emulator = Child(setup, command=setup.command("-g", str(socket)))
+        cleanup.enter_context(emulator)
+        deadline = time.monotonic() + _STARTUP_SECONDS
+        while not socket.exists():
+            if process.wait(emulator.process, 0.01) or time.monotonic() > deadline:
+                raise refuse("cannot-start", "QEMU did not open its debugger socket; see `doctor`")
+        debugger = process.start(Launch(command, {}))
+        cleanup.callback(process.end, debugger)
+        return _attend(debugger, emulator, on_crash)
+
+
+def _attend(
+    debugger: "subprocess.Popen[bytes]", program: Child, on_crash: Callable[[Outcome, Child], None]
+) -> int:
+    poller = select.poll()
+    poller.register(program.probe, select.POLLIN)
+    with contextlib.suppress(ProbeLost):
+        while debugger.poll() is None:
+            if poller.poll(100) and (frame := program.probe.receive_frame()):
+                outcome = program.stopped(frame)
+                on_crash(outcome, program)
+                program.probe.exit(outcome.status)
+    return debugger.wait()
+
+
+def _facts(image: Image, socket: Path | None) -> dict[str, object]:
+    """What gdb_script.py needs to know, since it cannot import us."""
+    target = image.target
+    return {
+        "socket": socket and os.fspath(socket),
+        "entry": image.runtime["entry"],
+        "rows": [(row.start, row.end, *row.origin[0]) for row in image.rows],
+        "system_calls": [site for _, site in image.stubs],
+        "call_size": target.call_size,
+        "link": target.convention.link.lstrip("$"),
+        "registers": [
+            name
+            for name in target.convention.registers
+            if name not in ("$zero", "$at", "$k0", "$k1")
+        ],
+        "word": target.word,
+    }

@@ -1,0 +1,211 @@
+"""The host's end of the probe (asm/runtime/*/probe.s).
+
+When the program stops, the probe sends its signal frame and then makes the system calls that we
+order. The program can write to the channel too, so nothing that arrives is trusted: every wait
+is bounded, and a message of the wrong size is dropped.
+"""
+
+import os
+import socket
+import struct
+from collections.abc import Collection
+
+from harness.targets import Target
+
+# These mirror asm/runtime/protocol.inc and the hooks.
+CHANNEL = 200
+PAUSE, SEEDED, SCRIPTED = 1, 2, 4
+ROUTES = 512
+_WATCHED, _FROM_SEED = 0x8000, 0x4000
+_FRAME_ADDRESS = 120
+
+_CHUNK = 1 << 16
+_PAGE = 4096
+_PATIENCE = 20  # seconds for an answer; only a wrecked probe takes longer
+
+
+class ProbeLost(Exception):  # noqa: N818
+    """The program has gone, or has wrecked the probe."""
+
+
+class Frame:
+    """The registers of a stopped program. Changes take effect when it resumes."""
+
+    def __init__(self, target: Target, content: bytes) -> None:
+        self.target = target
+        self.content = bytearray(content)
+        self._order = "<" if target.byte_order == "little" else ">"
+        self._offsets = _offsets(target)
+        self._mask = (1 << 8 * target.word) - 1
+
+    def __getitem__(self, register: str) -> int:
+        """A register's bits: a word's worth, for a floating-point register too."""
+        value: int = struct.unpack_from(self._order + "Q", self.content, self._offsets[register])[0]
+        return value & self._mask
+
+    def __setitem__(self, register: str, value: int) -> None:
+        struct.pack_into(
+            self._order + "Q", self.content, self._offsets[register], value & self._mask
+        )
+
+    def copy(self) -> "Frame":
+        return Frame(self.target, bytes(self.content))
+
+    def signed(self, register: str) -> int:
+        value = self[register]
+        return value - (self._mask + 1) * (value > self._mask >> 1)
+
+    def double(self, register: str) -> float:
+        bits = sum(self[part] << 32 * index for index, part in enumerate(self._parts(register)))
+        return float(struct.unpack("<d", bits.to_bytes(8, "little"))[0])
+
+    def set_double(self, register: str, value: float) -> None:
+        bits = int.from_bytes(struct.pack("<d", value), "little")
+        for index, part in enumerate(self._parts(register)):
+            self[part] = bits >> 32 * index
+
+    def single(self, register: str) -> float:
+        return float(struct.unpack("<f", struct.pack("<I", self[register] & 0xFFFFFFFF))[0])
+
+    def set_single(self, register: str, value: float) -> None:
+        self[register] = int.from_bytes(struct.pack("<f", value), "little")
+
+    def _parts(self, register: str) -> tuple[str, ...]:
+        """The registers that hold a double, low half first."""
+        registers = self.target.convention.float_registers
+        first = registers.index(register)
+        return registers[first : first + 8 // self.target.word]
+
+    @property
+    def signal(self) -> int:
+        number = self._number(0, 4)
+        return self.target.linux.signals.get(number, number)
+
+    @property
+    def fault_address(self) -> int:
+        return self._number(self.target.frame.fault_address, self.target.word)
+
+    @property
+    def address(self) -> int:
+        """Where the frame itself lies in the program."""
+        return self._number(_FRAME_ADDRESS, self.target.word)
+
+    def _number(self, offset: int, size: int) -> int:
+        return int.from_bytes(self.content[offset : offset + size], self.target.byte_order)
+
+
+_offset_tables: dict[str, dict[str, int]] = {}
+
+
+def _offsets(target: Target) -> dict[str, int]:
+    if target.name not in _offset_tables:
+        layout, convention = target.frame, target.convention
+        table = _offset_tables[target.name] = {"pc": layout.pc}
+        for index, name in enumerate(convention.registers):
+            table[name] = layout.registers + 8 * index
+        for index, name in enumerate(convention.float_registers):
+            table[name] = layout.float_registers + layout.float_stride * index
+    return _offset_tables[target.name]
+
+
+def encode_routes(target: Target, watched: Collection[int], *, seeded: bool) -> bytes:
+    """`watched` are the numbers of the system calls that should stop the program."""
+    first = target.linux.first_number
+    routes = [n | _WATCHED if n + first in watched else n for n in range(ROUTES)]
+    getrandom = target.linux.numbers["getrandom"]
+    if seeded:
+        routes[getrandom - first] = getrandom - first | _FROM_SEED
+    return b"".join(route.to_bytes(2, target.byte_order) for route in routes)
+
+
+def encode_seed(target: Target, seed: int | None, flags: int) -> bytes:
+    """What follows the routes in the probe's settings."""
+    words = (seed or 0, (seed or 0) >> 32, flags | (SEEDED if seed is not None else 0), 0)
+    return b"".join((word & 0xFFFFFFFF).to_bytes(4, target.byte_order) for word in words)
+
+
+class Probe:
+    def __init__(self, target: Target, channel: socket.socket) -> None:
+        self._target, self._channel = target, channel
+        self._numbers = target.linux.numbers
+        order = "<" if target.byte_order == "little" else ">"
+        self._order = struct.Struct(order + {4: "8I", 8: "8Q"}[target.word])
+        self._mask = (1 << 8 * target.word) - 1
+        self._tag = os.urandom(target.word - 1) + b"\x01"
+        patience = struct.pack("ll", _PATIENCE, 0)
+        channel.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, patience)
+        channel.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
+
+    def fileno(self) -> int:
+        return self._channel.fileno()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def receive_frame(self) -> Frame | None:
+        """The next message, or None if it is not a frame."""
+        message = self._receive()
+        return Frame(self._target, message) if len(message) == self._target.frame.size else None
+
+    def read(self, address: int, size: int) -> bytes:
+        """The program's memory; short if it runs into an address that cannot be read."""
+        content, step = b"", _CHUNK
+        while len(content) < size and 0 <= address + len(content) <= self._mask:
+            start = address + len(content)
+            wanted = min(size - len(content), step - start % _PAGE)
+            self._send_order("write", CHANNEL, start, wanted, answered=True)
+            chunk = self._receive()
+            if not chunk.startswith(self._tag):
+                self._receive()
+                content += chunk[:wanted]
+            elif step == _PAGE:
+                break
+            else:
+                step = _PAGE
+        return content
+
+    def write(self, address: int, content: bytes | bytearray) -> None:
+        """The caller must know that the memory is writable."""
+        for offset in range(0, len(content), _CHUNK):
+            chunk = content[offset : offset + _CHUNK]
+            self._send_order("read", CHANNEL, address + offset, len(chunk))
+            self.send(chunk)
+
+    def scramble(self, address: int, size: int) -> bool:
+        """Tell whether memory is writable, by filling it with random bytes."""
+        self._send_order("getrandom", address, size, answered=True)
+        result = self._receive().removeprefix(self._tag)
+        return int.from_bytes(result, self._target.byte_order) == size
+
+    def map_zeros(self, address: int, size: int, *, is_stack: bool = False) -> None:
+        """Put fresh writable pages at an address that is a multiple of 64 KiB."""
+        linux = self._target.linux
+        flags = linux.fixed_anonymous_mapping | (linux.growing_down if is_stack else 0)
+        self._send_order("mmap", address, size, 3, flags, -1, 0)
+
+    def exit(self, status: int) -> None:
+        self._send_order("exit_group", status)
+
+    def resume(self, frame: Frame) -> None:
+        self.write(frame.address, frame.content)
+        self._send_order("rt_sigreturn")
+
+    def _send_order(self, call: str, *arguments: int, answered: bool = False) -> None:
+        tag = int.from_bytes(self._tag, self._target.byte_order) if answered else 0
+        words = [word & self._mask for word in arguments] + [0] * (6 - len(arguments))
+        self.send(self._order.pack(tag, self._numbers[call], *words))
+
+    def send(self, message: bytes | bytearray) -> None:
+        try:
+            self._channel.send(message, socket.MSG_NOSIGNAL)
+        except OSError:
+            raise ProbeLost from None
+
+    def _receive(self) -> bytes:
+        try:
+            message = self._channel.recv(_CHUNK)
+        except OSError:
+            raise ProbeLost from None
+        if not message:
+            raise ProbeLost
+        return message

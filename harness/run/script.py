@@ -1,0 +1,74 @@
+"""Random numbers that a test dictates."""
+
+import errno
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from harness.run.probe import Frame, Probe
+
+Answer = int | float | bytes
+Answers = Iterable[Answer] | Callable[[Any], Answer]
+
+_MARS_INT, _MARS_BELOW, _MARS_FLOAT = 41, 42, 43
+
+
+class ScriptError(Exception):
+    """The program asked for something that the script does not have."""
+
+
+class Script:
+    """Each request takes the next answer, or what a function gives for its exclusive bound.
+
+    A `bytes` object is a stream instead, of which each `getrandom` takes as much as it asks for.
+    """
+
+    def __init__(self, answers: Answers) -> None:
+        self._function = answers if callable(answers) else None
+        self._stream = bytearray(answers) if isinstance(answers, bytes | bytearray) else None
+        self._answers = iter(() if callable(answers) else answers)
+        self._requests = 0
+
+    def _next(self, bound: float) -> Answer:
+        self._requests += 1
+        answer = self._function(bound) if self._function else next(self._answers, None)
+        if answer is None:
+            raise ScriptError(f"request {self._requests} for a random number has no answer left")
+        return answer
+
+    def _misfit(self, answer: Answer, wanted: str) -> ScriptError:
+        return ScriptError(f"random answer {self._requests} is {answer!r}, but must be {wanted}")
+
+    def answer_mars(self, frame: Frame) -> None:
+        """The runtime has the service's number in $v0 and its bound in $a1."""
+        service = frame["$v0"]
+        bound = {_MARS_INT: 2**32, _MARS_BELOW: frame["$a1"]}.get(service, 1.0)
+        answer = self._next(bound)
+        low = -(2**31) if service == _MARS_INT else 0
+        if not isinstance(answer, int | type(bound)) or not low <= answer < bound:
+            raise self._misfit(answer, f"a number from {low} up to, and not including, {bound}")
+        if isinstance(bound, int):
+            frame["$v0"] = int(answer)
+        elif service == _MARS_FLOAT:
+            frame.set_single("$f0", answer)
+        else:
+            frame.set_double("$f0", answer)
+
+    def answer_getrandom(self, frame: Frame, probe: Probe) -> int:
+        """The system call's result. Fewer bytes make a short read; a negative number, an error."""
+        address, size = (frame[name] for name in frame.target.linux.arguments[:2])
+        if not probe.scramble(address, size):
+            return -errno.EFAULT
+        if self._stream:
+            answer: Answer = bytes(self._stream[:size])
+            del self._stream[:size]
+            self._answers = iter(())
+        else:
+            answer = self._next(256 ** min(size, 64))
+        if isinstance(answer, int) and answer < 0:
+            return answer
+        if isinstance(answer, int) and answer.bit_length() <= 8 * size:
+            answer = answer.to_bytes(size, frame.target.byte_order)
+        if not isinstance(answer, bytes) or len(answer) > size:
+            raise self._misfit(answer, f"something that fits in {size} bytes")
+        probe.write(address, answer)
+        return len(answer)
