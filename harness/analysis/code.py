@@ -1,0 +1,142 @@
+"""The user's machine code, decoded. A hooked system call reads as the one that the user wrote."""
+
+import bisect
+import functools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import capstone
+
+from harness.analysis import aarch64, mips
+from harness.analysis.instruction import Flow, Instruction
+from harness.build import sniff
+from harness.build.image import Image
+from harness.build.inputs import COMPILED_SUFFIXES
+from harness.diagnostics import source_lines
+
+_WORD = 4
+_UNKNOWN = Instruction("?", flow=Flow.STOP)
+
+
+class _Decoder(NamedTuple):
+    architecture: int
+    mode: int
+    describe: Callable[[str, str], Instruction]
+    with_delay_slot: Callable[[Instruction, Instruction], Instruction] | None = None
+
+
+_DECODERS = {
+    "aarch64": _Decoder(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM, aarch64.describe),
+    "mips": _Decoder(
+        capstone.CS_ARCH_MIPS, capstone.CS_MODE_MIPS32, mips.describe, mips.with_delay_slot
+    ),
+}
+_TRANSFERS = (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)
+
+
+class Code:
+    def __init__(self, image: Image) -> None:
+        self.image, self.target = image, image.target
+        self._decoder = _DECODERS[self.target.family]
+        order = capstone.CS_MODE_BIG_ENDIAN if self.target.byte_order == "big" else 0
+        self._capstone = capstone.Cs(self._decoder.architecture, self._decoder.mode | order)
+        self._describe = functools.cache(self._decoder.describe)
+        self._hooked = {site for _, site in image.stubs}
+        self._sources: dict[str, list[str]] = {}
+        self.instructions: dict[int, Instruction] = {}
+        for start, end in self._extents():
+            self.instructions.update(self._decode(start, end))
+
+    def decode_one(self, address: int) -> Instruction:
+        """Any single instruction, such as one in a delay slot or in the C library."""
+        found = self.instructions.get(address)
+        return found or next(self._decode(address, address + _WORD), (0, _UNKNOWN))[1]
+
+    def is_data(self, address: int) -> bool:
+        marks = self.image.data_marks
+        index = bisect.bisect_right(marks, (address, True))
+        return bool(index) and marks[index - 1][1] and not self.image.in_runtime(address)
+
+    def before(self, address: int) -> int | None:
+        """The instruction that ends at an address."""
+        for start in (address - _WORD, address - 2 * _WORD):
+            if start in self.instructions and start + self.instructions[start].size == address:
+                return start
+        return None
+
+    def call_before(self, return_address: int) -> int | None:
+        start = return_address - self.target.call_size
+        is_call = start in self.instructions and self.instructions[start].flow is Flow.CALL
+        return start if is_call else None
+
+    def callee_name(self, call: int) -> str:
+        """The name of what a call calls. The source has it when, as for strlen, no label does."""
+        target = self.instructions[call].target
+        if not isinstance(target, int):
+            return ""
+        label = self.image.label_at(target)
+        if label and label.address == target:
+            return label.name
+        place = self.image.place(call)
+        line = "".join(self.lines(place.file)[place.line - 1 : place.line]) if place else ""
+        return "".join(sniff.code_only(line).partition("#")[0].split()[-1:])
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._sources:
+            self._sources[path] = source_lines(path)
+        return self._sources[path]
+
+    def is_compiled(self, address: int) -> bool:
+        """Whether a compiler wrote the code, as assembly or straight from C."""
+        place = self.image.place(address)
+        return place is not None and place.file in self._compiled
+
+    @functools.cached_property
+    def _compiled(self) -> set[str]:
+        return {
+            path
+            for path in self.image.executable.sources
+            if path.endswith((*COMPILED_SUFFIXES, ".h", ".hpp"))
+            or sniff.is_compiler_output("\n".join(self.lines(path)[-20:]))
+        }
+
+    def _extents(self) -> list[list[int]]:
+        extents: list[list[int]] = []
+        for row in self.image.rows:
+            if extents and extents[-1][1] == row.start:
+                extents[-1][1] = row.end
+            else:
+                extents.append([row.start, row.end])
+        return extents
+
+    def _decode(self, start: int, end: int) -> Iterator[tuple[int, Instruction]]:
+        plain = dict(self._disassemble(start, end))
+        address = start
+        while address < end:
+            instruction = plain.get(address)
+            if instruction and address in self._hooked:
+                size = self.target.call_size
+                instruction = Instruction("syscall", flow=Flow.SYSTEM_CALL, size=size)
+            elif instruction and instruction.flow in _TRANSFERS and self._decoder.with_delay_slot:
+                slot = plain.get(address + _WORD, _UNKNOWN)
+                instruction = self._decoder.with_delay_slot(instruction, slot)
+            if instruction:
+                yield address, instruction
+            address += instruction.size if instruction else _WORD
+
+    def _disassemble(self, start: int, end: int) -> Iterator[tuple[int, Instruction]]:
+        content = self.image.read(start, end - start)
+        offset = -start % _WORD
+        while offset + _WORD <= len(content):
+            batch = content[offset : offset + 256 * _WORD]
+            decoded = list(self._capstone.disasm_lite(batch, start + offset))
+            for address, _, mnemonic, text in decoded or [(start + offset, _WORD, "", "")]:
+                offset += _WORD
+                if not self.is_data(address) and (mnemonic, text) != ("udf", "#0"):  # padding
+                    yield address, self._understand(mnemonic, text)
+
+    def _understand(self, mnemonic: str, text: str) -> Instruction:
+        try:
+            return self._describe(mnemonic, text) if mnemonic else _UNKNOWN
+        except (IndexError, ValueError, TypeError):  # an extension whose operands we cannot read
+            return _UNKNOWN

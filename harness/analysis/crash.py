@@ -1,0 +1,42 @@
+"""Why a run ended badly. The finding that caused it, if there is one, comes first."""
+
+import signal
+
+from harness.analysis import faults, hangs, jumps, traps
+from harness.analysis.scene import Scene
+from harness.build.image import load_image
+from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic
+from harness.run.launch import Child, Outcome, Reason
+
+_CAUSES_SHOWN = 2
+
+
+def explain(outcome: Outcome, child: Child) -> list[Diagnostic]:
+    if outcome.frame is None:
+        return [_without_a_frame(outcome)]
+    scene = Scene(load_image(child.setup.executable), outcome.frame, child.probe)
+    causes, what_happened = _explain(scene, outcome)
+    first = dict.fromkeys(each.diagnostic._replace(severity="error") for each in causes)
+    return [*list(first)[:_CAUSES_SHOWN], what_happened._replace(calls=scene.chain_of_calls())]
+
+
+def _explain(scene: Scene, outcome: Outcome) -> faults.Explanation:
+    is_fault = scene.frame.signal in (signal.SIGSEGV, signal.SIGBUS)
+    if outcome.reason is not Reason.CRASH:
+        return hangs.explain_stop(scene, outcome)
+    if scene.ran_off:
+        return jumps.explain_running_off(scene)
+    if scene.pc is None:
+        is_wild = is_fault or scene.frame.signal == signal.SIGILL
+        return jumps.explain_wild_jump(scene) if is_wild else ([], _without_a_frame(outcome))
+    return faults.explain_fault(scene) if is_fault else traps.explain_trap(scene)
+
+
+def _without_a_frame(outcome: Outcome) -> Diagnostic:
+    if outcome.reason is Reason.TIME:
+        return Diagnostic("timeout", f"the program was stopped after {outcome.limit}")
+    if outcome.reason is Reason.OUTPUT:
+        return Diagnostic(
+            "too-much-output", f"the program was stopped after printing {outcome.limit}"
+        )
+    return traps.by_signal(outcome.status - KILLED_BY_SIGNAL)

@@ -1,0 +1,138 @@
+"""Finding a program's functions, and following each one after those that it calls."""
+
+import bisect
+import functools
+from collections.abc import Iterator
+
+from harness.analysis import body
+from harness.analysis.code import Code
+from harness.analysis.events import Summary, What
+from harness.analysis.flow import Context, Function
+from harness.analysis.instruction import Copy, Flow
+from harness.analysis.services import MARS_EXITS, services
+from harness.build.image import Image
+
+_MAX_ROUNDS = 12  # for one function in a cycle of calls
+
+
+class Analysis:
+    def __init__(self, image: Image) -> None:
+        self.image, self.code = image, Code(image)
+        self.entry = image.runtime.get("entry", 0) if image.executable.entry else None
+        self.functions: dict[int, Function] = {}
+        self._summaries = dict.fromkeys(sorted(self._known_starts()), Summary())
+        self._context = Context(self.code, self._summaries, services(image.executable))
+        self._follow_all()
+        self._follow_uncalled()
+
+    def functions_at(self, address: int) -> list[Function]:
+        """Those that run an instruction; the nearest entry before it first."""
+        found = (each for each in self.functions.values() if address in each.body)
+        return sorted(found, key=lambda each: (each.entry > address, abs(address - each.entry)))
+
+    def _known_starts(self) -> set[int]:
+        code, image = self.code, self.image
+        starts = {each.target for each in code.instructions.values() if each.flow is Flow.CALL}
+        starts |= {symbol.address for symbol in image.symbols if symbol.is_function}
+        if self.entry is None:
+            starts |= {image.labels.get(name) for name in image.executable.exports}
+        return {
+            each
+            for each in (*starts, self.entry)
+            if isinstance(each, int) and each in code.instructions
+        }
+
+    def _follow_all(self) -> None:
+        callees = {entry: self._callees(entry) for entry in self._summaries}
+        callers: dict[int, list[int]] = {entry: [] for entry in callees}
+        for entry, called in callees.items():
+            for each in called:
+                callers[each].append(entry)
+        pending = dict.fromkeys(_callees_first(callees))
+        rounds = dict.fromkeys(callees, 0)
+        while pending:
+            batch, pending = pending, {}
+            for entry in list(batch):
+                del batch[entry]
+                function = self.functions[entry] = self._follow(entry)
+                rounds[entry] += 1
+                if function.summary != self._summaries[entry] and rounds[entry] < _MAX_ROUNDS:
+                    self._summaries[entry] = function.summary
+                    pending.update({each: None for each in callers[entry] if each not in batch})
+
+    def _callees(self, entry: int) -> set[int]:
+        found = set()
+        for address in body.reachable(self.code, [entry], self._summaries):
+            instruction = self.code.instructions[address]
+            targets = (instruction.target, *body.successors(instruction, address))
+            found |= {each for each in targets if isinstance(each, int) and each in self._summaries}
+        return found
+
+    def _follow(self, entry: int) -> Function:
+        executable, convention = self.image.executable, self.image.target.convention
+        given = {convention.stack_pointer, convention.link}
+        if entry != self.entry or self._may_be_library:
+            given |= {*convention.arguments, *convention.float_arguments, *convention.also_given}
+            function = Function(self._context, entry, frozenset(given), has_caller=True)
+            falls_off = any(event.what is What.OFF_THE_END for event in function.events)
+            if entry != self.entry or not falls_off:
+                return function
+            given = {convention.stack_pointer, convention.link}
+        if executable.is_mars:
+            given |= {*convention.arguments[:2], "$gp"}
+        elif executable.entry_has_caller:
+            given |= {*convention.arguments[:3]}
+        return Function(
+            self._context, entry, frozenset(given), has_caller=executable.entry_has_caller
+        )
+
+    @functools.cached_property
+    def _may_be_library(self) -> bool:
+        """MARS would start a file of functions at its top. It has no main, and never exits."""
+        if self.image.executable.entry != "top" or "main" in self.image.labels:
+            return False
+        exits = {(Copy("$v0", 0, number),) for number in MARS_EXITS}
+        instructions = self.code.instructions.values()
+        return self.entry in self.image.labels.values() and not any(
+            each.effects in exits for each in instructions
+        )
+
+    def _follow_uncalled(self) -> None:
+        """Labelled code that nothing leads to is a function if it is global or behaves like one."""
+        covered = {address for each in self.functions.values() for address in each.body}
+        exports = set(self.image.executable.exports)
+        entries = sorted(self.functions)
+        for name, address in sorted(self.image.labels.items(), key=lambda item: item[1]):
+            if address in covered or address not in self.code.instructions:
+                continue
+            index = bisect.bisect(entries, address)
+            may_be_a_case = index and self.functions[entries[index - 1]].loses_track
+            if may_be_a_case and name not in exports:
+                continue
+            function = self._follow(address)
+            pops_a_frame = any(
+                e.what is What.UNBALANCED and (e.detail or 0) < 0 for e in function.events
+            )
+            stands_alone = function.summary.returns and covered.isdisjoint(function.body)
+            if name in exports or (stands_alone and not pops_a_frame):
+                self.functions[address] = function
+                bisect.insort(entries, address)
+                covered |= function.body
+
+
+def _callees_first(callees: dict[int, set[int]]) -> Iterator[int]:
+    """A depth-first order, without recursion, since a chain of calls can be long."""
+    seen: set[int] = set()
+    path = [(-1, iter(callees))]
+    while path:
+        following = next((each for each in path[-1][1] if each not in seen), None)
+        if following is not None:
+            seen.add(following)
+            path.append((following, iter(sorted(callees[following]))))
+        elif (finished := path.pop()[0]) >= 0:
+            yield finished
+
+
+@functools.lru_cache(maxsize=4)
+def analyse(image: Image) -> Analysis:
+    return Analysis(image)

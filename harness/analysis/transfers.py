@@ -1,0 +1,210 @@
+"""The effect of a call, a system call or a return on a state, and what each is owed."""
+
+from collections.abc import Mapping
+
+from harness.analysis import services
+from harness.analysis.code import Code
+from harness.analysis.events import UNKNOWN, Summary, What
+from harness.analysis.instruction import FLAGS, Flow
+from harness.analysis.step import FLUSHED, LAST_CLAIM, MISALIGNED, PRINTED, Stepper
+from harness.analysis.values import Kind, Opaque, State, Taken, Value
+
+_LOOK_BACK = 40  # instructions
+
+
+class Transfers(Stepper):
+    def __init__(
+        self,
+        code: Code,
+        summaries: Mapping[int, Summary],
+        given: frozenset[str],
+        *,
+        has_caller: bool,
+    ) -> None:
+        super().__init__(code, given, has_caller=has_caller)
+        self._summaries = summaries
+        convention = self.convention
+        kept = {*convention.callee_saved, self.sp, convention.link, "$gp", "$zero"}
+        names = (*convention.registers, *convention.float_registers, FLAGS)
+        self.volatile = [name for name in names if name not in kept]
+        self._results = (*convention.results, *convention.float_results)
+        self._first_results = (convention.results[0], convention.float_results[0])
+        self.raw_exit: int | None = None
+        self.passed: set[tuple[int, str, bool]] = set()  # callee, register, whether it was set
+
+    def summary_of(self, address: int, target: int | None) -> Summary:
+        if target is not None and target in self._summaries:
+            return self._summaries[target]
+        name = self.code.callee_name(address)
+        whole, real = services.LIBC_ARGUMENTS.get(name, (0, 0))
+        needs = self.convention.arguments[:whole] + self.convention.float_arguments[:real]
+        if name in services.LIBC_ARGUMENTS:
+            summary = Summary(writes=frozenset(self._first_results), uses_stack=True)
+        else:
+            summary = UNKNOWN
+        return summary._replace(
+            returns=not services.LIBC_NEVER_RETURNS.fullmatch(name),
+            needs=frozenset(needs),
+            prints=address if name in services.LIBC_PRINTS else None,
+            flushes=name in services.LIBC_FLUSHES or not name,
+        )
+
+    def call(self, state: State, address: int, target: int | None, *, links: bool = True) -> bool:
+        """Make a call, or without `links` a tail call, and tell whether it comes back."""
+        summary = self.summary_of(address, target)
+        self._pass_arguments(state, address, target, summary)
+        self.uses_stack |= summary.uses_stack
+        if summary.uses_stack and MISALIGNED in state.marks:
+            self.report(state, What.MISALIGNED, state.marks[MISALIGNED], self.sp, address)
+        self._follow_output(state, summary)
+        if not summary.returns:
+            return False
+        for at, slot in state.slots.items():
+            if slot.below and slot.call is None:
+                state.slots[at] = slot._replace(call=address)
+        taken = {certain: Value(Taken(certain, address), 0, address) for certain in (True, False)}
+        for register in self.volatile:
+            old, is_written = state.registers[register], register in summary.writes
+            if register in self._results and (is_written or not summary.is_known):
+                is_lost = is_written and self._was_set_in_vain(register, old, address, summary)
+                fresh = self.fresh(state, address, register)._replace(origin=address)
+                state.registers[register] = taken[True] if is_lost else fresh
+            elif is_written or not (self.is_missing(old) or self._passes_through(register, links)):
+                state.registers[register] = taken[is_written]
+        if links:
+            link = self.convention.link
+            self.write(state, link, self.fresh(state, address, link), address)
+        return True
+
+    def _passes_through(self, register: str, links: bool) -> bool:
+        """A function may return its own argument without touching it."""
+        arguments = (self.convention.arguments[0], self.convention.float_arguments[0])
+        return not links or (register in self._first_results and register in arguments)
+
+    def _was_set_in_vain(self, register: str, old: Value, call: int, summary: Summary) -> bool:
+        """Tell a second result from a value that the caller hoped to keep in that register."""
+        if register != self.convention.results[1] or register in summary.touches:
+            return False
+        start = old.origin
+        if start is None or not 0 < call - start < 4 * _LOOK_BACK or self.code.is_compiled(call):
+            return False
+        between = [self.code.instructions.get(at) for at in range(start, call, 4)]
+        setter, *rest = between
+        return bool(setter and register in setter.writes) and not any(
+            each and (register in each.reads or each.flow in (Flow.CALL, Flow.SYSTEM_CALL))
+            for each in rest
+        )
+
+    def _pass_arguments(
+        self, state: State, address: int, target: int | None, summary: Summary
+    ) -> None:
+        convention = self.convention
+        needs = set(summary.needs)
+        if target not in self._summaries and needs:
+            needs |= self._format_arguments(state, address)
+        for register in summary.touches:
+            self.value(state, register)
+        for register in sorted(needs):
+            if register in convention.arguments or register in convention.float_arguments:
+                self.use(state, register, address)
+            elif target is not None:
+                self.passed.add((target, register, not self.is_missing(state.registers[register])))
+
+    def _format_arguments(self, state: State, address: int) -> set[str]:
+        name, convention = self.code.callee_name(address), self.convention
+        if not name.endswith(("printf", "scanf")):
+            return set()
+        fixed = services.LIBC_ARGUMENTS[name][0]
+        text = state.registers[convention.arguments[fixed - 1]]
+        content = self.code.image.read(text.offset, 4096) if text.base is None else b""
+        whole, real = services.format_arguments(name, content.partition(b"\0")[0])
+        return {*convention.arguments[: fixed + whole], *convention.float_arguments[:real]}
+
+    def _follow_output(self, state: State, summary: Summary) -> None:
+        if summary.flushes:
+            state.marks.pop(PRINTED, None)
+            state.marks[FLUSHED] = 0
+        if summary.raw_exit is not None and not summary.returns:
+            self._exit_raw(state, summary.raw_exit)
+        if summary.prints is not None:
+            state.marks.setdefault(PRINTED, summary.prints)
+
+    def _exit_raw(self, state: State, address: int) -> None:
+        if PRINTED in state.marks:
+            self.report(state, What.UNFLUSHED, address, "", state.marks[PRINTED])
+        elif FLUSHED not in state.marks:
+            self.raw_exit = address
+
+    def system_call(
+        self, state: State, address: int, table: Mapping[int | None, services.Service]
+    ) -> bool | None:
+        """Tell whether the call comes back; None if we do not know which one it is."""
+        register = self.code.target.linux.number_register
+        self.use(state, register, address)
+        self.use_as_handle(state, register, address)
+        number = state.registers[register]
+        service = table.get(number.offset if number.base is None else None, table[None])
+        for each in service.reads:
+            self.use(state, each, address)
+        for each in service.handles:
+            self.use_as_handle(state, each, address)
+        if service.exits:
+            self._exit_raw(state, address)
+            return False
+        for each in service.writes:
+            is_count = service.gives_count and each == service.writes[0]
+            value = self.fresh(state, address, each, Kind.COUNT if is_count else Kind.PLAIN)
+            self.write(state, each, value, address)
+        return True if number.base is None else None
+
+    def leave(self, state: State, address: int, via: str, *, only_growth: bool) -> None:
+        """Check what a function owes as it returns. Of several symptoms, report the cause."""
+        link, stack = self.convention.link, state.registers[self.sp]
+        if not self.owed:
+            self.report(state, What.RETURN_FROM_START, address)
+        elif stack.base == self.sp and stack.offset:
+            self._report_unbalanced(state, address, via)
+        elif stack.kind is Kind.DRIFT and only_growth:
+            assert isinstance(stack.base, Opaque)
+            self.report(state, What.GROWING_STACK, stack.base.where, self.sp, address)
+        else:
+            for register in reversed(self.owed):
+                value = state.registers[via if register == link else register]
+                if not value.is_entry_of(register) and value.kind is not Kind.UNTRACKED:
+                    if self._report_not_given_back(state, address, register, value):
+                        break
+
+    def _report_unbalanced(self, state: State, address: int, via: str) -> None:
+        stack, back = state.registers[self.sp], state.registers[via]
+        is_misread = not back.is_entry_of(self.convention.link) and self._is_load(back.origin)
+        blamed = back.origin if is_misread and back.origin else address
+        other = state.marks.get(LAST_CLAIM, stack.origin) if stack.offset < 0 else stack.origin
+        self.report(state, What.UNBALANCED, blamed, self.sp, other, -stack.offset)
+
+    def _report_not_given_back(
+        self, state: State, address: int, register: str, value: Value
+    ) -> bool:
+        """Tell whether this was reported here, and so explains the other registers too."""
+        if register in state.marks:
+            if register == self.convention.link:
+                self.report(state, What.LOST_LINK, state.marks[register], register, address)
+            return False
+        origin = value.origin or address
+        if value.kind is Kind.HALF:
+            self.report(state, What.HALF_SAVED, origin, register)
+        elif self._is_load(origin) and self._loads_from_stack(origin, value):
+            filled_by = value.base.where or None if isinstance(value.base, Opaque) else None
+            saved = state.slot_holding(str(value.base))
+            filled_by = state.slots[saved].value.origin if saved else filled_by
+            self.report(state, What.WRONG_SLOT, origin, register, filled_by)
+        else:
+            self.report(state, What.UNRESTORED, address, register, value.origin)
+        return True
+
+    def _is_load(self, address: int | None) -> bool:
+        instruction = self.code.instructions.get(address or 0)
+        return bool(instruction and instruction.access and not instruction.access.is_store)
+
+    def _loads_from_stack(self, address: int, value: Value) -> bool:
+        access = self.code.instructions[address].access
+        return value.reloaded or bool(access and access.base == self.sp)
