@@ -1,0 +1,223 @@
+"""The object behind the `asm` fixture."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from harness.build import builder
+from harness.build.executable import Executable, Options
+from harness.build.image import Image, load_image
+from harness.diagnostics import Diagnostic, Refusal
+from harness.process import Confinement
+from harness.run.launch import Setup
+from harness.run.replay import Replayer, Round
+from harness.run.script import Answers, Script, ScriptError
+from harness.run.session import Session
+from harness.run.streams import Pipes, Terminal
+from harness.testing.machine import Machine
+from harness.testing.plugin import Owner
+from harness.testing.results import Result, as_text, excerpt, result_of
+from harness.text import encode
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from harness.testing.dialogue import Dialogue
+
+TIMEOUT = 10.0
+
+Program = str | os.PathLike[str]
+Player = Callable[[str], str | None]
+
+
+class BuildOptions(TypedDict, total=False):
+    target: str
+    dialect: str
+    start: str
+    link: Program | Sequence[Program]
+    cpu: str
+
+
+class Lab:
+    """A program is a bundled name, or a path relative to the test file."""
+
+    def __init__(self, owners: list[Owner], confinement: Confinement | None = None) -> None:
+        self._owners, self._confinement = owners, confinement
+        self._is_grading = confinement is not None
+        self._built: dict[object, Executable] = {}  # nothing can edit a submission meanwhile
+
+    def load(
+        self,
+        program: Program,
+        *,
+        stdin: str | bytes = "",
+        seed: int | None = None,
+        random: Answers | None = None,
+        timeout: float = TIMEOUT,
+        **options: "Unpack[BuildOptions]",
+    ) -> Machine:
+        """A machine that is paused before its first instruction, for calling single functions."""
+        __tracebackhide__ = True
+        with _as_failures():
+            setup = self._setup(program, (), options, needs_entry=False)
+            seed, script = self._randomness(seed, random)
+            numbers, streams = setup.executable.target.linux.numbers, Pipes()
+            streams.reset(_bytes(stdin))
+            exits = (numbers["exit"], numbers["exit_group"])
+            session = Session(setup._replace(seed=seed), streams, exits, script)
+        machine = Machine(session, timeout)
+        self._owners[-1].adopt(machine, session.close)
+        return machine
+
+    def run(
+        self,
+        program: Program,
+        *,
+        stdin: str | bytes | Player = "",
+        args: Sequence[object] = (),
+        seed: int | None = None,
+        random: Answers | None = None,
+        memory: Mapping[str | int, bytes | bytearray] | None = None,
+        sleep: bool = True,
+        timeout: float = TIMEOUT,
+        **options: "Unpack[BuildOptions]",
+    ) -> Result:
+        """Run a program to its end. Within a test, later runs reuse the process where they can."""
+        __tracebackhide__ = True
+        with _as_failures():
+            replayer, executable = self._replayer(program, args, options)
+            image = load_image(executable)
+            patches = {
+                image.writable_address(at, len(data)): data for at, data in (memory or {}).items()
+            }
+            feed = _player(stdin) if callable(stdin) else _bytes(stdin)
+            try:
+                outcome = replayer.run(
+                    Round(*self._randomness(seed, random), feed, patches, sleep), timeout
+                )
+            except ScriptError as error:
+                printed = excerpt("it had printed", as_text(replayer.session.streams.stdout))
+                raise AssertionError(f"{error}\n{printed}") from None
+        return result_of(outcome, replayer.session)
+
+    def play(
+        self,
+        program: Program,
+        *,
+        args: Sequence[object] = (),
+        seed: int | None = None,
+        random: Answers | None = None,
+        timeout: float = TIMEOUT,
+        **options: "Unpack[BuildOptions]",
+    ) -> "Dialogue":
+        """A dialogue with a program, on a real terminal."""
+        __tracebackhide__ = True
+        from harness.testing.dialogue import Dialogue
+
+        with _as_failures():
+            setup = self._setup(program, args, options, needs_entry=True)
+            seed, script = self._randomness(seed, random)
+            read = setup.executable.target.linux.numbers["read"]
+            session = Session(setup._replace(seed=seed), Terminal(), [read], script)
+        dialogue = Dialogue(session, timeout)
+        self._owners[-1].adopt(dialogue, session.close)
+        return dialogue
+
+    def check(self, program: Program, **options: "Unpack[BuildOptions]") -> list[Diagnostic]:
+        """What `asmlab check` finds. In grading, comments waive nothing."""
+        __tracebackhide__ = True
+        from harness.analysis.findings import check
+        from harness.analysis.program import analyse
+
+        image = self.image(program, needs_entry=False, **options)
+        return check(analyse(image), honour_waivers=not self._is_grading)
+
+    def image(
+        self, program: Program, *, needs_entry: bool = True, **options: "Unpack[BuildOptions]"
+    ) -> Image:
+        """The built program, for the bundled rubrics. This is not public."""
+        __tracebackhide__ = True
+        with _as_failures():
+            return load_image(self._setup(program, (), options, needs_entry=needs_entry).executable)
+
+    def _setup(
+        self, program: Program, args: Sequence[object], options: BuildOptions, *, needs_entry: bool
+    ) -> Setup:
+        if unknown := options.keys() - BuildOptions.__annotations__.keys():
+            raise TypeError(f"there is no option {min(unknown)!r}")
+        if isinstance(args, str):
+            raise TypeError(f"args must be a list, such as {args.split()!r}")
+        folder, link = self._owners[-1].folder, options.get("link", ())
+        links = [link] if isinstance(link, str | os.PathLike) else link
+        chosen = Options(
+            options.get("target"),
+            options.get("dialect"),
+            options.get("start"),
+            tuple(str(Path(folder, each)) for each in links),
+        )
+        path = builder.locate(program, folder)
+        key = (path, chosen, needs_entry)
+        executable = self._built.get(key) or self._build(path, chosen, needs_entry)
+        if self._is_grading:
+            self._built[key] = executable
+        return Setup(
+            executable,
+            [str(each) for each in args],
+            cpu=options.get("cpu"),
+            confinement=self._confinement,
+        )
+
+    def _build(self, path: Path, options: Options, needs_entry: bool) -> Executable:
+        """An assignment's own programs, such as a model answer, are trusted to be built freely."""
+        confinement = self._confinement
+        if confinement and not path.is_relative_to(confinement.root):
+            confinement = None
+        return builder.build(path, options, needs_entry=needs_entry, confinement=confinement)
+
+    def _replayer(
+        self, program: Program, args: Sequence[object], options: BuildOptions
+    ) -> tuple[Replayer, Executable]:
+        """The test's one warm process, if it is for this very program."""
+        owner, setup = self._owners[-1], self._setup(program, args, options, needs_entry=True)
+        key = (setup, os.getcwd())
+        if owner.kept.get("key") != key:
+            replayer = Replayer(setup)
+            if "replayer" in owner.kept:
+                owner.kept["replayer"].close()
+            owner.adopt(owner, replayer.close)
+            owner.kept.update(key=key, replayer=replayer)
+        return owner.kept["replayer"], setup.executable
+
+    def _randomness(
+        self, seed: int | None, random: Answers | None
+    ) -> tuple[int | None, Script | None]:
+        if random is not None:
+            if seed is not None:
+                raise TypeError("pass seed= or random=, not both")
+            return None, Script(random)
+        if seed is not None and not (isinstance(seed, int) and -(2**63) <= seed < 2**63):
+            raise ValueError(f"a seed is a whole number that fits 64 bits, not {seed!r}")
+        return self._owners[-1].draw_seed() if seed is None else seed, None
+
+
+@contextlib.contextmanager
+def _as_failures() -> Iterator[None]:
+    __tracebackhide__ = True
+    try:
+        yield
+    except Refusal as refusal:
+        raise AssertionError(f"the program cannot be run\n{refusal}") from None
+
+
+def _bytes(text: str | bytes) -> bytes:
+    return encode(text) if isinstance(text, str) else bytes(text)
+
+
+def _player(choose: Player) -> Callable[[bytes], bytes | None]:
+    def reply(output: bytes) -> bytes | None:
+        line = choose(as_text(output))
+        return None if line is None else encode(f"{line}\n")
+
+    return reply

@@ -1,0 +1,125 @@
+"""What pytest loads in every project that has asmlab installed, so it imports nothing heavy."""
+
+import argparse
+import os
+import sys
+import weakref
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from harness.process import Confinement
+    from harness.testing.lab import Lab
+
+
+class Owner:
+    """A test, or a fixture that outlives one. What it starts ends with it."""
+
+    def __init__(self, folder: Path, seed: int, *, varies_seed: bool) -> None:
+        self.folder, self.seed = folder, seed
+        self.draws = 0
+        self.kept: dict[object, Any] = {}
+        self._varies_seed = varies_seed
+        self._finalizers: list[Callable[[], object]] = []
+
+    def draw_seed(self) -> int:
+        self.draws += 1
+        return self.seed + (self.draws - 1) * self._varies_seed
+
+    def adopt(self, holder: object, close: Callable[[], object]) -> Callable[[], object]:
+        """Close something when we end, or as soon as nobody holds it."""
+        self._finalizers.append(weakref.finalize(holder, close))
+        return self._finalizers[-1]
+
+    def close(self) -> None:
+        self.kept.clear()
+        while self._finalizers:
+            self._finalizers.pop()()
+
+
+OWNERS = pytest.StashKey[list[Owner]]()
+CONFINEMENT: "pytest.StashKey[Confinement]" = pytest.StashKey()
+_SHARED_SEED = pytest.StashKey[int]()
+_SHARED_OWNERS = pytest.StashKey[list[Owner]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    def seed(text: str) -> int:
+        if not text.lstrip("-").isdecimal() or abs(int(text)) >= 2**62:
+            raise argparse.ArgumentTypeError("needs the whole number that a failure printed")
+        return int(text)
+
+    parser.getgroup("asmlab").addoption(
+        "--asm-seed", type=seed, metavar="N", help="replay the random numbers of a failed test"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "points(n, requires=None): a test's worth in an assignment")
+    chosen = config.getoption("asm_seed")
+    config.stash[_SHARED_SEED] = (
+        1 + int.from_bytes(os.urandom(3), "big") if chosen is None else chosen
+    )
+    config.stash[OWNERS], config.stash[_SHARED_OWNERS] = [], []
+
+
+@pytest.fixture(scope="session")
+def asm(pytestconfig: pytest.Config) -> "Lab":
+    """Load, run and play assembly programs.
+
+    Its scope is wide so that hypothesis and your own fixtures can use it. Each process still
+    ends with the test, or the fixture, that started it.
+    """
+    from harness.testing.lab import Lab
+
+    return Lab(pytestconfig.stash[OWNERS], pytestconfig.stash.get(CONFINEMENT, None))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    # Hypothesis replays examples, and needs each to see the same numbers again.
+    is_replayed = getattr(getattr(item, "obj", None), "is_hypothesis_test", False)
+    owner = Owner(item.path.parent, item.config.stash[_SHARED_SEED], varies_seed=not is_replayed)
+    item.config.stash[OWNERS].append(owner)
+    try:
+        return (yield)
+    finally:
+        item.config.stash[OWNERS].pop().close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(
+    fixturedef: "pytest.FixtureDef[Any]", request: pytest.FixtureRequest
+) -> Generator[None, object, object]:
+    owners = request.config.stash[OWNERS]
+    if fixturedef.scope == "function" or not owners:
+        return (yield)
+    file = getattr(sys.modules.get(fixturedef.func.__module__), "__file__", None)
+    owner = Owner(
+        Path(file).parent if file else owners[-1].folder, owners[-1].seed, varies_seed=True
+    )
+    request.addfinalizer(owner.close)
+    request.config.stash[_SHARED_OWNERS].append(owner)
+    owners.append(owner)
+    try:
+        return (yield)
+    finally:
+        owners.pop()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    stash = item.config.stash
+    if report.failed and any(owner.draws for owner in (*stash[OWNERS], *stash[_SHARED_OWNERS])):
+        advice = f"To replay these random numbers, add --asm-seed {stash[_SHARED_SEED]}"
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection("asmlab", advice)  # type: ignore[union-attr]
+        else:
+            report.sections.append(("asmlab", advice))
+    return report
