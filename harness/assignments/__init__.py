@@ -1,0 +1,1 @@
+"""The rules and the rubric of each bundled game. Each `rubric.py` is an ordinary assignment."""

@@ -1,0 +1,1 @@
+"""Twenty-one: reading what a submission prints, judging it, and steering it to the rare cases."""

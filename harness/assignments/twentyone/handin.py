@@ -1,0 +1,55 @@
+"""The zip that the handout asks for: making one, and finding what is wrong with one."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+from harness.text import decode, encode, listing
+
+SOURCE, README = "twentyone.asm", "readme.txt"
+
+
+def zip_name(user: str) -> str:
+    return f"{user}_proj1.zip"
+
+
+def make_zip(source: str, user: str, name: str, problems: str, notes: str) -> bytes:
+    header = f"# Name: {name}\n# Username: {user}\n"
+    opening = _opening_comment(source)
+    readme = (
+        f"Name: {name}\nUsername: {user}\n\n"
+        f"What does not work:\n{problems}\n\n"
+        f"Notes for the grader:\n{notes}\n"
+    )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            SOURCE, encode(source if name in opening and user in opening else header + source)
+        )
+        archive.writestr(README, encode(readme))
+    return content.getvalue()
+
+
+def problems_with(path: Path) -> list[str]:
+    """The zip has already been checked for size."""
+    problems = []
+    if not re.fullmatch(r".+_proj1\.zip", path.name):
+        problems.append(f"it is called {path.name}, not {zip_name('USERNAME')}")
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        if sorted(names) != [README, SOURCE]:
+            held = listing(sorted(names)[:8]) if names else "nothing"
+            problems.append(f"it holds {held}, not just {SOURCE} and {README} with no folder")
+        if SOURCE in names and not re.search(r"\w", _opening_comment(decode(archive.read(SOURCE)))):
+            problems.append(f"{SOURCE} has no comment at the top with a name and username")
+        if README in names:
+            text = decode(archive.read(README))
+            if not text.strip() or "\0" in text or text.startswith(("{\\rtf", "%PDF")):
+                problems.append(f"{README} is empty, or not plain text")
+    return problems
+
+
+def _opening_comment(source: str) -> str:
+    found = re.match(r"(?:\s*#.*)*", source)
+    return found[0] if found else ""

@@ -1,0 +1,1 @@
+"""Submissions, the sandbox that they run in, their scores, and the reports."""

@@ -1,0 +1,172 @@
+"""Grading submissions: each in a process and a sandbox of its own, and never twice in a class."""
+
+import contextlib
+import json
+import os
+import resource
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from harness.build import cache
+from harness.build.inputs import digest
+from harness.diagnostics import Refusal, refuse, shorten
+from harness.grading import submissions
+from harness.grading.assignment import Assignment
+from harness.grading.marking import Marking
+from harness.grading.sandbox import Unconfined, Unprivileged
+from harness.grading.scores import Grade, Score
+from harness.grading.submissions import Submission
+from harness.parallel import in_parallel
+from harness.resources import ASM, PACKAGE
+from harness.testing import plugin
+from harness.text import one_line
+
+MAX_SECONDS = 900  # for one submission
+_MAX_MEMORY = 4 << 30  # for our own work on one submission, and more than QEMU needs
+
+
+class Grader(NamedTuple):
+    """With `remembers`, finished grades are kept, so that an interrupted run resumes."""
+
+    assignment: Assignment
+    sandbox: type[Unconfined]
+    secrets: tuple[Path, ...] = ()
+    remembers: bool = False
+
+    def grade_all(self, work: list[Submission]) -> Iterator[Grade]:
+        """In the order in which they finish."""
+        if len(work) > 1:
+            self._warm_up()
+        with contextlib.closing(in_parallel(self._grade, work, MAX_SECONDS)) as results:
+            for submission, result in results:
+                if isinstance(result, Refusal):
+                    raise result
+                if isinstance(result, Exception):
+                    yield Grade(submission.name, (), one_line(f"grading failed: {result!r}"))
+                else:
+                    yield result
+
+    def _warm_up(self) -> None:
+        """Import once what each worker would import for itself."""
+        import harness.analysis.crash
+        import harness.testing.lab  # noqa: F401
+
+    def _grade(self, submission: Submission) -> Grade:
+        with contextlib.suppress(ValueError):
+            resource.setrlimit(
+                resource.RLIMIT_DATA, (_MAX_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1])
+            )
+        submission = submissions.only_zip_in(submission)
+        try:
+            files: dict[str, bytes] | Refusal = submissions.read_files(submission)
+        except Refusal as refusal:
+            files = refusal
+        if isinstance(files, Refusal) or not self.remembers:
+            return self._run_tests(submission, files)
+        record = cache.grades_folder() / f"{self._key(submission, files)}.json"
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            return Grade(
+                submission.name, tuple(Score(*each) for each in json.loads(record.read_bytes()))
+            )
+        grade = self._run_tests(submission, files)
+        if not grade.problem:
+            record.parent.mkdir(parents=True, exist_ok=True)
+            partial = record.with_suffix(f".{os.getpid()}")
+            partial.write_text(json.dumps(grade.scores))
+            partial.replace(record)
+        return grade
+
+    def _key(self, submission: Submission, files: dict[str, bytes]) -> str:
+        ours = cache.code_fingerprint(PACKAGE, ASM)
+        theirs = {name: digest(content) for name, content in files.items()}
+        if submissions.is_zip(submission):
+            theirs[submission.path.name] = digest(submission.path.read_bytes())
+        rubric = {str(each): digest(each.read_bytes()) for each in self.assignment.files()}
+        return digest(
+            json.dumps(
+                [ours, str(self.assignment.file), rubric, self.sandbox.__name__, theirs]
+            ).encode()
+        )
+
+    def _run_tests(self, submission: Submission, files: dict[str, bytes] | Refusal) -> Grade:
+        with tempfile.TemporaryDirectory(prefix="asmlab-") as folder:
+            root, builds = Path(folder).resolve() / "submission", Path(folder).resolve() / "cache"
+            if self.sandbox is Unprivileged:
+                os.umask(0o022)
+                os.chmod(folder, 0o711)
+            root.mkdir()
+            builds.mkdir()
+            try:
+                program = (
+                    files
+                    if isinstance(files, Refusal)
+                    else submissions.unpack(files, root, self.assignment.name)
+                )
+            except Refusal as refusal:
+                program = refusal
+            secrets = (*self.secrets, PACKAGE, self.assignment.file.parent)
+            handin = submission.path if submissions.is_zip(submission) else None
+            marking = Marking(program, handin, self.sandbox(root, builds, secrets))
+            os.chdir(root)  # so that messages name files as the student does
+            self._run_pytest(marking)
+        if marking.problems:
+            raise refuse(
+                "bad-assignment",
+                f"{self.assignment.file.name} cannot be used: {marking.problems[0]}",
+            )
+        scores = tuple(marking.scores.values())
+        if missing := next(
+            (
+                each.reason
+                for each in scores
+                if "[missing-tool]" in each.reason.partition("\n")[2][:400]
+            ),
+            None,
+        ):
+            raise refuse(
+                "missing-tool", missing.partition("error: ")[2].removesuffix(" [missing-tool]")
+            )
+        return Grade(submission.name, scores, str(program) if isinstance(program, Refusal) else "")
+
+    def _run_pytest(self, marking: Marking) -> None:
+        """Nothing of the grader's own set-up may sway a grade, and nothing is left behind."""
+        for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+            os.environ.pop(name, None)
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        folder = self.assignment.file.parent
+        arguments = [
+            str(self.assignment.file),
+            "-c",
+            os.devnull,
+            f"--rootdir={folder}",
+            f"--confcutdir={folder}",
+        ]
+        arguments += [
+            "--asm-seed=1",
+            "-p",
+            "no:cacheprovider",
+            "-p",
+            "no:faulthandler",
+            "--tb=short",
+        ]
+        if self.assignment.is_bundled:
+            arguments += ["--assert=plain", "--import-mode=importlib"]
+        else:
+            sys.dont_write_bytecode = True
+        with (
+            open(os.devnull, "w") as nowhere,
+            contextlib.redirect_stdout(nowhere),
+            contextlib.redirect_stderr(nowhere),
+        ):
+            status = pytest.main(arguments, plugins=[plugin, marking])
+        if status == pytest.ExitCode.INTERRUPTED and not marking.problems:
+            raise KeyboardInterrupt
+        if not marking.scores and not marking.problems:
+            marking.problems.append(
+                f"pytest could not run it; try `pytest {shorten(str(self.assignment.file))}`"
+            )

@@ -1,0 +1,109 @@
+"""The autograder zip for Gradescope, and what it runs there."""
+
+import base64
+import hashlib
+import importlib.metadata
+import io
+import json
+import os
+import shlex
+import sys
+import zipfile
+from pathlib import Path
+
+from harness import __version__
+from harness.diagnostics import Refusal
+from harness.grading.assignment import Assignment, find_assignment
+from harness.grading.grader import Grader
+from harness.grading.sandbox import Unconfined, Unprivileged
+from harness.grading.scores import Grade
+from harness.grading.submissions import Submission
+from harness.resources import ASM, PACKAGE, PACKAGES_SCRIPT
+
+_WHEEL = f"asmlab-{__version__}-py3-none-any.whl"
+
+_SETUP = f"""\
+#!/bin/sh
+# Gradescope runs this once, as root, to make the image.
+set -eu
+cd "$(dirname "$0")"
+sh ./packages install grading
+python3 -m venv venv
+venv/bin/python -m pip install --quiet --disable-pip-version-check ./{_WHEEL}
+"""
+
+_RUN = """\
+#!/bin/sh
+# Gradescope runs this as root for each submission, from the top of its folder layout.
+set -eu
+top=$(cd "$(dirname "$0")" && pwd)
+[ -d "$top/source" ] || top=$(dirname "$top")
+cd "$top/source"
+exec venv/bin/python -m harness.grading.gradescope {assignment} "$top"
+"""
+
+
+def bundle(assignment: Assignment) -> bytes:
+    name = assignment.name if assignment.is_bundled else f"assignment/{assignment.file.name}"
+    return _zip(
+        {
+            "setup.sh": _SETUP.encode(),
+            "run_autograder": _RUN.format(assignment=shlex.quote(name)).encode(),
+            "packages": PACKAGES_SCRIPT.read_bytes(),
+            _WHEEL: _wheel(),
+            **{f"assignment/{each.name}": each.read_bytes() for each in assignment.files()},
+        }
+    )
+
+
+def _wheel() -> bytes:
+    """Repack the asmlab that is running. An installed one has no source tree to build from."""
+    files = {"harness/scripts/packages": PACKAGES_SCRIPT.read_bytes()}
+    for folder, prefix in ((PACKAGE, "harness"), (ASM, "harness/asm")):
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                files[f"{prefix}/{path.relative_to(folder)}"] = path.read_bytes()
+    installed, info = importlib.metadata.distribution("asmlab"), f"asmlab-{__version__}.dist-info"
+    for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
+        files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
+    files[f"{info}/WHEEL"] = (
+        b"Wheel-Version: 1.0\nGenerator: asmlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    )
+    record = [f"{name},sha256={_hash(content)},{len(content)}" for name, content in files.items()]
+    files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
+    return _zip(files)
+
+
+def _hash(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+
+
+def _zip(files: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def autograde(assignment: str, top: Path) -> None:
+    """Grade top/submission into top/results/results.json."""
+    results = top / "results"
+    results.mkdir(exist_ok=True)
+    is_root = os.geteuid() == 0
+    for secret in (top / "source", results) if is_root else ():
+        secret.chmod(0o700)
+    try:
+        grader = Grader(find_assignment(assignment), Unprivileged if is_root else Unconfined)
+        (grade,) = grader.grade_all([Submission("submission", top / "submission")])
+    except Refusal as refusal:
+        grade = Grade(
+            "submission", (), f"The autograder is broken; tell your instructor.\n{refusal}"
+        )
+    (results / "results.json").write_text(json.dumps(grade.to_json(), indent=2))
+
+
+if __name__ == "__main__":
+    autograde(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,169 @@
+"""The three ways to confine a submission: bubblewrap, an unprivileged user, or limits alone."""
+
+import contextlib
+import functools
+import os
+import resource
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.build import tools
+from harness.diagnostics import refuse
+from harness.grading import seccomp
+from harness.process import MIB, Launch
+
+PROGRAM_MEMORY = 512 * MIB
+FILE_SIZE = 16 * MIB
+_OPEN_FILES = 256  # above the probe's descriptor
+_NOBODY = 65534
+_ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
+_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64")
+_TOOLCHAIN = ("/bin", "/usr/bin", "/usr/libexec", "/usr/include", "/usr/aarch64-linux-gnu")
+
+
+@dataclass(frozen=True)
+class Unconfined:
+    """Limits, and no source from outside the submission; a program can reach all that we can.
+
+    `secrets` are folders that the other kinds of sandbox must hide.
+    """
+
+    root: Path
+    cache: Path
+    secrets: tuple[Path, ...] = ()
+
+    @contextlib.contextmanager
+    def tool(self, launch: Launch, scratch: Path, *, forks: bool) -> Iterator[Launch]:
+        yield launch
+
+    @contextlib.contextmanager
+    def program(self, launch: Launch, executable: Path, emulator_memory: int) -> Iterator[Launch]:
+        with tempfile.TemporaryDirectory(dir=self.cache.parent) as folder:
+            yield _limited(launch, emulator_memory)._replace(cwd=Path(folder))
+
+
+def _limited(launch: Launch, emulator_memory: int) -> Launch:
+    limits = {
+        resource.RLIMIT_AS: emulator_memory + PROGRAM_MEMORY,
+        resource.RLIMIT_FSIZE: FILE_SIZE,
+        resource.RLIMIT_NOFILE: _OPEN_FILES,
+    }
+    return launch._replace(limits={**launch.limits, **limits}, env=_ENVIRONMENT)
+
+
+class Unprivileged(Unconfined):
+    """For root inside a container, where bubblewrap cannot start. File modes hide the secrets."""
+
+    @contextlib.contextmanager
+    def tool(self, launch: Launch, scratch: Path, *, forks: bool) -> Iterator[Launch]:
+        os.chown(scratch, _NOBODY, _NOBODY)
+        try:
+            yield _as_nobody(launch, b"" if forks else seccomp.program(threads=False))
+        finally:
+            for path in (scratch, *scratch.iterdir()):
+                os.chown(path, 0, 0, follow_symlinks=False)
+
+    @contextlib.contextmanager
+    def program(self, launch: Launch, executable: Path, emulator_memory: int) -> Iterator[Launch]:
+        with super().program(launch, executable, emulator_memory) as limited:
+            os.chown(limited.cwd or "", _NOBODY, _NOBODY)
+            few = limited._replace(limits={**limited.limits, resource.RLIMIT_NPROC: 256})
+            yield _as_nobody(few, seccomp.program(threads=bool(emulator_memory)))
+
+
+def _as_nobody(launch: Launch, code: bytes) -> Launch:
+    def step_down() -> None:
+        os.setgroups([])
+        os.setgid(_NOBODY)
+        os.setuid(_NOBODY)
+        seccomp.install(code)
+
+    return launch._replace(prepare=(*launch.prepare, step_down))
+
+
+class Bubblewrap(Unconfined):
+    """No network, no other processes, and a read-only root with only what is needed."""
+
+    @contextlib.contextmanager
+    def tool(self, launch: Launch, scratch: Path, *, forks: bool) -> Iterator[Launch]:
+        mounts = [
+            *self._system(launch.argv[0], (*_LIBRARIES, *_TOOLCHAIN)),
+            *("--ro-bind", self.root, self.root),
+            *("--ro-bind", self.cache, self.cache),
+            *("--bind", scratch, scratch),
+            *("--chdir", launch.cwd or scratch),
+        ]
+        with _wrapped(launch, mounts, b"" if forks else seccomp.program(threads=False)) as wrapped:
+            yield wrapped
+
+    @contextlib.contextmanager
+    def program(self, launch: Launch, executable: Path, emulator_memory: int) -> Iterator[Launch]:
+        mounts: list[str | Path] = [
+            *(self._system(launch.argv[0], _LIBRARIES) if emulator_memory else ()),
+            *(("--size", str(4 * FILE_SIZE)) if _can_limit_size() else ()),
+            *("--tmpfs", "/scratch", "--chdir", "/scratch"),
+            *("--ro-bind", executable, executable),
+        ]
+        code = seccomp.program(threads=bool(emulator_memory))
+        with _wrapped(_limited(launch, emulator_memory), mounts, code) as wrapped:
+            yield wrapped
+
+    def _system(self, program: str, folders: Sequence[str]) -> list[str | Path]:
+        mounts: list[str | Path] = []
+        for folder in filter(os.path.exists, folders):
+            is_link = os.path.islink(folder)
+            mounts += ["--symlink", os.readlink(folder)] if is_link else ["--ro-bind", folder]
+            mounts.append(folder)
+        if not program.startswith(tuple(f"{folder}/" for folder in folders)):
+            mounts += ["--ro-bind", program, program]
+        for secret in map(Path.resolve, self.secrets):
+            if secret.is_dir() and any(secret.is_relative_to(folder) for folder in folders):
+                mounts += ["--tmpfs", secret, "--remount-ro", secret]
+        return mounts
+
+
+@contextlib.contextmanager
+def _wrapped(launch: Launch, mounts: Sequence[str | Path], code: bytes) -> Iterator[Launch]:
+    with tempfile.TemporaryFile() as file:
+        file.write(code)
+        file.seek(0)
+        argv = [
+            tools.BUBBLEWRAP.require(),
+            "--unshare-all",
+            "--die-with-parent",
+            "--cap-drop",
+            "ALL",
+        ]
+        argv += map(str, mounts)
+        for device in ("/dev/null", "/dev/urandom"):
+            argv += ["--dev-bind", device, device]
+        argv += ["--remount-ro", "/", *["--seccomp", str(file.fileno())] * bool(code), "--"]
+        descriptors = (*launch.descriptors, *[file.fileno()] * bool(code))
+        yield launch._replace(argv=[*argv, *launch.argv], descriptors=descriptors, cwd=None)
+
+
+@functools.cache
+def _can_limit_size() -> bool:
+    usage = subprocess.run([tools.BUBBLEWRAP.require(), "--help"], capture_output=True, check=False)
+    return b"--size" in usage.stdout
+
+
+def bubblewrap_problem() -> str | None:
+    """Why bubblewrap cannot be used here, if it cannot."""
+    path = tools.BUBBLEWRAP.find()
+    if path is None:
+        return f"bubblewrap is not installed; {tools.install_advice(tools.BUBBLEWRAP.package)}"
+    command = [path, "--unshare-all", "--ro-bind", "/", "/", "--", path, "--version"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    _can_limit_size()  # once, before the workers are forked
+    return f"bubblewrap cannot start here ({done.stderr.strip()})" if done.returncode else None
+
+
+def require_bubblewrap() -> type[Unconfined]:
+    if problem := bubblewrap_problem():
+        advice = "pass --no-sandbox only if you trust every submission, or are in a container"
+        raise refuse("no-sandbox", f"{problem}; {advice}")
+    return Bubblewrap

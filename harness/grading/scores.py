@@ -1,0 +1,83 @@
+"""A grade, and its form as Gradescope's results.json."""
+
+from typing import Any, NamedTuple
+
+FORMAT = 1
+PASSED, FAILED, REVIEW, LEFT_OUT = "passed", "failed", "review", "left out"
+_REVIEW_OPENING = "NEEDS REVIEW by a person, and counted as 0 until then: "
+
+
+class Score(NamedTuple):
+    title: str
+    points: float
+    state: str
+    reason: str = ""
+
+    @property
+    def earned(self) -> float:
+        return self.points if self.state == PASSED else 0
+
+
+class Grade(NamedTuple):
+    """`problem` is what kept the submission from being graded at all."""
+
+    name: str
+    scores: tuple[Score, ...]
+    problem: str = ""
+
+    @property
+    def counted(self) -> list[Score]:
+        return [each for each in self.scores if each.state != LEFT_OUT]
+
+    @property
+    def earned(self) -> float:
+        return sum(each.earned for each in self.scores)
+
+    @property
+    def possible(self) -> float:
+        return sum(each.points for each in self.counted)
+
+    @property
+    def total(self) -> str:
+        return f"{number(self.earned)} / {number(self.possible)}"
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.problem) or any(each.state == REVIEW for each in self.scores)
+
+    @property
+    def reasons(self) -> dict[str, list[str]]:
+        """Why points were not given, each with the titles of the items that it cost."""
+        grouped: dict[str, list[str]] = {}
+        for each in self.scores:
+            if each.state in (FAILED, REVIEW):
+                grouped.setdefault(each.reason, []).append(each.title)
+        return grouped
+
+    def without_reasons(self) -> "Grade":
+        """All that a class's summary needs, so that a large class takes little memory."""
+        return self._replace(scores=tuple(each._replace(reason="") for each in self.scores))
+
+    def to_json(self) -> dict[str, Any]:
+        tests = [
+            {
+                "name": each.title,
+                "score": each.earned,
+                "max_score": each.points,
+                "status": PASSED if each.state == PASSED else FAILED,
+                "output": _REVIEW_OPENING * (each.state == REVIEW) + each.reason,
+                "output_format": "text",
+                "name_format": "text",
+            }
+            for each in self.counted
+        ]
+        for test, score in zip(tests, self.counted, strict=True):
+            if score.state == REVIEW:
+                test["tags"] = [REVIEW]
+        extra = {"format": FORMAT, "name": self.name, "max_score": self.possible}
+        output = {"output": self.problem, "output_format": "text"} if self.problem else {}
+        return {"score": self.earned, **output, "tests": tests, "extra_data": extra}
+
+
+def number(points: float) -> str:
+    return f"{points:g}"
