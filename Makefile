@@ -1,0 +1,47 @@
+# The way in for someone who has nothing installed. After `make setup`, use `invoke`.
+
+PROGRAM ?= game25
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: help run test setup docker
+.SILENT:
+MAKEFLAGS += --no-print-directory
+
+help:
+	echo "make run      play game25, or PROGRAM=twentyone, or PROGRAM=your/file.s"
+	echo "make test     lint, types and tests"
+	echo "make setup    install everything"
+	echo "make docker   run the tests in a container"
+
+run:
+	scripts/packages install games
+	$(MAKE) .venv/has-asmlab
+	$(BIN)/invoke run "$$PROGRAM"
+export PROGRAM
+
+test: setup
+	$(BIN)/invoke lint test
+
+setup:
+	scripts/packages install all
+	$(MAKE) .venv/has-dev-tools
+
+docker:
+	scripts/container
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "asmlab: needs Python 3.10 or later; pass PYTHON=python3.10")'
+	echo "asmlab: creating .venv" >&2
+	$(PYTHON) -m venv .venv
+
+.venv/has-asmlab: pyproject.toml | $(BIN)/pip
+	echo "asmlab: installing into .venv" >&2
+	$(PIP) --editable . >&2
+	touch $@
+
+.venv/has-dev-tools: pyproject.toml | $(BIN)/pip
+	echo "asmlab: installing into .venv, with the development tools" >&2
+	$(PIP) --editable '.[dev]' >&2
+	touch $@ .venv/has-asmlab

@@ -1,0 +1,5 @@
+"""`python -m harness` is `asmlab`."""
+
+from harness.cli.main import asmlab
+
+asmlab()

@@ -1,0 +1,201 @@
+"""Every command and option, as data. `asmlab`, `invoke`, help and completion all read this."""
+
+import importlib
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from harness.resources import GAMES
+from harness.targets import DIALECTS, STARTS, TARGETS
+
+Handler = Callable[[Namespace], int]
+
+
+class Option(NamedTuple):
+    """A name without dashes is a positional argument; an option without `value` is a switch."""
+
+    name: str
+    help: str
+    value: str = ""
+    convert: Callable[[str], Any] = str
+    choices: tuple[str, ...] = ()
+    default: Any = None
+    repeats: bool = False
+    required: bool = False
+
+    @property
+    def is_positional(self) -> bool:
+        return not self.name.startswith("-")
+
+    @property
+    def is_switch(self) -> bool:
+        return not (self.is_positional or self.value or self.choices)
+
+
+class Command(NamedTuple):
+    name: str
+    summary: str
+    handler: Handler
+    options: tuple[Option, ...] = ()
+    rest: str = ""  # what may follow `--`
+
+
+def _handler(module: str, function: str) -> Handler:
+    """Import a command's code only when it runs, since a cached run has no time for the others."""
+
+    def handle(arguments: Namespace) -> int:
+        status: int = getattr(importlib.import_module(f"harness.cli.{module}"), function)(arguments)
+        return status
+
+    return handle
+
+
+def _whole_number(low: int, high: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        try:
+            number = int(text)
+        except ValueError:
+            raise ArgumentTypeError(f"needs a whole number, such as 7, not {text!r}") from None
+        if not low <= number <= high:
+            raise ArgumentTypeError(f"needs a number from {low} to {high}")
+        return number
+
+    return convert
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"needs a number of seconds above 0, such as 2.5, not {text!r}")
+
+
+def _setting(text: str) -> tuple[str, bytes]:
+    label, _, values = text.partition("=")
+    try:
+        return label, bytes(int(value, 0) for value in values.split(","))
+    except ValueError:
+        raise ArgumentTypeError(
+            "needs a label and numbers from 0 to 255, as in deck=1,10,4"
+        ) from None
+
+
+def _format(*more: str) -> Option:
+    return Option("--format", "how to report", choices=("text", "json", *more), default="text")
+
+
+PROGRAM = Option("program", f"a source file, a folder, or one of ours: {', '.join(GAMES)}")
+BUILD_OPTIONS = (
+    Option("--target", "the machine to build for", choices=tuple(TARGETS)),
+    Option("--dialect", "the syntax of MIPS source", choices=DIALECTS),
+    Option("--start", "where a MARS program starts", choices=STARTS),
+    Option("--link", "another file to build in; may be repeated", "FILE", repeats=True),
+)
+_SEED = Option(
+    "--seed", "repeat the same random numbers every time", "N", _whole_number(-(2**63), 2**63 - 1)
+)
+_CPU = Option("--cpu", "the CPU that QEMU emulates, such as max (default: a Pi 4's)", "NAME")
+_ASSIGNMENT = Option("assignment", f"a pytest file, or one of ours: {', '.join(GAMES)}")
+_FORCE = Option("--force", "replace the zip if it exists")
+_ARGUMENTS = "arguments for the program"
+
+COMMANDS = (
+    Command(
+        "run",
+        "Build a program if need be, and run it.",
+        _handler("programs", "run"),
+        (
+            PROGRAM,
+            _SEED,
+            Option("--timeout", "stop it after this long, and say where it was", "S", _seconds),
+            Option(
+                "--set",
+                "put bytes at a label first, as in deck=1,10,4",
+                "LABEL=BYTES",
+                _setting,
+                repeats=True,
+            ),
+            _CPU,
+            *BUILD_OPTIONS,
+        ),
+        rest=_ARGUMENTS,
+    ),
+    Command(
+        "build",
+        "Build an ordinary Linux executable, and print its path.",
+        _handler("programs", "build"),
+        (PROGRAM, Option("--output", "where to put it", "FILE"), *BUILD_OPTIONS),
+    ),
+    Command(
+        "check",
+        "Find calling-convention, register and stack bugs without running.",
+        _handler("check", "check"),
+        (PROGRAM, _format("github"), *BUILD_OPTIONS),
+    ),
+    Command(
+        "debug",
+        "Step through a program in GDB.",
+        _handler("programs", "debug"),
+        (PROGRAM, _SEED, _CPU, *BUILD_OPTIONS),
+        rest=_ARGUMENTS,
+    ),
+    Command(
+        "simulate",
+        "Play many seeded games, and show how they end.",
+        _handler("simulate", "simulate"),
+        (
+            PROGRAM,
+            Option(
+                "--games", "how many; game k has seed k", "N", _whole_number(1, 10**9), default=1000
+            ),
+            Option(
+                "--stand-at",
+                "play Twenty-one: hit below this total (default 17)",
+                "N",
+                _whole_number(0, 99),
+            ),
+            Option("--stdin", "a file to give every game as its input", "FILE"),
+            Option("--timeout", "the limit for one game (default 5)", "S", _seconds, default=5.0),
+            _format(),
+            _CPU,
+            *BUILD_OPTIONS,
+        ),
+        rest=_ARGUMENTS,
+    ),
+    Command(
+        "grade",
+        "Grade one submission, or a class.",
+        _handler("grade", "grade"),
+        (
+            _ASSIGNMENT,
+            Option("submission", "a source file, a zip, a folder, or a folder of those"),
+            _format(),
+            Option("--output", "a folder for the gradebook's CSV and the HTML reports", "DIR"),
+            Option("--no-sandbox", "run submissions unconfined; only for code that you trust"),
+        ),
+    ),
+    Command(
+        "submit",
+        "Make the hand-in zip, and show the grade that it would get.",
+        _handler("grade", "submit"),
+        (
+            Option("assignment", "twentyone"),
+            Option("source", "your program"),
+            Option("--user", "your username", "U", required=True),
+            Option("--name", "your full name", "N", required=True),
+            Option("--notes", "notes for the grader", "TEXT"),
+            Option("--output", "the folder to write it in (default: this one)", "DIR"),
+            _FORCE,
+        ),
+    ),
+    Command(
+        "gradescope",
+        "Make the autograder zip for Gradescope.",
+        _handler("grade", "gradescope"),
+        (_ASSIGNMENT, Option("--output", "the zip (default: NAME-autograder.zip)", "FILE"), _FORCE),
+    ),
+    Command("doctor", "Show what is installed and what is missing.", _handler("doctor", "doctor")),
+    Command("clean", "Empty the build cache.", _handler("programs", "clean")),
+)

@@ -1,0 +1,51 @@
+"""The `doctor` command."""
+
+import os
+from argparse import Namespace
+
+from harness import __version__
+from harness.build import cache, tools
+from harness.build.tools import Tool
+from harness.diagnostics import NEVER_STARTED
+from harness.targets import AARCH64, MIPSEL, TARGETS, Target
+
+
+def doctor(_: Namespace) -> int:
+    """The status is 0 if every target can be built and run, whatever extras are missing."""
+    host = os.uname()
+    bits = ", 32-bit system" if tools.is_32_bit_arm() else ""
+    print(f"asmlab {__version__} on {host.sysname} {host.machine}{bits}")
+    print(f"build cache: {cache.cache_folder()}")
+    essential = []
+    for target in TARGETS.values():
+        cpu = f", emulating a {target.cpu}" if target.cpu else ""
+        how = "natively" if target.runs_natively else f"under QEMU{cpu}"
+        essential += _section(f"{target.name}: runs {how}", _tools_for(target))
+    extras = {
+        "C and libc": tools.compiler(AARCH64),
+        "C++": tools.compiler(AARCH64, "g++"),
+        "m4 macros": tools.M4,
+        "debug aarch64": tools.debugger(AARCH64),
+        "debug mips": tools.debugger(MIPSEL),
+        "grade": tools.BUBBLEWRAP,
+    }
+    missing = essential + _section("extras", extras)
+    if missing:
+        packages = dict.fromkeys(name for tool in missing for name in tool.package.split())
+        print(f"\nTo add what is missing, {tools.install_advice(' '.join(packages))}.")
+    else:
+        print("\nEverything is installed.")
+    return NEVER_STARTED if essential else 0
+
+
+def _tools_for(target: Target) -> dict[str, Tool]:
+    needed = {"assemble": tools.binutil(target, "as"), "link": tools.binutil(target, "ld")}
+    return needed if target.runs_natively else {**needed, "run": tools.qemu(target)}
+
+
+def _section(title: str, needed: dict[str, Tool]) -> list[Tool]:
+    """Print where each tool is, and give those that are missing."""
+    print(f"\n{title}")
+    for purpose, tool in needed.items():
+        print(f"  {purpose:<15}{tool.find() or f'{tool.name} is MISSING (package {tool.package})'}")
+    return [tool for tool in needed.values() if not tool.find()]

@@ -1,0 +1,160 @@
+"""The commands `grade`, `submit` and `gradescope`."""
+
+import json
+import os
+import re
+import tempfile
+import textwrap
+from argparse import Namespace
+from pathlib import Path
+
+from harness.assignments.twentyone import handin
+from harness.build.inputs import Inputs
+from harness.cli import output
+from harness.cli.progress import progress_bar
+from harness.diagnostics import refuse, shorten
+from harness.files import write_whole
+from harness.grading import sandbox
+from harness.grading.assignment import find_assignment
+from harness.grading.grader import Grader
+from harness.grading.scores import FAILED, LEFT_OUT, REVIEW, Grade, number
+from harness.grading.submissions import Submission, find_submissions
+from harness.text import count, one_line
+
+
+def grade(arguments: Namespace) -> int:
+    """The status is 0 once grading is done, whatever the scores."""
+    assignment, path = find_assignment(arguments.assignment), _absolute(arguments.submission)
+    work, is_class = find_submissions(path)
+    confinement = sandbox.Unconfined if arguments.no_sandbox else sandbox.require_bubblewrap()
+    reports, secrets = None, [path]
+    if arguments.output is not None:
+        from harness.grading.reports import Reports
+
+        secrets.append(_absolute(arguments.output))
+        reports = Reports(secrets[-1], assignment.name)
+    keeps_reasons = not is_class or arguments.format == "json"
+    grades = []
+    with progress_bar("Grading", len(work)) as advance:
+        for each in Grader(assignment, confinement, tuple(secrets), is_class).grade_all(work):
+            if reports:
+                reports.add(each)
+            grades.append(each if keeps_reasons else each.without_reasons())
+            advance(1)
+    grades.sort(key=lambda each: (each.name.lower(), each.name))
+    if reports:
+        reports.finish(grades)
+    if arguments.format == "json":
+        listed = [{"name": each.name, **each.to_json()} for each in grades]
+        print(json.dumps(listed if is_class else grades[0].to_json(), indent=2))
+    else:
+        print(_class_table(grades, arguments.output) if is_class else _one_grade(grades[0]))
+    return 0
+
+
+def submit(arguments: Namespace) -> int:
+    assignment = find_assignment(arguments.assignment)
+    if not (assignment.is_bundled and assignment.name == "twentyone"):
+        raise refuse("usage", f"{assignment.name} has no hand-in zip; hand in the source itself")
+    user, name = arguments.user, " ".join(arguments.name.split())
+    if not re.fullmatch(r"\w[\w.@-]{0,63}", user):
+        raise refuse("usage", "--user needs a username of letters and digits, such as abc123")
+    if not name or not name.isprintable():
+        raise refuse("usage", '--name needs your name in quotes, as in --name "First Last"')
+    source = Inputs(None).text(os.path.abspath(arguments.source))
+    if not source.strip():
+        raise refuse("bad-file", f"{arguments.source} is empty; save your program in it first")
+    path = _new_file(_absolute(arguments.output or ".") / handin.zip_name(user), arguments.force)
+    notes = arguments.notes or "None."
+
+    confinement = sandbox.Unconfined if sandbox.bubblewrap_problem() else sandbox.Bubblewrap
+    with tempfile.TemporaryDirectory(prefix="asmlab-") as folder:
+        trial = Path(folder, path.name)
+        trial.write_bytes(handin.make_zip(source, user, name, "", notes))
+        (result,) = Grader(assignment, confinement).grade_all([Submission(user, trial)])
+    lost = [f"- {each.title}" for each in result.scores if each.state in (FAILED, REVIEW)]
+    problems = (
+        "\n".join(["asmlab did not pass these items:", *lost]) if lost else "asmlab found nothing."
+    )
+    write_whole(path, handin.make_zip(source, user, name, problems, notes))
+    print(f"{_one_grade(result)}\n\nWrote {one_line(shorten(str(path)))}.")
+    return 0
+
+
+def gradescope(arguments: Namespace) -> int:
+    from harness.grading.gradescope import bundle
+
+    assignment = find_assignment(arguments.assignment)
+    name = f"{assignment.name}-autograder.zip"
+    path = _absolute(arguments.output or name)
+    path = _new_file(path / name if path.is_dir() else path, arguments.force)
+    write_whole(path, bundle(assignment))
+    print(one_line(str(path), 4096))
+    if others := [each.name for each in assignment.files() if each != assignment.file]:
+        output.say(one_line(f"It also holds the files beside the assignment: {', '.join(others)}"))
+    return 0
+
+
+def _absolute(path: str) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _new_file(path: Path, force: bool) -> Path:
+    if os.path.lexists(path) and not force:
+        raise refuse("would-overwrite", f"{shorten(str(path))} exists; pass --force to replace it")
+    return path
+
+
+def _one_grade(grade: Grade) -> str:
+    lines = []
+    for each in grade.scores:
+        earned = {REVIEW: "?", LEFT_OUT: "-"}.get(each.state, number(each.earned))
+        remark = f" (left out: {one_line(each.reason)})" if each.state == LEFT_OUT else ""
+        state = {FAILED: "LOST", REVIEW: "REVIEW"}.get(each.state, "")
+        lines.append(
+            f"{earned:>4} / {number(each.points):<3} {state:<7}{one_line(each.title)}{remark}"
+        )
+    for reason, titles in (grade.reasons or {grade.problem: ["Not graded"]}).items():
+        more = f", and {count(len(titles) - 1, 'more item')}" * (len(titles) > 1)
+        lines += [
+            "",
+            f"{one_line(titles[0])}{more}:",
+            textwrap.indent(reason, "  | ", lambda _: True),
+        ] * bool(reason)
+    caveat = " so far; a person must review this" * grade.needs_review
+    return "\n".join(
+        [
+            *lines,
+            "",
+            f"Score for {one_line(grade.name)}: {grade.total}{caveat}",
+        ]
+    )
+
+
+def _class_table(grades: list[Grade], folder: str | None) -> str:
+    names = [
+        one_line(each.name, 40).replace("\t", " ").replace("::", ": :").replace("##[", "# #[")
+        for each in grades
+    ]
+    width = max(map(len, [*names, "Submission"]))
+    rows = [f"{'Submission':<{width}}  {'Score':>9}  Lost"]
+    for name, each in zip(names, grades, strict=True):
+        lost = [one_line(score.title) for score in each.scores if score.state == FAILED]
+        remarks = ["NEEDS REVIEW"] * each.needs_review + (
+            lost if len(lost) < 3 else [count(len(lost), "item")]
+        )
+        rows.append(f"{name:<{width}}  {each.total:>9}  {'; '.join(remarks)}".rstrip())
+    mean = sum(each.earned for each in grades) / len(grades)
+    reviews = sum(each.needs_review for each in grades)
+    where = (
+        f"The reasons are in {one_line(os.path.join(folder, 'index.html'))}."
+        if folder
+        else "For the reasons, add --output DIR."
+    )
+    return "\n".join(
+        [
+            *rows,
+            "",
+            f"{count(len(grades), 'submission')}, mean {mean:.1f}, {reviews} to review. {where}",
+        ]
+    )

@@ -1,0 +1,21 @@
+"""Our own words go to standard error, in colour only for a person who wants it."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import TextIO
+
+from harness.diagnostics import Diagnostic, render
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def report(diagnostics: Iterable[Diagnostic]) -> None:
+    if text := render(diagnostics, colour=wants_colour(sys.stderr)):
+        say(text)
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,85 @@
+"""The commands that build and run one program."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from harness.build import builder, cache
+from harness.build.executable import Executable, Options
+from harness.cli import output
+from harness.diagnostics import refuse, shorten
+from harness.run.foreground import run_in_foreground
+from harness.run.launch import Child, Outcome, Reason, Setup
+
+_ELF_EXECUTABLE = (b"\x02\x00", b"\x00\x02", b"\x03\x00")  # e_type, in either byte order
+
+
+def build_from(arguments: Namespace, *, probe: bool = True, needs_entry: bool = True) -> Executable:
+    link = tuple(arguments.link or ())
+    options = Options(arguments.target, arguments.dialect, arguments.start, link)
+    path = builder.locate(arguments.program)
+    return builder.build(path, options, probe=probe, needs_entry=needs_entry)
+
+
+def run(arguments: Namespace) -> int:
+    setup = Setup(build_from(arguments), arguments.rest, arguments.seed, arguments.cpu)
+    memory = _memory(setup.executable, arguments.set) if arguments.set else {}
+    with run_in_foreground(setup, arguments.timeout, memory) as (outcome, child):
+        if outcome.reason is not Reason.EXIT:
+            _report_stop(outcome, child)
+    return outcome.status
+
+
+def _memory(executable: Executable, settings: list[tuple[str, bytes]]) -> dict[int, bytes]:
+    from harness.build.image import load_image
+
+    image = load_image(executable)
+    return {image.writable_address(label, len(content)): content for label, content in settings}
+
+
+def _report_stop(outcome: Outcome, child: Child) -> None:
+    from harness.analysis.crash import explain
+
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        output.say("")  # the program may have stopped in the middle of a line
+    output.report(explain(outcome, child))
+
+
+def debug(arguments: Namespace) -> int:
+    from harness.run.debug import debug as under_gdb
+
+    setup = Setup(build_from(arguments), arguments.rest, arguments.seed, arguments.cpu)
+    return under_gdb(setup, _report_stop)
+
+
+def build(arguments: Namespace) -> int:
+    executable = build_from(arguments, probe=False)
+    output.report(executable.warnings)
+    path = executable.path
+    if arguments.output is not None:
+        from harness.files import write_whole
+
+        path = Path(os.path.abspath(arguments.output))
+        if path.is_dir() or arguments.output.endswith("/"):
+            path /= executable.path.stem
+        if os.path.lexists(path) and not _is_replaceable(path):
+            message = f"{shorten(str(path))} exists and is not an executable; choose another name"
+            raise refuse("would-overwrite", message)
+        write_whole(path, executable.path.read_bytes(), 0o777)
+    sys.stdout.buffer.write(os.fsencode(path) + b"\n")
+    return 0
+
+
+def _is_replaceable(path: Path) -> bool:
+    """An earlier build, or an empty file such as `mktemp` makes."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(18)
+    return not header or (header.startswith(b"\x7fELF") and header[16:] in _ELF_EXECUTABLE)
+
+
+def clean(_: Namespace) -> int:
+    output.say(f"Emptied {cache.cache_folder()} ({cache.empty() / 2**20:.1f} MiB).")
+    return 0

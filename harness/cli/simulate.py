@@ -1,0 +1,102 @@
+"""The `simulate` command."""
+
+import json
+import math
+import os
+import shlex
+import sys
+from argparse import Namespace
+
+from harness.assignments import simulation
+from harness.assignments.simulation import CRASHED, HUNG, OTHER, Failure, Plan, Tally
+from harness.assignments.twentyone.rules import DEALER_STANDS
+from harness.build.inputs import Inputs
+from harness.cli import output
+from harness.cli.programs import build_from
+from harness.cli.progress import progress_bar
+from harness.diagnostics import STOPPED_BY_LIMIT, refuse
+from harness.run.launch import Setup
+from harness.text import count, one_line
+
+_LINES_SHOWN = 20
+_BAR_WIDTH = 24
+_Z_95 = 1.96
+
+
+def simulate(arguments: Namespace) -> int:
+    """The status is that of the first game that crashed or hung, or 0."""
+    if arguments.stdin is not None and arguments.stand_at is not None:
+        raise refuse("usage", "--stdin and --stand-at both give the input; leave one out")
+    stdin = (
+        None if arguments.stdin is None else Inputs(None).bytes(os.path.abspath(arguments.stdin))
+    )
+    setup = Setup(build_from(arguments), arguments.rest, cpu=arguments.cpu)
+    stand_at = DEALER_STANDS if arguments.stand_at is None else arguments.stand_at
+    with progress_bar("Playing", arguments.games) as advance:
+        tally = simulation.simulate(
+            Plan(setup, arguments.games, stdin, stand_at, arguments.timeout), advance
+        )
+
+    outcomes, failure = _commonest(tally), tally.first_failure
+    if arguments.format == "json":
+        first = failure and {
+            "seed": failure.seed,
+            "status": failure.status,
+            "replay": _replay(failure, arguments),
+        }
+        print(
+            json.dumps(
+                {"games": tally.games, "outcomes": outcomes, "first_failure": first}, indent=2
+            )
+        )
+    else:
+        print(_table(outcomes, tally.games))
+    if failure:
+        sys.stdout.flush()
+        if tally.games < arguments.games:
+            output.say(f"\nStopped after {count(tally.games, 'game')}, as several did not end.")
+        output.say(f"\nThe first game to go wrong has seed {failure.seed}:")
+        output.report(failure.diagnostics)
+        output.say(f"replay it: {one_line(_replay(failure, arguments), 2000)}")
+    return failure.status if failure else 0
+
+
+def _commonest(tally: Tally) -> dict[str, int]:
+    ranked = sorted(tally.outcomes.items(), key=lambda item: (-item[1], item[0]))
+    lines = [line for line, _ in ranked if line != OTHER][:_LINES_SHOWN]
+    shown = {line: times for line, times in ranked if line in (*lines, CRASHED, HUNG)}
+    remainder = tally.games - sum(shown.values())
+    return {**shown, OTHER: remainder} if remainder else shown
+
+
+def _table(outcomes: dict[str, int], games: int) -> str:
+    names = {line: one_line(line, 36).replace("\t", " ") for line in outcomes}
+    width = max(map(len, [*names.values(), "Last line"]))
+    block = "█" if sys.stdout.encoding.lower() == "utf-8" else "#"
+    rows = [f"{'Last line':<{width}}  {'Games':>9}  {'Share':>7}  95% interval"]
+    for line, times in outcomes.items():
+        interval = "{:.2%} - {:.2%}".format(*wilson_interval(times, games))
+        figures = f"{times:>9,}  {times / games:>7.2%}  {interval:<17}"
+        bar = block * round(_BAR_WIDTH * times / games)
+        rows.append(f"{names[line]:<{width}}  {figures} {bar}".rstrip())
+    return "\n".join([*rows, f"{'All':<{width}}  {games:>9,}"])
+
+
+def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
+    """Wilson's score interval, which stays honest for rare outcomes."""
+    centre = hits + _Z_95**2 / 2
+    spread = _Z_95 * math.sqrt(hits * (trials - hits) / trials + _Z_95**2 / 4)
+    return max((centre - spread) / (trials + _Z_95**2), 0), (centre + spread) / (trials + _Z_95**2)
+
+
+def _replay(failure: Failure, arguments: Namespace) -> str:
+    words = [arguments.invoked_as, "run", arguments.program, "--seed", str(failure.seed)]
+    words += ["--timeout", f"{arguments.timeout:g}"] * (failure.status == STOPPED_BY_LIMIT)
+    for name in ("target", "dialect", "start", "cpu"):
+        words += [f"--{name}", value] if (value := getattr(arguments, name)) else []
+    words += [word for path in arguments.link or () for word in ("--link", path)]
+    command = shlex.join(words + ["--", *arguments.rest] * bool(arguments.rest))
+    if arguments.stdin is not None:
+        return f"{command} < {shlex.quote(arguments.stdin)}"
+    typed = "".join(f"{answer}\\n" for answer in failure.answers)
+    return f"printf '{typed}' | {command}" if typed else command
