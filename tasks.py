@@ -47,5 +47,5 @@ DEVELOPMENT = (
     Command("docker", "Build the container and run the tests in it.", docker, rest="a command"),
 )
 
-namespace = invoke_bridge.collection((*COMMANDS, *DEVELOPMENT))
 invoke_bridge.take_over((*COMMANDS, *DEVELOPMENT))
+namespace = invoke_bridge.collection((*COMMANDS, *DEVELOPMENT))

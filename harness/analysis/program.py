@@ -1,7 +1,9 @@
 """Finding a program's functions, and following each one after those that it calls."""
 
 import bisect
+import contextlib
 import functools
+import gc
 from collections.abc import Iterator
 
 from harness.analysis import body
@@ -22,8 +24,9 @@ class Analysis:
         self.functions: dict[int, Function] = {}
         self._summaries = dict.fromkeys(sorted(self._known_starts()), Summary())
         self._context = Context(self.code, self._summaries, services(image.executable))
-        self._follow_all()
-        self._follow_uncalled()
+        with _without_collection():
+            self._follow_all()
+            self._follow_uncalled()
 
     def functions_at(self, address: int) -> list[Function]:
         """Those that run an instruction; the nearest entry before it first."""
@@ -118,6 +121,18 @@ class Analysis:
                 self.functions[address] = function
                 bisect.insort(entries, address)
                 covered |= function.body
+
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """The states are many and long-lived, and collecting them would make time superlinear."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _callees_first(callees: dict[int, set[int]]) -> Iterator[int]:

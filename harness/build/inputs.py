@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 from pathlib import Path
@@ -52,9 +53,12 @@ class Inputs:
     def __init__(self, confinement: Confinement | None) -> None:
         self.confinement = confinement
         self.fingerprints: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
 
     def depend_on(self, dependency: str) -> str:
-        return self.fingerprints.setdefault(dependency, fingerprint(dependency))
+        if dependency not in self.fingerprints:
+            self.fingerprints[dependency] = fingerprint(dependency)
+        return self.fingerprints[dependency]
 
     def allows(self, path: str) -> bool:
         if self.confinement is None:
@@ -98,10 +102,15 @@ class Inputs:
         return content
 
     def text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = self._decoded(path)
+        return self._texts[path]
+
+    def _decoded(self, path: str) -> str:
         content = self.bytes(path)
         text = decode(content)
         head = text[:4096]
-        controls = sum(character < "\t" or "\x0e" <= character < "\x1b" for character in head)
+        controls = len(re.findall("[\x01-\x08\x0e-\x1a]", head))
         if "\0" in text or controls > len(head) / 20 or text.startswith(("%PDF", "{\\rtf")):
             what = "an executable" if content.startswith(b"\x7fELF") else "a binary file"
             raise refuse(

@@ -1,6 +1,7 @@
 """One source file to one object file, with the symbols that it has and needs."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -15,34 +16,35 @@ from harness.targets import Target
 from harness.text import KEEP_BYTES
 
 OBJECT = "code.o"
+_GLOBAL, _WEAK, _UNIQUE, _LOCAL, _NEEDED = "GLOBAL", "WEAK", "UNIQUE", "LOCAL", "NEEDED"
 
 
 class Object(NamedTuple):
     source: str
     path: Path
     sources: list[str]  # the source, and what it included
-    symbols: dict[str, str]  # name to the letter that nm gives it
+    symbols: dict[str, str]  # name to role
     warnings: list[Diagnostic]
 
-    def _having(self, letters: str) -> set[str]:
-        return {name for name, letter in self.symbols.items() if letter in letters}
+    def _having(self, *roles: str) -> set[str]:
+        return {name for name, role in self.symbols.items() if role in roles}
 
     @property
     def exports(self) -> set[str]:
-        return self._having("ABCDGRSTVWiu")
+        return self._having(_GLOBAL, _WEAK, _UNIQUE)
 
     @property
     def strong_exports(self) -> set[str]:
         """Those that no other file may define too."""
-        return self._having("BDGRST")
+        return self._having(_GLOBAL)
 
     @property
     def private(self) -> set[str]:
-        return self._having("bdgrst")
+        return self._having(_LOCAL)
 
     @property
     def needs(self) -> set[str]:
-        return {name for name in self._having("U") if not name.startswith("__asmlab")}
+        return {name for name in self._having(_NEEDED) if not name.startswith("__asmlab")}
 
 
 def make_object(source: str, target: Target, parent: Inputs, *, probe: bool) -> Object:
@@ -134,7 +136,11 @@ def _depend_on_listed(folder: Path, inputs: Inputs, scratch: Path) -> list[str]:
 
 
 def _symbols(source: str, target: Target, inputs: Inputs, scratch: Path) -> dict[str, str]:
-    done = tools.run(tools.binutil(target, "nm"), ["--portability", OBJECT], inputs, scratch)
-    if not done.ok:
+    """By readelf, since nm takes longer to load its plugins than the assembler takes in all."""
+    arguments: list[str | Path] = ["--file-header", "--symbols", "--wide", OBJECT]
+    done = tools.run(tools.binutil(target, "readelf"), arguments, inputs, scratch)
+    if not re.search(rf"(?i)Machine: +{target.family}", done.output):
         raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
-    return {words[0]: words[1] for words in map(str.split, done.output.splitlines()) if words[1:]}
+    rows = re.findall(r"(?m)(?:NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$", done.output)
+    special = {("GLOBAL", "UND"): _NEEDED, ("GLOBAL", "COM"): _WEAK, ("WEAK", "UND"): ""}
+    return {name: special.get((binding, section), binding) for binding, section, name in rows}

@@ -56,11 +56,13 @@ class Selection:
                 continue  # another program
             made = self._try(path)
             if isinstance(made, Refusal):
-                if sniff.defines(path, self._inputs.text_if_readable(path), name):
+                text = self._inputs.text_if_readable(path)
+                is_ours = sniff.family(text) in (self._program.target.family, None)
+                if sniff.defines(path, text, name) and is_ours and not sniff.foreign(path, text):
                     broken.append(made)
             elif name in made.exports and not (is_whole and self._has_entry([made])):
                 usable.append(made)
-        if broken and not usable and broken[0].diagnostics[0].code != "foreign-source":
+        if broken and not usable:
             raise broken[0]
         fitting = [each for each in usable if not each.strong_exports & self.exports]
         return fitting or usable
@@ -96,9 +98,7 @@ class Selection:
             self._inputs.depend_on(f"file:{path}")
             if path.endswith(".o"):
                 return True
-            text = self._inputs.text_if_readable(path)
-            wanted = self._program.target.family
-            return any(name in text for name in names) and sniff.family(text) in (wanted, None)
+            return any(name in self._inputs.text_if_readable(path) for name in names)
 
         return list(filter(mentions, self._others()))
 
@@ -114,8 +114,7 @@ class Selection:
             try:
                 self._tried[path] = self._make(path)
             except Refusal as refusal:
-                foreign = sniff.foreign(path, self._inputs.text_if_readable(path))
-                self._tried[path] = Refusal(foreign) if foreign else refusal
+                self._tried[path] = refusal
         return self._tried[path]
 
     def _ambiguity(self, opening: str, name: str, offers: list[Object]) -> Refusal:

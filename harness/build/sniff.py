@@ -1,5 +1,6 @@
 """What a source file is written for, and what it defines, judged by its text alone."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -42,11 +43,13 @@ _FOREIGN_TIPS = {
 _FLAGS = re.MULTILINE | re.IGNORECASE
 
 
+@functools.lru_cache(maxsize=64)
 def code_only(text: str) -> str:
     """The text with strings and comments blanked. Lines and columns stay where they were."""
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
 
 
+@functools.lru_cache(maxsize=64)
 def _evidence(text: str) -> tuple[str, dict[str, list[int]]]:
     code = re.sub(r"(?m)\#[ \t].*", "", code_only(text[:_SAMPLE]))
     return code, {
@@ -64,7 +67,8 @@ def family(text: str) -> str | None:
 
 def foreign(path: str, text: str) -> Diagnostic | None:
     """Say so if the text was written for a machine or system that we do not run."""
-    code, evidence = _evidence(text)
+    code, found = _evidence(text)
+    evidence = dict(found)
     if evidence["RISC-V"] and not re.search(r"\$\w|\bsyscall\b", code):
         evidence["mips"] = evidence["aarch64"] = []  # it shares their register names
     if evidence["x86"] and not re.search(r"\$[vat]\d", code):

@@ -1,6 +1,7 @@
 """From a command line to a status. The one place that turns expected errors into messages."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -19,6 +20,7 @@ def asmlab() -> NoReturn:
 
 
 def main(name: str, commands: Sequence[Command], words: list[str]) -> int:
+    gc.freeze()  # collecting Invoke's modules at exit would take as long as a whole game
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # unwind, so that no child is left behind
             signal.signal(number, lambda received, _: sys.exit(KILLED_BY_SIGNAL + received))
@@ -98,6 +100,8 @@ def parse(name: str, command: Command, words: list[str]) -> argparse.Namespace:
     ]
     parser = _parser(name, command)
     arguments, unknown = parser.parse_known_args(ours)
+    if command.rest and not command.options:  # it has none of its own to confuse them with
+        unknown, rest = [], unknown + rest
     for word in unknown:
         if word.startswith("-"):
             close = nearest(word.partition("=")[0], flags)

@@ -81,6 +81,7 @@ __asmlab_paused:
         b       __asmlab_entry
 
 // A function that the host calls returns here.
+        .global __asmlab_returned
 __asmlab_returned:
         brk     #0
 

@@ -24,7 +24,7 @@
 .Lspill:        .skip   32
 
 # __asmlab_probe: take the settings, catch the signals, and start the program.
-        .global __asmlab_probe, __asmlab_ready, __asmlab_syscall
+        .global __asmlab_probe, __asmlab_ready, __asmlab_returned, __asmlab_syscall
 function __asmlab_probe
         li      $a0, PR_SET_PDEATHSIG           # never outlive the harness
         li      $a1, SIGKILL

@@ -1,0 +1,78 @@
+"""Timing commands against each other."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+PROGRAMS = Path(__file__).with_name("programs")
+INVOKE = [sys.executable, "-m", "invoke"]
+
+# A child's peak starts from its parent's size, so the parent must be a small one.
+_PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+Job = Callable[[], object]
+
+
+class Ratio(NamedTuple):
+    title: str
+    value: float
+    target: float
+    at_most: bool
+    detail: str
+
+    @property
+    def holds(self) -> bool:
+        return self.value <= self.target if self.at_most else self.value >= self.target
+
+
+def run(command: Sequence[str | Path], stdin: str = "", cwd: Path = ROOT) -> bytes:
+    """Run a command with its output on a pipe."""
+    done = subprocess.run(
+        command, input=stdin.encode(), stdout=subprocess.PIPE, cwd=cwd, check=True
+    )
+    return done.stdout
+
+
+def invoke(*words: str | Path, stdin: str = "") -> bytes:
+    return run([*INVOKE, *words], stdin)
+
+
+def seconds(job: Job) -> float:
+    began = time.perf_counter()
+    job()
+    return time.perf_counter() - began
+
+
+def race(*jobs: Job, rounds: int) -> list[float]:
+    """The median time of each job. They take turns, so that noise falls on all alike."""
+    times = [[seconds(job) for job in jobs] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def empty_task(scratch: Path) -> Job:
+    folder = scratch / "empty"
+    folder.mkdir(exist_ok=True)
+    (folder / "tasks.py").write_text(
+        "from invoke import task\n\n\n@task\ndef empty(_):\n    pass\n"
+    )
+    return lambda: run([*INVOKE, "empty"], cwd=folder)
+
+
+def time_and_memory(*words: str | Path) -> tuple[float, float]:
+    """Seconds, and the peak of the largest process in MiB, of one of our commands."""
+    began = time.perf_counter()
+    kibibytes = run([sys.executable, "-c", _PEAK_MEMORY, *INVOKE, *words])
+    return time.perf_counter() - began, int(kibibytes) / 1024
+
+
+def against(title: str, ours: float, base: float, target: float) -> Ratio:
+    return Ratio(title, ours / base, target, True, f"{1000 * ours:,.0f} ms / {1000 * base:,.0f} ms")
