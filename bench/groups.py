@@ -47,7 +47,7 @@ def start(scratch: Path) -> Iterator[Ratio]:
 
 
 def mars(_: Path) -> Iterator[Ratio]:
-    """A workload reads how often to repeat its work, so repeats a second compare as instructions do."""
+    """Both run the same source, so repeats a second compare as instructions a second do."""
     spim = [tools.SPIM.require(), "-file"]
     for name in ("recursion", "array"):
         source, gnu = PROGRAMS / f"{name}.asm", PROGRAMS / f"{name}.s"

@@ -84,7 +84,8 @@ def processes_with(text):
         found = []
         for path in Path("/proc").glob("[0-9]*/cmdline"):
             with contextlib.suppress(OSError):
-                found += [line] * (text in (line := path.read_text(errors="replace")))
+                line = path.read_text(errors="replace")
+                found += [line] if text in line else []
         if not found:
             break
         time.sleep(0.05)
