@@ -4,15 +4,19 @@ import os
 import re
 from pathlib import Path
 
-from harness.build import tools
+from harness.build import sniff, tools
 from harness.build.executable import Executable
 from harness.build.inputs import Inputs
 from harness.build.objects import OBJECT, run_assembler, runtime_copy, runtime_object
 from harness.build.program import Program, has_entry
 from harness.diagnostics import refuse, shorten
+from harness.mars.forms import FORMS
 from harness.mars.labels import GLOBAL_DIRECTIVES
+from harness.mars.operands import BARE_REGISTERS, REGISTERS
 from harness.mars.statements import Statement, read_statements
+from harness.mars.tokens import is_name
 from harness.mars.translate import translate
+from harness.targets import AARCH64
 from harness.text import encode, listing
 
 
@@ -67,21 +71,42 @@ def _exports(files: list[list[Statement]]) -> set[str]:
     return {name for line in lines for name in line.tokens[1:]}
 
 
+def _shared(files: list[list[Statement]]) -> set[str]:
+    """The global labels that are defined, and not only declared."""
+    return {name for file in files for name in _exports([file]) & _defined(file)}
+
+
+def _defined(file: list[Statement]) -> set[str]:
+    return {label for statement in file for label in statement.labels}
+
+
+def _undefined(file: list[Statement]) -> set[str]:
+    users = (each for each in file if each.keyword in FORMS or each.keyword == ".word")
+    operands = {token for statement in users for token in statement.tokens[1:]}
+    reserved = {each.tokens[1] for each in file if each.keyword == ".extern" and each.tokens[1:]}
+    names = operands - _defined(file) - reserved - REGISTERS.keys() - BARE_REGISTERS.keys()
+    return set(filter(is_name, names))
+
+
+def _offered(text: str) -> set[str]:
+    """The labels that a file seems to define and make global."""
+    if sniff.family(text) == AARCH64.family:
+        return set()
+    lists = re.findall(r"(?im)^[ \t]*\.globa?l([^#\n]*)", text)
+    labels = re.findall(r"(?m)^[ \t]*([\w.$]+)[ \t]*:", text)
+    return set(re.findall(r"[\w.$]+", " ".join(lists))).intersection(labels)
+
+
 def _needed_sibling(files: list[list[Statement]], sources: list[str], inputs: Inputs) -> str | None:
-    """A file with a global label that the program calls, as "assemble all files" would find."""
+    """A file with a global label that the program uses, as "assemble all files" would find."""
     statements = [statement for file in files for statement in file]
-    defined = {label for statement in statements for label in statement.labels}
-    used = (
-        each.tokens[-1] for each in statements if each.keyword in ("jal", "j", "la", "lw", "sw")
-    )
-    missing = {name for name in used if name.isidentifier()} - defined
+    missing = {name for file in files for name in _undefined(file)} - _shared(files)
     if not missing:
         return None
     offers: dict[str, list[str]] = {}
     for path in inputs.siblings(sources[0]):
         if path not in sources and not has_entry(path, inputs):
-            lists = re.findall(r"(?im)^[ \t]*\.globa?l([^#\n]*)", inputs.text_if_readable(path))
-            for name in missing.intersection(re.findall(r"[\w.$]+", " ".join(lists))):
+            for name in missing & _offered(inputs.text_if_readable(path)):
                 offers.setdefault(name, []).append(path)
     if not offers:
         return None
@@ -89,6 +114,6 @@ def _needed_sibling(files: list[list[Statement]], sources: list[str], inputs: In
     if len(offers[name]) > 1:
         owners = listing(map(os.path.basename, offers[name]))
         tip = "choose with " + listing((f"--link {shorten(path)}" for path in offers[name]), "or")
-        use = next(each.origin[0] for each in statements if each.tokens[-1:] == [name])
+        use = next(each.origin[0] for each in statements if name in each.tokens[1:])
         raise refuse("ambiguous", f"`{name}` is defined in {owners}", use, tip)
     return offers[name][0]

@@ -3,14 +3,18 @@
 import re
 import struct
 from collections.abc import Callable, Iterator
+from itertools import groupby, zip_longest
 from typing import Literal
 
 from harness.mars import tokens as literals
+from harness.mars.operands import NO_ARITHMETIC, stray
 from harness.mars.tokens import Mistake
 
 SEGMENT_START, STATIC_START, SEGMENT_END = 0x1000_0000, 0x1001_0000, 0x1040_0000
 DATA_BASE = "__asmlab_data"
+_MOST_WRITTEN = 4 * (SEGMENT_END - SEGMENT_START)  # `.data ADDRESS` can go back and overwrite
 
+_ROW = 64  # bytes; a multiple of every width
 _WIDTHS = {".byte": 1, ".half": 2, ".word": 4, ".float": 4, ".double": 8}
 _REAL_FORMATS = {".float": "f", ".double": "d"}
 _STRING_ENDS = {".ascii": b"", ".asciiz": b"\0"}
@@ -26,6 +30,7 @@ class DataSegment:
         self._addresses: dict[str, int] = {}
         self._labels_here: list[str] = []  # alignment carries these along
         self._next, self._next_extern = STATIC_START, SEGMENT_START
+        self._written = 0
         self._aligns_itself = True
         self.directive = ".word"  # a line of bare values continues the last one
 
@@ -67,31 +72,45 @@ class DataSegment:
 
     def amount(self, directive: str, operands: list[str]) -> int:
         """The one number, zero or more, that a directive takes."""
+        if len(operands) == 1 and not _fits_word(operands[0]):
+            raise _too_large()
         value = literals.integer(operands[0], binary=self._binary) if len(operands) == 1 else None
-        if value is None or value < 0 or not _fits_word(operands[0]):
-            if len(operands) == 1 and not _fits_word(operands[0]):
-                raise _too_large()
-            raise Mistake("bad-directive", f"{directive} needs one number, zero or more")
+        if value is None or value < 0:
+            tip = ""
+            if re.search(r"\w[ +*/-]*[+*/-]", " ".join(operands)[:100]):
+                tip = NO_ARITHMETIC
+            elif len(operands) == 1 and literals.is_name(operands[0]):
+                tip = f"if `{operands[0]}` is a constant, define it with .eqv above this line"
+            raise Mistake("bad-directive", f"{directive} needs one number, zero or more", tip)
         return value
 
     def _add_strings(self, operands: list[str]) -> None:
         for token in operands:
             if token[0] != '"':
-                raise Mistake("bad-directive", f"{self.directive} needs text in double quotes")
+                tip = 'a quote inside the text is written \\", and a comment starts with #'
+                message = f"{self.directive} needs text in double quotes, not `{token}`"
+                raise Mistake("bad-directive", message, tip if token != operands[0] else "")
             self._put(literals.string(token) + _STRING_ENDS[self.directive])
 
     def _add_numbers(self, operands: list[str], resolve: Callable[[str], str]) -> None:
         width, repeats = _WIDTHS[self.directive], 1
         if operands[1:2] == [":"]:
             operands, repeats = operands[:1], self.amount("the count", operands[2:])
+            if literals.is_name(operands[0]) and literals.real(operands[0]) is None:
+                tip = "if it is a constant, define it with .eqv above this line"
+                raise Mistake("bad-constant", f"`{operands[0]}` is not a number to repeat", tip)
         if operands and self._aligns_itself:
             self._align(width)
         self._checked(self._next + width * repeats)
-        for token in operands:
+        for token, following in zip_longest(operands, operands[1:], fillvalue=" "):
             if self.directive not in _REAL_FORMATS and literals.is_name(token):
-                addresses = range(self._next, self._next + width * repeats, width)
-                self._pointers.update(dict.fromkeys(addresses, (resolve(token), width)))
-                self._put(bytes(width * repeats))
+                symbol = resolve(token)
+                if following[0] in "+-":
+                    message = f"MARS reads `{following[0]}` after the label `{token}` as arithmetic"
+                    tip = f"{self.directive} cannot do any; put a negative value on the next line"
+                    raise Mistake("bad-constant", message, tip)
+                self._pointers[self._next] = (symbol, width)
+                self._put(bytes(width))
             else:
                 self._put(self._encode(token) * repeats)
 
@@ -100,13 +119,16 @@ class DataSegment:
         whole = literals.integer(token, binary=self._binary)
         if self.directive not in _REAL_FORMATS:
             if whole is None:
-                tip = {'"': "use .asciiz for text"}.get(token[0], "")
-                tip = "use .float or .double for a fraction" if literals.real(token) else tip
-                raise Mistake("bad-constant", f"`{token}` is not a 32-bit integer or a label", tip)
+                mistake = stray(token, "a 32-bit integer or a label", "bad-constant")
+                if token[0] == '"':
+                    mistake.tip = "use .asciiz for text"
+                elif literals.real(token) is not None:
+                    mistake.tip = "use .float or .double for a fraction"
+                raise mistake
             return (whole % (1 << 8 * width)).to_bytes(width, self._byte_order)
         value = literals.real(token)
         if value is None and (value := whole) is None:
-            raise Mistake("bad-constant", f"`{token}` is not a number")
+            raise stray(token, "a number", "bad-constant")
         order = "<" if self._byte_order == "little" else ">"
         try:
             return struct.pack(order + _REAL_FORMATS[self.directive], value)
@@ -125,6 +147,9 @@ class DataSegment:
     def _put(self, content: bytes) -> None:
         start = self._next - SEGMENT_START
         self._advance(len(content))
+        self._written += len(content)
+        if self._written > _MOST_WRITTEN:
+            raise _too_large()
         self._bytes.extend(bytes(max(start - len(self._bytes), 0)))
         self._bytes[start : start + len(content)] = content
 
@@ -156,8 +181,15 @@ class DataSegment:
 
 
 def _byte_lines(content: bytes | bytearray) -> Iterator[str]:
-    for run in re.finditer(rb"(\0{8,})|(?:(?!\0{8}).){1,64}", content, re.DOTALL):
-        yield f".skip {len(run[0])}" if run[1] else ".byte " + ",".join(map(str, run[0]))
+    """Rows of bytes. Equal rows, as from `.space` or `value:count`, are written once."""
+    rows = (content[start : start + _ROW] for start in range(0, len(content), _ROW))
+    for row, equals in groupby(rows):
+        times = sum(1 for _ in equals)
+        values = ".byte " + ",".join(map(str, row))
+        if not any(row):
+            yield f".skip {len(row) * times}"
+        else:
+            yield values if times == 1 else f".rept {times}\n{values}\n.endr"
 
 
 def _fits_word(token: str) -> bool:
@@ -165,4 +197,5 @@ def _fits_word(token: str) -> bool:
 
 
 def _too_large() -> Mistake:
-    return Mistake("too-large", "this does not fit in MARS's data segment of 4 MiB")
+    tip = "all the data of a program, and its heap, must fit there together"
+    return Mistake("too-large", "this does not fit in MARS's data segment of 4 MiB", tip)

@@ -207,11 +207,34 @@ _memory(
 _form("push", "r", "addiu $sp, $sp, -4; sw {0}, 0($sp)", _PITT)
 _form("pop", "r", "lw {0}, 0($sp); addiu $sp, $sp, 4", _PITT)
 
-# Floating point. Converting to a word truncates, as a Java cast does.
+
+def _cast(mnemonic: str, kind: str, top: str, exponent_bits: int) -> None:
+    """A Java cast to int: it truncates, stops at either limit, and makes 0 of a NaN.
+
+    `top` is the register with the sign and the exponent. The processor gives the upper limit
+    for all that does not fit, so from 2^31 up we test for a NaN and then for the sign.
+    """
+    fraction_bits = 31 - exponent_bits
+    steps = (
+        f"mfc1 $at, {top}; ext $at, $at, {fraction_bits}, {exponent_bits}",
+        f"sltiu $at, $at, {2 ** (exponent_bits - 1) - 1 + 31}; beqz $at, 1f; nop",
+        "{op} {0}, {1}; b 5f; nop",
+        f"1: mfc1 $at, {top}; sll $at, $at, 1; addiu $at, $at, -1",
+        f"sra $at, $at, {fraction_bits + 1}; addiu $at, $at, 1; beqz $at, 4f; nop",
+        f"mfc1 $at, {top}; sra $at, $at, 31; not $at, $at; ext $at, $at, 0, 31",
+        "bnez $at, 4f; nop; lui $at, 0x8000",
+        "4: mtc1 $at, {0}; 5:",
+    )
+    _form(mnemonic, f"f {kind}", "; ".join(steps))
+
+
+# Floating point.
+_cast("cvt.w.s=trunc.w.s", "f", "{1}", 8)
+_cast("cvt.w.d=trunc.w.d", "d", "{1.next}", 11)
 for _s, _k in (("s", "f"), ("d", "d")):
     _form(f"add.{_s} sub.{_s} mul.{_s} div.{_s}", f"{_k} {_k} {_k}")
     _form(f"abs.{_s} neg.{_s} mov.{_s} sqrt.{_s}", f"{_k} {_k}")
-    _form(f"ceil.w.{_s} floor.w.{_s} round.w.{_s} trunc.w.{_s} cvt.w.{_s}=trunc.w.{_s}", f"f {_k}")
+    _form(f"ceil.w.{_s} floor.w.{_s} round.w.{_s} trunc.w.{_s}", f"f {_k}")
     _form(f"c.eq.{_s} c.le.{_s} c.lt.{_s}", f"{_k} {_k}")
     _form(f"c.eq.{_s} c.le.{_s} c.lt.{_s}", f"flag {_k} {_k}", "{op} $fcc{0}, {1}, {2}")
     _form(f"movn.{_s} movz.{_s}", f"{_k} {_k} r")

@@ -2,14 +2,7 @@
 
 from harness.mars.dialects import Dialect
 from harness.mars.forms import FORMS, KERNEL_INSTRUCTIONS, KINDS, Form, Kind
-from harness.mars.operands import (
-    BARE_REGISTERS,
-    REGISTERS,
-    Address,
-    Operand,
-    missing_dollar,
-    parse_operands,
-)
+from harness.mars.operands import Address, Operand, misspelt_register, parse_operands
 from harness.mars.tokens import Mistake, is_name
 from harness.text import count, listing, nearest
 
@@ -19,7 +12,12 @@ _FOREIGN_TIPS = {
     "mov": "in MIPS it is `move`",
     "ret": "return with `jr $ra`",
     "call": "call with `jal`",
+    "jmp": "in MIPS it is `j`",
+    "muli": "`mul` takes a number too, as in `mul $t1, $t2, 4`",
+    "divi": "`div` takes a number too, as in `div $t1, $t2, 4`",
+    "mod": "in MIPS it is `rem`",
 }
+_NEEDS_DEFINING = "a label needs a colon after it, and a macro must be defined before it is used"
 
 
 def match(tokens: list[str], dialect: Dialect) -> tuple[Form, list[Operand]]:
@@ -40,10 +38,16 @@ def _unknown(tokens: list[str]) -> Mistake:
     tip = _FOREIGN_TIPS.get(word.lower(), "")
     if word.startswith((";", "//", "/*")):
         tip = "a comment starts with #"
+    elif tokens[1:2] == ["="]:
+        tip = f"name a constant with `.eqv {word} {' '.join(tokens[2:]) or 10}`"
+    elif not tip and tokens[1:] and (tokens[1] == "(" or tokens[1].lower() in FORMS):
+        tip = _NEEDS_DEFINING
+    elif tokens[1:2] == [":"]:
+        return Mistake("bad-label", f"`{word}` cannot be a label", "start it with a letter or _")
     elif not tip and (close := nearest(word, FORMS)):
         tip = f"did you mean `{close}`?"
     elif not tip and is_name(word):
-        tip = "a label needs a colon after it, and a macro must be defined before it is used"
+        tip = _NEEDS_DEFINING
     return Mistake("unknown-instruction", f"`{word}` is not an instruction that MARS knows", tip)
 
 
@@ -60,12 +64,8 @@ def _misfit(mnemonic: str, operands: list[Operand], dialect: Dialect) -> Mistake
         return _other_dialect(mnemonic, other, dialect)
     for operand in operands:
         name = operand.label if isinstance(operand, Address) else None
-        if name in BARE_REGISTERS:
-            return missing_dollar(name)
-        if name and name[0] == "$":
-            close = nearest(name, REGISTERS)
-            tip = f"did you mean `{close}`?" if close and close == name.lower() else ""
-            return Mistake("bad-register", f"there is no register `{name}`", tip)
+        if name and (mistake := misspelt_register(name)):
+            return mistake
 
     forms = [form for form in FORMS[mnemonic] if dialect in form.dialects] or FORMS[mnemonic]
     examples = dict.fromkeys(_example(mnemonic, form) for form in forms)
@@ -83,7 +83,15 @@ def _misfit(mnemonic: str, operands: list[Operand], dialect: Dialect) -> Mistake
                 "bad-constant" if isinstance(operand, Address) else "bad-register",
                 f"{operand} does not fit here: `{mnemonic}` needs {kind.limits}",
             )
+    for operand in operands:
+        if isinstance(operand, Address) and operand.label and not _takes_label(forms, operand):
+            tip = "`la` gives a label's address and `lw` its word; a constant's .eqv goes above"
+            return Mistake("bad-operands", f"`{mnemonic}` cannot take the name `{operand}`", tip)
     return Mistake("bad-operands", f"`{mnemonic}` cannot take these operands", tip)
+
+
+def _takes_label(forms: list[Form], operand: Address) -> bool:
+    return any(kind.fits(Address(operand.label)) for form in forms for kind in form.kinds)
 
 
 def _other_dialect(mnemonic: str, form: Form, dialect: Dialect) -> Mistake:

@@ -1,16 +1,20 @@
 """Which label a name means. A file has its own, `.globl` shares them, and Pitt 2024 nests them."""
 
+import os
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from harness.diagnostics import Diagnostic, Note
 from harness.mars.dialects import Dialect
-from harness.mars.operands import BARE_REGISTERS, missing_dollar, registers_of
-from harness.mars.statements import Statement
+from harness.mars.operands import misspelt_register, registers_of, stray
+from harness.mars.statements import SEGMENTS, Statement
 from harness.mars.tokens import Mistake, is_name
 from harness.text import nearest
 
 GLOBAL_DIRECTIVES = (".globl", ".global")
+MAX_ERRORS = 20
+_MOST_SUGGESTIONS = 2000  # labels to compare with a misspelt one
 
 
 class Scope(NamedTuple):
@@ -25,13 +29,14 @@ class Label(NamedTuple):
     name: str  # as tests and messages know it: a nested label is `function._name`
     symbol: str  # in the GNU text, where the user's spelling might mean something else
     statement: Statement
+    in_text: bool
 
 
 def scoped(files: list[list[Statement]]) -> Iterator[tuple[Scope, Statement]]:
     for number, statements in enumerate(files):
         scope = Scope(number, "", in_text=True)
         for statement in statements:
-            if statement.keyword in (".text", ".data"):
+            if statement.keyword in SEGMENTS:
                 scope = scope._replace(in_text=statement.keyword == ".text")
             if scope.in_text and len(statement.origin) == 1:
                 for label in statement.labels:
@@ -50,29 +55,45 @@ class Labels:
         exports = []
         for scope, statement in scoped(files):
             for name in statement.labels:
-                self._define(self._own[scope.file], self._qualify(name, scope), name, statement)
+                key = self._qualify(name, scope)
+                self._define(self._own[scope.file], key, name, statement, scope.in_text)
             if statement.keyword in GLOBAL_DIRECTIVES:
                 exports += [(scope, name, statement) for name in statement.tokens[1:]]
             elif statement.keyword == ".extern":
-                for name in set(statement.tokens[1:2]) - self.shared.keys():
-                    self._define(self.shared, name, name, statement)
+                for name in statement.tokens[1:2]:
+                    if name not in self.shared:
+                        self._define(self.shared, name, name, statement, in_text=False)
         for scope, name, statement in exports:
-            self._export(scope, name, statement)
+            if len(self.errors) < MAX_ERRORS:
+                self._export(scope, name, statement)
 
     def find(self, name: str, scope: Scope) -> Label:
-        own = self._own[scope.file]
-        nested = self._qualify(name, scope._replace(in_text=True))
-        if label := own.get(nested) or own.get(name) or self.shared.get(name):
+        if label := self.visible(name, scope):
             return label
-        if name in BARE_REGISTERS:
-            raise missing_dollar(name)
-        if owner := next((each for each in own if each.endswith(f".{name}")), None):
+        raise self._undefined(name, scope)
+
+    def visible(self, name: str, scope: Scope) -> Label | None:
+        own = self._own[scope.file]
+        nested = self._qualify(name, scope._replace(in_text=True)) if name[0] == "_" else name
+        return own.get(nested) or own.get(name) or self.shared.get(name)
+
+    def _undefined(self, name: str, scope: Scope) -> Mistake:
+        own = self._own[scope.file]
+        if name in registers_of(self._dialect):
+            return Mistake("bad-operands", f"`{name}` is a register, and a label is needed here")
+        if mistake := misspelt_register(name):
+            return mistake
+        owner = next((each for each in own if each.endswith(f".{name}")), None)
+        if owner and name[0] == "_":
             tip = f"it belongs to `{owner.removesuffix('.' + name)}`; rename it without the _"
-        elif close := nearest(name, [*own, *self.shared]):
+        elif other := next((labels[name] for labels in self._own if name in labels), None):
+            file = os.path.basename(other.statement.origin[0].file)
+            tip = f"{file} has one; share it by adding `.globl {name}` there"
+        elif close := nearest(name, islice(chain(own, self.shared), _MOST_SUGGESTIONS)):
             tip = f"did you mean `{close}`?"
         else:
             tip = f"define it as `{name}:`, or with .eqv above this line if it is a constant"
-        raise Mistake("undefined-label", f"there is no label `{name}` here", tip)
+        return Mistake("undefined-label", f"there is no label `{name}` here", tip)
 
     def defined_as(self, name: str, scope: Scope) -> Label | None:
         return self._own[scope.file].get(self._qualify(name, scope))
@@ -81,7 +102,9 @@ class Labels:
         is_nested = self._dialect.local_labels and scope.in_text and name[0] == "_"
         return f"{scope.function}.{name}" if is_nested else name
 
-    def _define(self, table: dict[str, Label], key: str, name: str, statement: Statement) -> None:
+    def _define(
+        self, table: dict[str, Label], key: str, name: str, statement: Statement, in_text: bool
+    ) -> None:
         if name in registers_of(self._dialect) or not is_name(name):
             mistake = Mistake(
                 "bad-label",
@@ -93,19 +116,23 @@ class Labels:
             self._clash(name, statement, table[key])
         else:
             self._count += 1
-            table[key] = Label(key, f".L{self._count}", statement)
+            table[key] = Label(key, f".L{self._count}", statement, in_text)
 
     def _export(self, scope: Scope, name: str, statement: Statement) -> None:
-        try:
-            label = self.find(name, scope)
-        except Mistake as mistake:
-            if not any(name in own for own in self._own):
-                self.errors.append(statement.report(mistake))
-        else:
+        if label := self.visible(name, scope):
             if self.shared.setdefault(name, label) is not label:
                 self._clash(name, label.statement, self.shared[name])
+        elif statement.keyword == ".global" and not self._dialect.pitt:
+            return  # stock MARS skips the line
+        elif not is_name(name):
+            mistake = stray(name, "a label", "bad-directive")
+            self.errors.append(statement.report(mistake))
+        elif not any(name in own for own in self._own):
+            self.errors.append(statement.report(self._undefined(name, scope)))
 
     def _clash(self, name: str, statement: Statement, first: Label) -> None:
+        if len(self.errors) >= MAX_ERRORS:
+            return
         mistake = Mistake("duplicate-label", f"`{name}` is defined twice", "rename one of them")
         error = statement.report(mistake)
         note = Note("it is first defined here", first.statement.origin[0])

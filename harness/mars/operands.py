@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.mars.dialects import Dialect
-from harness.mars.tokens import Mistake, integer, is_name
+from harness.mars.tokens import Mistake, integer, is_name, real
 from harness.targets import MIPS_REGISTERS
 
 
@@ -36,12 +36,22 @@ class Address(NamedTuple):
 
 Operand = Register | Address
 
+NO_ARITHMETIC = "MARS does no arithmetic in the source; write the result as one number"
+
 REGISTERS = {
     **{name: Register(number) for number, name in enumerate(MIPS_REGISTERS)},
-    **{f"${number}": Register(number) for number in range(32)},
-    **{f"$f{number}": Register(number, "$f") for number in range(32)},
+    **{
+        f"{prefix}{digits}": Register(number, prefix)
+        for prefix in ("$", "$f")
+        for number in range(32)
+        for digits in (f"{number}", f"{number:02}")
+    },
 }
-BARE_REGISTERS = {name[1:]: each for name, each in REGISTERS.items() if name[1].isalpha()}
+BARE_REGISTERS = {
+    name[1:]: each
+    for name, each in REGISTERS.items()
+    if name in MIPS_REGISTERS or name == f"$f{each.number}"
+}
 _PITT_REGISTERS = REGISTERS | BARE_REGISTERS
 
 
@@ -70,7 +80,7 @@ def _take_constant(rest: list[str], dialect: Dialect) -> Address:
     if (value := integer(token, binary=dialect.pitt)) is not None:
         return Address(offset=value)
     if not is_name(token):
-        raise _stray(token)
+        raise stray(token, "a register, a 32-bit number or a label")
     if not rest or rest[-1][0] not in "+-":
         return Address(token)
     if token in BARE_REGISTERS and rest[-1][0] == "-":
@@ -92,29 +102,47 @@ def _take_base(rest: list[str], registers: dict[str, Register]) -> Register:
     inside = [rest.pop() for _ in rest[-3:]][1:]
     if inside[1:] == [")"] and inside[0] in registers and registers[inside[0]].prefix == "$":
         return registers[inside[0]]
-    if inside and inside[0] in BARE_REGISTERS and inside[0] not in registers:
-        raise missing_dollar(inside[0])
+    if inside and inside[0] not in registers and (mistake := misspelt_register(inside[0])):
+        raise mistake
     raise Mistake(
-        "bad-operands", "the parentheses must hold one register", "write it as in `4($sp)`"
+        "bad-operands",
+        "the parentheses must hold one register",
+        "write it as in `4($sp)` or `array($t0)`",
     )
 
 
-def missing_dollar(name: str) -> Mistake:
-    return Mistake(
-        "bad-register",
-        f"`{name}` lacks its dollar sign",
-        f"write `${name}`; only Pitt's MARS, with `.globl main`, allows leaving it out",
-    )
+def misspelt_register(name: str) -> Mistake | None:
+    """What to say if a name that is no register or label was meant to be a register."""
+    if name in BARE_REGISTERS:
+        return Mistake(
+            "bad-register",
+            f"`{name}` lacks its dollar sign",
+            f"write `${name}`; only Pitt's MARS, with `.globl main`, allows leaving it out",
+        )
+    if name[0] != "$":
+        return None
+    meant = name.lower()
+    if meant not in REGISTERS:
+        meant = meant.replace("o", "0").replace("l", "1")
+    tip = "there are $v0-$v1, $a0-$a3, $t0-$t9, $s0-$s7, $zero, $sp, $fp, $gp, $ra and $f0-$f31"
+    tip = f"did you mean `{meant}`?" if meant in REGISTERS and meant != name else tip
+    return Mistake("bad-register", f"there is no register `{name}`", tip)
 
 
-def _stray(token: str) -> Mistake:
+def stray(token: str, wanted: str, code: str = "bad-operands") -> Mistake:
+    """A token that is not what is wanted, with a guess at what was meant."""
+    token = token.strip()
     tips: list[tuple[Callable[[str], bool], str]] = [
         (lambda text: text.startswith((";", "//", "/*")), "a comment starts with #"),
         (lambda text: text[0] == '"', "put a string in .data with .asciiz, and use its label"),
         (lambda text: text[0] == "%", "only a macro's own parameters start with %"),
+        (lambda text: text[0] == "'", "single quotes hold one character, as in 'a' or '\\n'"),
+        (lambda text: text == ":", "a label takes its colon only where it is defined"),
+        (lambda text: text[0] in "[{" or "[" in text, "an address is written as in `4($t0)`"),
+        (lambda text: ";" in text, "a line needs no semicolon, and a comment starts with #"),
         (lambda text: text.lower().startswith("0b"), "only Pitt's MARS has binary numbers"),
-        (lambda text: "." in text, "put a real number in .data with .float or .double"),
-        (lambda text: text in "+-*/", "MARS does no arithmetic in operands"),
+        (lambda text: real(text) is not None, "put a real number in .data with .float or .double"),
+        (lambda text: not set(text).isdisjoint("+-*/"), NO_ARITHMETIC),
     ]
     tip = next((tip for applies, tip in tips if applies(token)), "")
-    return Mistake("bad-operands", f"`{token}` is not a register, a 32-bit number or a label", tip)
+    return Mistake(code, f"`{token}` is not {wanted}", tip)

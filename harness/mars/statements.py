@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from harness.diagnostics import Diagnostic, Note, Place, Refusal, pasted_character
 from harness.mars.forms import FORMS
-from harness.mars.tokens import Mistake, is_name, tokenize
-from harness.text import listing
+from harness.mars.tokens import Mistake, is_name, join_signs, tokenize
+from harness.text import count, listing
 
 MAX_NESTING = 64
 # Expansion may yield this many tokens, so a runaway is refused as quickly as the file is small.
-FREE_TOKENS, TOKENS_PER_WRITTEN_TOKEN, MAX_TOKENS = 300_000, 30, 8_000_000
+FREE_TOKENS, TOKENS_PER_WRITTEN_TOKEN, MAX_TOKENS = 250_000, 100, 8_000_000
+_CHARACTERS_A_TOKEN = 16  # a longer token counts as several
+
+SEGMENTS = (".text", ".data")
+_NEVER_LABELS = (*SEGMENTS, ".ktext", ".kdata")
 
 Reader = Callable[[str], str]  # from an absolute path to its text; it may raise Refusal
 
@@ -63,7 +67,8 @@ class _Expander:
 
     def expand_file(self, path: str) -> list[Statement]:
         try:
-            lines = self._lines(path, self._read(path), depth=0)
+            # Read it all first: a macro's body sees every `.eqv`, even one below its use.
+            lines = iter(list(self._lines(path, self._read(path), depth=0)))
             for line in lines:
                 if line.keyword == ".macro":
                     self._define_macro(line, lines)
@@ -91,11 +96,12 @@ class _Expander:
             elif self._equivalents.keys().isdisjoint(tokens):
                 yield statement
             else:
-                yield _split_labels(list(self._substitute(tokens, ())), statement.origin)
+                yield _split_labels(self._substituted(tokens), statement.origin)
 
     def _include(self, parent: str, operands: list[str], depth: int) -> tuple[str, str]:
         if not operands or operands[0][0] != '"':
-            raise Mistake("bad-directive", ".include needs a file name in double quotes")
+            tip = 'write `.include "macros.asm"`'
+            raise Mistake("bad-directive", ".include needs a file name in double quotes", tip)
         name = operands[0].strip('"').replace("\\", "/")
         path = os.path.normpath(os.path.join(os.path.dirname(parent), name))
         if path in self._included:
@@ -119,10 +125,19 @@ class _Expander:
         if name in value:
             raise Mistake("recursive-macro", f"`{name}` is defined in terms of itself")
         if self._equivalents.setdefault(name, value) != value:
-            raise Mistake("duplicate-label", f"`{name}` already stands for something else")
+            raise Mistake(
+                "duplicate-label",
+                f"`{name}` already stands for `{' '.join(self._equivalents[name])}`",
+                "an .eqv cannot be changed; choose another name",
+            )
+
+    def _substituted(self, tokens: list[str]) -> list[str]:
+        if not self._equivalents.keys().isdisjoint(tokens):
+            tokens = list(self._substitute(tokens, ()))
+        return join_signs(tokens)
 
     def _substitute(self, tokens: list[str], active: tuple[str, ...]) -> Iterator[str]:
-        self._spend(len(tokens))
+        self._spend(_size(tokens))
         for token in tokens:
             if token not in self._equivalents:
                 yield token
@@ -132,6 +147,7 @@ class _Expander:
                 yield from self._substitute(self._equivalents[token], (*active, token))
 
     def _define_macro(self, header: Statement, lines: Iterator[Statement]) -> None:
+        self._current = header
         name, *parameters = [token for token in header.tokens[1:] if token not in "()"] or ["?"]
         if not is_name(name) or any(each[0] not in "%$" for each in parameters):
             raise Mistake(
@@ -150,12 +166,15 @@ class _Expander:
                 self._macro_names.add(name)
                 return
             body.append(line)
-        self._current = header
-        raise Mistake("bad-directive", f"the macro `{name}` has no .end_macro")
+        tip = "end it with a line `.end_macro`; one macro cannot be defined inside another"
+        raise Mistake("bad-directive", f"the macro `{name}` has no .end_macro", tip)
 
     def _emit(self, statement: Statement, active: tuple[tuple[str, int], ...]) -> None:
         """Add a statement, or what it expands to if it uses a macro."""
         self._current = statement
+        if statement.labels and statement.keyword in SEGMENTS:  # they stay in the old segment
+            self._statements += [statement._replace(tokens=[]), statement._replace(labels=[])]
+            return
         if not statement.tokens or statement.tokens[0] not in self._macro_names:
             self._statements.append(statement)
             return
@@ -167,13 +186,16 @@ class _Expander:
             if name.lower() in FORMS:  # a macro may share its name with an instruction
                 self._statements.append(statement)
                 return
-            counts = sorted(str(number) for each, number in self._macros if each == name)
+            *fewer, most = sorted(number for each, number in self._macros if each == name)
+            wanted = listing([*map(str, fewer), count(most, "argument")], "or")
             raise Mistake(
                 "bad-operands",
-                f"the macro `{name}` takes {listing(counts, 'or')} arguments, not {len(arguments)}",
+                f"the macro `{name}` takes {wanted}, not {len(arguments)}",
                 "an argument is a single register, number, label or string",
             )
-        if key in active or len(active) == MAX_NESTING:
+        if len(active) == MAX_NESTING:
+            if len(set(active)) == len(active):
+                raise Mistake("too-large", f"macros are used more than {MAX_NESTING} deep")
             raise Mistake(
                 "recursive-macro",
                 f"the macro `{name}` uses itself, so it would never stop expanding",
@@ -184,21 +206,31 @@ class _Expander:
         private = (label for line in macro.body for label in line.labels)
         replacements = {label: f"{label}_M{self._expansions}" for label in private}
         replacements.update(zip(macro.parameters, arguments, strict=True))
-        self._statements.append(statement._replace(tokens=[]))
+        self._spend(len(arguments))
+        if statement.labels:
+            self._statements.append(statement._replace(tokens=[]))
         for line in macro.body:
-            self._spend(len(line.tokens) + len(statement.origin))
             labels = [replacements[label] for label in line.labels]
-            tokens = [replacements.get(token, token) for token in line.tokens]
+            tokens = self._substituted([replacements.get(token, token) for token in line.tokens])
+            self._spend(_size(labels + tokens) + len(statement.origin))
             self._emit(Statement(labels, tokens, statement.origin + line.origin), (*active, key))
 
     def _spend(self, tokens: int) -> None:
         self._spent += tokens
         if self._spent > self._allowed:
-            raise Mistake("too-large", f"this expands to more than {self._allowed:,} tokens")
+            tip = "look for macros or .eqv names that each use another several times"
+            raise Mistake("too-large", f"this expands to more than {self._allowed:,} tokens", tip)
+
+
+def _size(tokens: list[str]) -> int:
+    return len(tokens) + sum(map(len, tokens)) // _CHARACTERS_A_TOKEN
 
 
 def _split_labels(tokens: list[str], origin: tuple[Place, ...]) -> Statement:
+    """`5:10` is a repeated value, and `.data:` a directive with a colon that MARS ignores."""
     end = 0
-    while tokens[end + 1 : end + 2] == [":"] and tokens[end][0] not in "0123456789+-'":
+    while tokens[end + 1 : end + 2] == [":"]:
+        if tokens[end][0] in "0123456789+-'" or tokens[end].lower() in _NEVER_LABELS:
+            break
         end += 2
     return Statement(tokens[:end:2], tokens[end:], origin)

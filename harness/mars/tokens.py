@@ -12,9 +12,10 @@ _TOKEN = re.compile(
       \#.*                                          # a comment
     | "(?:\\.?|[^"\\])*"?                           # a string, perhaps never closed
     | '(?:\\[0-7]{{3}}|\\.|[^\\])'                  # a character
-    | [+-]?(?:\d+\.?\d*|\.\d+)[eE][+-]\d+           # a real number with a signed exponent
+    | [+-]?(?:\d+(?:\.\d*)?|\.\d+)[eE][+-]\d+[fFdD]?  # a real number with a signed exponent
     | (?:[+-](?=\.?\d))?[^\s,():\#"'+\-{ODD_SPACES}]+    # a word, or a number with its sign
-    | [():+\-']
+    | -[ \t]?                                       # with a space, it can never become a sign
+    | [():+']
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -22,7 +23,9 @@ _NAME = re.compile(r"(?:[^\W\d]|[.$])[\w.$]*")
 _CLOSED_STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 _INTEGER = re.compile(r"([+-]?)(?:0[xX]([0-9a-fA-F]{1,16})|0([0-7]{1,11})|([0-9]{1,30}))")
 _BINARY = re.compile(r"([+-]?)0[bB]([01]{1,32})")
-_REAL = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fFdD]?")
+_REAL = re.compile(
+    r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)[fFdD]?|(NaN|Infinity)", re.ASCII
+)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0"}
 
 
@@ -37,6 +40,19 @@ class Mistake(Exception):  # noqa: N818 - it is the student's mistake, not our e
 def tokenize(line: str) -> list[str]:
     tokens: list[str] = _TOKEN.findall(legible(line))
     return tokens[:-1] if tokens and tokens[-1][0] == "#" else tokens
+
+
+def join_signs(tokens: list[str]) -> list[str]:
+    """MARS substitutes text, so `-SIZE` or `-%size` can turn into a negative number."""
+    if "-" not in tokens:
+        return tokens
+    joined: list[str] = []
+    for token in tokens:
+        if joined[-1:] == ["-"] and token[0].isdigit():
+            joined[-1] += token
+        else:
+            joined.append(token)
+    return joined
 
 
 def is_name(token: str) -> bool:
@@ -70,7 +86,7 @@ def integer(token: str, *, binary: bool = False) -> int | None:
 
 def real(token: str) -> float | None:
     match = _REAL.fullmatch(token)
-    return float(match[1]) if match else None
+    return float(match[1] or match[2]) if match else None
 
 
 def string(token: str) -> bytes:

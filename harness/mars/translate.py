@@ -8,19 +8,21 @@ from harness.mars import instructions
 from harness.mars.data import DATA_DIRECTIVES, DataSegment
 from harness.mars.detect import detect_dialect
 from harness.mars.dialects import DIALECTS, Dialect
-from harness.mars.forms import FORMS
-from harness.mars.labels import GLOBAL_DIRECTIVES, Label, Labels, Scope, scoped
+from harness.mars.forms import FORMS, KINDS
+from harness.mars.labels import GLOBAL_DIRECTIVES, MAX_ERRORS, Label, Labels, Scope, scoped
 from harness.mars.operands import Address
-from harness.mars.statements import Statement
-from harness.mars.tokens import Mistake, integer, is_unclosed
+from harness.mars.statements import SEGMENTS, Statement
+from harness.mars.tokens import Mistake, integer, is_name, is_unclosed
 from harness.text import gnu_string, nearest
 
-MAX_ERRORS = 20
 TEXT_START, TEXT_END = 0x0040_0000, 0x0080_0000
 _MOST_BYTES_A_LINE = 16  # of a template, once a far branch is relaxed
 
+# No jump or branch reaches the data segment. One that tries goes to `2b`, and crashes as in MARS.
+_WAY_INTO_DATA = "b 3f\nnop\n2: la $at, {}\njr $at\nnop\n3: "
+
 _IGNORED = (".set", ".ent", ".end", ".frame", ".mask", ".fmask", ".file", ".loc", ".type", ".size")
-_DIRECTIVES = (*DATA_DIRECTIVES, ".text", ".data", ".globl", ".eqv", ".macro", ".include")
+_DIRECTIVES = (*DATA_DIRECTIVES, *SEGMENTS, ".globl", ".eqv", ".macro", ".end_macro", ".include")
 _PLAIN_NAME = re.compile(r"(?!__asmlab|_gp_disp$)[A-Za-z_][\w.$]*", re.ASCII)
 
 
@@ -72,7 +74,7 @@ class _Translator:
     def add(self, statement: Statement, scope: Scope) -> None:
         unclosed, self._unclosed = self._unclosed, None
         try:
-            if statement.keyword in (".text", ".data"):
+            if statement.keyword in SEGMENTS:
                 self._switch_segment(statement)
             for name in statement.labels:
                 if label := self._labels.defined_as(name, scope):
@@ -100,7 +102,7 @@ class _Translator:
         elif scope.in_text:
             self._add_instruction(statement, scope)
         elif keyword not in FORMS or self._labels.defined_as(statement.tokens[0], scope):
-            self._add_data(self._data.directive, statement.tokens, statement, scope)
+            self._continue_data(statement, scope)
         else:
             tip = "put a `.text` line before the code"
             if self._dialect.pitt:
@@ -110,16 +112,33 @@ class _Translator:
 
     def _add_instruction(self, statement: Statement, scope: Scope) -> None:
         form, operands = instructions.match(statement.tokens, self._dialect)
+        template = form.template
         for index, operand in enumerate(operands):
             if isinstance(operand, Address) and operand.label:
-                symbol = self._labels.find(operand.label, scope).symbol
+                label = self._labels.find(operand.label, scope)
+                symbol = label.symbol
+                if not label.in_text and form.kinds[index] is KINDS["label"]:
+                    message = f"`{label.name}` is in the data segment, so going there crashes"
+                    tip = "if it labels code, put a `.text` line before it"
+                    self._warn(statement, Mistake("code-in-data", message, tip))
+                    template, symbol = _WAY_INTO_DATA.format(symbol) + template, "2b"
                 operands[index] = operand._replace(label=symbol)
         place = statement.origin[0]
         file = self._files.setdefault(place.file, len(self._files) + 1)
         column = self._macro_lines.setdefault(statement.origin[1:], len(self._macro_lines))
         self._code.append(f".loc {file} {place.line} {column}")
-        self._code.append(form.template.format(*operands, **self._halfword))
-        self._code_size += _MOST_BYTES_A_LINE * (form.template.count("\n") + 1)
+        self._code.append(template.format(*operands, **self._halfword))
+        self._code_size += _MOST_BYTES_A_LINE * (template.count("\n") + 1)
+
+    def _continue_data(self, statement: Statement, scope: Scope) -> None:
+        """A line of bare values, unless it is a definition that lacks its colon or its dot."""
+        word, *rest = statement.tokens
+        if is_name(word) and not self._labels.visible(word, scope):
+            if rest and rest[0].lower() in DATA_DIRECTIVES:
+                raise Mistake("bad-label", f"the label `{word}` has no colon", f"write `{word}:`")
+            if f".{word.lower()}" in DATA_DIRECTIVES:
+                raise Mistake("bad-directive", f"`{word}` has no dot", f"write `.{word}`")
+        self._add_data(self._data.directive, statement.tokens, statement, scope)
 
     def _add_data(
         self, directive: str, operands: list[str], statement: Statement, scope: Scope
@@ -164,7 +183,11 @@ class _Translator:
                 self._aliases.setdefault(label.name, label.symbol)
         elif keyword == ".end_macro":
             raise Mistake("bad-directive", "there is no .macro for this to end")
-        elif keyword not in (".text", ".data", *GLOBAL_DIRECTIVES, *_IGNORED):
+        elif keyword in SEGMENTS:
+            if ":" in operands[1:] or any(each.lower() in FORMS for each in operands):
+                message = f"MARS skips what follows {keyword} on its line"
+                self._warn(statement, Mistake("bad-directive", message, "put it on the next line"))
+        elif keyword not in (*GLOBAL_DIRECTIVES, *_IGNORED) and len(self._warnings) < MAX_ERRORS:
             close = nearest(keyword, _DIRECTIVES)
             tip = f"did you mean `{close}`?" if close else ""
             message = f"MARS does not know {keyword}, and skips the line"
@@ -176,15 +199,18 @@ class _Translator:
 
     def finish(self, first: list[Statement], start: str | None, needs_entry: bool) -> Translation:
         main = self._labels.shared.get("main") if start != "top" else None
+        main = main if main and main.in_text else None
         entry = "main" if main else "top"
         if self._dialect.pitt and not main and start != "top":
             local_main = self._labels.defined_as("main", Scope(0, "", in_text=True))
+            local_main = local_main if local_main and local_main.in_text else None
             if local_main or needs_entry:
                 self._errors.append(_no_main(first, local_main))
             entry = ""
         if self._errors:
             self._errors.sort(key=lambda error: error.place or Place("", 0))
-            raise Refusal(*self._errors[:MAX_ERRORS])
+            skips = [each for each in self._warnings if each.code == "bad-directive"]
+            raise Refusal(*self._errors[:MAX_ERRORS], *skips)  # what was skipped may be missed
         if not self._files:
             empty = Diagnostic(
                 "no-entry",
@@ -227,7 +253,7 @@ def _split_string(unclosed: Statement | None, following: Statement) -> Diagnosti
 def _no_main(first: list[Statement], main: Label | None) -> Diagnostic:
     top = Place(first[0].origin[0].file, 1) if first else None
     if main is None:
-        tip = "write `.globl main` and `main:` before the first instruction"
+        tip = "write `.text`, `.globl main` and `main:` before the first instruction"
         return Diagnostic(
             "no-entry", "Pitt's MARS starts at `main`, and there is none", top, (), tip
         )

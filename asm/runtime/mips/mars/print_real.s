@@ -7,6 +7,7 @@
 # all their digits, but for those that are finer than the format can tell.
 
         .equ    ENDLESS, 100                    # more digits than any value needs
+        .equ    MARGIN_INCLUDED, 26             # from this power of ten, Java rounds up to the edge
 
 variable digits, 32
 
@@ -190,7 +191,8 @@ function find_digits
         big     compare, numerator, margin
         slt     $s3, $v0, $zero                 # whether stopping here would do
         big     compare, shortfall, margin
-        blez    $v0, .Lup_would_do
+        sge     $t0, $s4, MARGIN_INCLUDED
+        blt     $v0, $t0, .Lup_would_do
         bnez    $s3, .Ltrim_zeros
 .Lmore:
         big     scale, numerator, 10
