@@ -1,0 +1,22 @@
+# asmlab with all of its tools. By default it runs the tests; docs/install.md shows other uses.
+ARG BASE=debian:12-slim
+FROM ${BASE}
+
+WORKDIR /asmlab
+ENV PATH=/opt/venv/bin:$PATH LANG=C.UTF-8
+
+# From the slowest to change to the quickest: system packages, Python packages, our source.
+COPY scripts/packages scripts/
+RUN sh scripts/packages install all && apt-get clean && rm -rf /var/lib/apt/lists/*
+
+COPY pyproject.toml LICENSE ./
+COPY harness/__init__.py harness/
+RUN mkdir asm && touch README.md \
+    && python3 -m venv /opt/venv \
+    && pip install --no-cache-dir --quiet --disable-pip-version-check --editable '.[dev]' \
+    && useradd --create-home --uid 1000 student \
+    && chown -R student:student /asmlab
+
+COPY --chown=student:student . .
+USER student
+CMD ["invoke", "lint", "test"]
