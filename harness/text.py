@@ -59,14 +59,15 @@ def legible(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out what a terminal would obey. Tabs and newlines stay."""
+    """Spell out what a terminal or a CI log would obey. Tabs and newlines stay."""
     unsafe = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-    return re.sub(unsafe, lambda odd: ascii(odd[0])[1:-1], legible(text))
+    spelled = re.sub(unsafe, lambda odd: ascii(odd[0])[1:-1], legible(text))
+    return re.sub(r"(?m)(^[ \t]*:(?=:)|##(?=\[))", r"\1\\", spelled)  # commands to a CI runner
 
 
 def one_line(text: str, limit: int = 400) -> str:
     """Printable text that cannot start a line of its own in a log."""
-    shown = printable(text[:limit]).replace("\n", "\\n")
+    shown = printable(text[:limit].replace("\n", "\\n"))
     return shown + "..." if len(text) > limit else shown
 
 

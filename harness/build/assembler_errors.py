@@ -119,8 +119,9 @@ def _wrong_comment(line: _Line) -> _Explanation | None:
     marker = line.target.comment
     before, semicolon, after = line.code.partition(";")
     tip = f"start a comment with {marker}"
-    if semicolon and after.strip() and line.says("unknown mnemonic|junk|unrecognized|unexpected"):
-        if line.mnemonic not in before.lower().split():
+    is_prose = not re.search(rf"{_REGISTER} *,", after) or line.says("unknown mnemonic")
+    if semicolon and after.strip() and is_prose:
+        if line.mnemonic not in before.lower().split() or not re.search(_REGISTER, line.operands):
             return "wrong-comment", "`;` starts another instruction here, not a comment", tip
     other = re.search(r"\s(@|#(?=\s*[A-Za-z]+\s+\w|\s))|^\s*(@)", line.code)
     if other and (sign := other[1] or other[2]) != marker:
@@ -188,6 +189,9 @@ def _names(line: _Line) -> _Explanation | None:
         name = found[1]
         if re.fullmatch(r"[rxw]\d+", name, re.IGNORECASE):
             return "bad-register", f"there is no register `{name}`", "use x0 to x30 or w0 to w30"
+        if re.search(rf"define\( *{re.escape(name)} *,", "\n".join(line.lines)):
+            tip = f"m4 takes # for a comment; write `{name}` without it"
+            return "undefined-label", f"m4 did not replace `{name}` here", tip
         defined = re.findall(r"(?im)^\s*(?:\.(?:equ|set)\s+)?(\w+)\s*[,=:]", "\n".join(line.lines))
         close = nearest(name, defined)
         tip = f"did you mean `{close}`?" if close else f"define it with `.equ {name}, 10`"
@@ -196,21 +200,21 @@ def _names(line: _Line) -> _Explanation | None:
 
 
 def _files(line: _Line) -> _Explanation | None:
-    if line.says("Too many open files"):
+    if line.says("it includes itself|Too many open files"):
         return "recursive-include", "this file is included over and over", "remove this line"
     if line.says("macros nested too deeply"):
         return "recursive-macro", "this macro uses itself, so it would never stop expanding", ""
-    if found := line.says(r"can't open (.*) for reading|file not found: (.*)"):
+    if found := line.says(r"file not found: (.*)"):
         tip = "the name is looked up from the folder of your source"
-        return "missing-file", f"there is no file {found[1] or found[2]}", tip
+        return "missing-file", f"there is no file {found[1]}", tip
     return None
 
 
 _RULES: tuple[Callable[[_Line], _Explanation | None], ...] = (
     _files,
+    _names,
     _wrong_comment,
     _unknown_word,
     _constant,
     _register_width,
-    _names,
 )

@@ -14,9 +14,9 @@ from harness.diagnostics import Diagnostic, Place, Refusal, pasted_character, re
 from harness.targets import AARCH64
 from harness.text import KEEP_BYTES, ODD_SPACES, encode, gnu_string
 
-MAX_FILES = 200
+MAX_FILES = 100
 
-_INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?\.include[ \t]+)"([^"\n]+)"')
+_INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?)(\.include)[ \t]+"([^"\n]+)"')
 _MARKER = re.compile(r'(?m)^#(?:line)? (\d+)(?: "((?:\\.|[^"\\\n])*)")?[ \d]*$')
 _USES_M4 = re.compile(r"(?m)^[ \t]*(?:define|include|divert|ifdef|changequote)\(")
 _USES_CPP = re.compile(r'(?m)^[ \t]*#(?:[ \t]*include[ \t]*[<"]|(?:define|ifn?def)[ \t]+\w)')
@@ -38,31 +38,31 @@ class Stage:
             text = self._cpp(text)
         return self._write(self._main, text)
 
-    def _write(self, path: str, text: str) -> Path:
+    def _write(self, path: str, text: str, within: tuple[str, ...] = ()) -> Path:
         copy = self._copies[path] = self._scratch / f"source-{len(self._copies)}.s"
         code = sniff.code_only(text)
 
         def redirect(include: re.Match[str]) -> str:
-            if not code[include.start() : include.end(1)].strip():
+            if not code[include.start(2) : include.end(2)].strip():
                 return include[0]  # in a comment
-            place = Place(path, text.count("\n", 0, include.start()) + 1)
-            staged = self._include(include[2], place)
-            return include[1] + gnu_string(str(staged)) if staged else include[0]
+            return include[1] + self._include(include[3], (*within, path))
 
         copy.write_bytes(encode(f"# 1 {gnu_string(path)}\n{_INCLUDE.sub(redirect, text)}\n"))
         return copy
 
-    def _include(self, name: str, place: Place) -> Path | None:
-        """The copy of an included file. The assembler reports a missing one, if it gets there."""
-        for folder in (os.path.dirname(place.file), self._folder):
-            path = os.path.normpath(os.path.join(folder, name))
-            if path in self._copies:
-                return self._copies[path]
-            if len(self._copies) > MAX_FILES:
-                raise refuse("too-large", f"more than {MAX_FILES} files are included", place)
-            if self._inputs.exists(path):
-                return self._write(path, self._clean(path))
-        return None
+    def _include(self, name: str, within: tuple[str, ...]) -> str:
+        """A directive that includes a copy of the file, or fails if the assembler gets to it."""
+        if len(self._copies) > MAX_FILES:
+            raise refuse("too-large", f"more than {MAX_FILES} files are included")
+        folders = (os.path.dirname(within[-1]), self._folder)
+        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
+        path = next(filter(self._inputs.exists, paths), None)
+        if path is None:
+            return f".error {gnu_string(f'file not found: {name}')}"
+        if path in within and ".if" not in self._inputs.text(path):  # it has no guard
+            return '.error "it includes itself"'
+        copy = self._copies.get(path) or self._write(path, self._clean(path), within)
+        return f".include {gnu_string(str(copy))}"
 
     def _clean(self, path: str) -> str:
         """Mend what is harmless to mend, and refuse a character that would only confuse."""

@@ -132,10 +132,7 @@ def _one_grade(grade: Grade) -> str:
 
 
 def _class_table(grades: list[Grade], folder: str | None) -> str:
-    names = [
-        one_line(each.name, 40).replace("\t", " ").replace("::", ": :").replace("##[", "# #[")
-        for each in grades
-    ]
+    names = [one_line(each.name, 40).replace("\t", " ") for each in grades]
     width = max(map(len, [*names, "Submission"]))
     rows = [f"{'Submission':<{width}}  {'Score':>9}  Lost"]
     for name, each in zip(names, grades, strict=True):

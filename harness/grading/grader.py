@@ -119,19 +119,8 @@ class Grader(NamedTuple):
                 "bad-assignment",
                 f"{self.assignment.file.name} cannot be used: {marking.problems[0]}",
             )
-        scores = tuple(marking.scores.values())
-        if missing := next(
-            (
-                each.reason
-                for each in scores
-                if "[missing-tool]" in each.reason.partition("\n")[2][:400]
-            ),
-            None,
-        ):
-            raise refuse(
-                "missing-tool", missing.partition("error: ")[2].removesuffix(" [missing-tool]")
-            )
-        return Grade(submission.name, scores, str(program) if isinstance(program, Refusal) else "")
+        problem = str(program) if isinstance(program, Refusal) else marking.our_fault
+        return Grade(submission.name, tuple(marking.scores.values()), problem)
 
     def _run_pytest(self, marking: Marking) -> None:
         """Nothing of the grader's own set-up may sway a grade, and nothing is left behind."""

@@ -14,6 +14,7 @@ from harness.testing.plugin import CONFINEMENT
 from harness.text import printable
 
 _MAX_REASON = 8000
+_OUR_FAULTS = ("missing-tool", "cannot-start", "no-cache")
 _WORST_FIRST = (FAILED, REVIEW, PASSED, LEFT_OUT)
 
 
@@ -30,6 +31,7 @@ class Marking:
         self._program, self._handin, self._confinement = program, handin, confinement
         self.scores: dict[str, Score] = {}  # by test function; its cases count as one
         self.problems: list[str] = []  # with the assignment itself
+        self.our_fault = ""  # what this machine lacks, which must cost the student nothing
 
     @pytest.fixture(scope="session")
     def submission(self) -> Path:
@@ -81,24 +83,26 @@ class Marking:
         self, item: pytest.Item, call: "pytest.CallInfo[None]"
     ) -> pytest.TestReport:
         if call.excinfo or call.when == "call":
-            state, reason = _outcome(call.excinfo.value if call.excinfo else None)
-            case = item.name.partition("[")[2].removesuffix("]")
-            reason = printable(f"with {case}: {reason}" if case and reason else reason)[
-                :_MAX_REASON
-            ]
-            docstring = (
-                inspect.getdoc(getattr(item, "function", None)) or item.name.partition("[")[0]
-            )
-            score = Score(docstring.splitlines()[0], _mark(item).get("n", 0), state, reason)
-            key = item.nodeid.partition("[")[0]
-            self.scores[key] = min(
-                self.scores.get(key, score), score, key=lambda it: _WORST_FIRST.index(it.state)
-            )
+            self._record(item, call.excinfo.value if call.excinfo else None)
         # Nobody reads pytest's own report, and formatting a traceback for it is slow.
         assert call.when != "collect"
         return pytest.TestReport(
             item.nodeid, item.location, {}, "failed" if call.excinfo else "passed", None, call.when
         )
+
+    def _record(self, item: pytest.Item, error: BaseException | None) -> None:
+        state, reason = _outcome(error)
+        cause = error.__context__ if error else None
+        if isinstance(cause, Refusal) and cause.diagnostics[0].code in _OUR_FAULTS:
+            state, self.our_fault = REVIEW, str(cause)
+        name, _, case = item.name.partition("[")
+        if case and reason:
+            reason = f"with {case.removesuffix(']')}: {reason}"
+        title = (inspect.getdoc(getattr(item, "function", None)) or name).splitlines()[0]
+        score = Score(title, _mark(item).get("n", 0), state, printable(reason[:_MAX_REASON]))
+        key = item.nodeid.partition("[")[0]
+        earlier = self.scores.get(key, score)
+        self.scores[key] = min(earlier, score, key=lambda it: _WORST_FIRST.index(it.state))
 
 
 def _mark(item: pytest.Item) -> dict[str, Any]:

@@ -59,12 +59,11 @@ class Unprivileged(Unconfined):
 
     @contextlib.contextmanager
     def tool(self, launch: Launch, scratch: Path, *, forks: bool) -> Iterator[Launch]:
-        os.chown(scratch, _NOBODY, _NOBODY)
+        _hand_over(scratch, _NOBODY)
         try:
             yield _as_nobody(launch, b"" if forks else seccomp.program(threads=False))
         finally:
-            for path in (scratch, *scratch.iterdir()):
-                os.chown(path, 0, 0, follow_symlinks=False)
+            _hand_over(scratch, 0)
 
     @contextlib.contextmanager
     def program(self, launch: Launch, executable: Path, emulator_memory: int) -> Iterator[Launch]:
@@ -72,6 +71,11 @@ class Unprivileged(Unconfined):
             os.chown(limited.cwd or "", _NOBODY, _NOBODY)
             few = limited._replace(limits={**limited.limits, resource.RLIMIT_NPROC: 256})
             yield _as_nobody(few, seccomp.program(threads=bool(emulator_memory)))
+
+
+def _hand_over(folder: Path, owner: int) -> None:
+    for path in (folder, *folder.iterdir()):
+        os.chown(path, owner, owner, follow_symlinks=False)
 
 
 def _as_nobody(launch: Launch, code: bytes) -> Launch:

@@ -1,6 +1,7 @@
 """A program that runs under our control: it starts paused, and stops again at events."""
 
 import contextlib
+import errno
 import select
 import signal
 import time
@@ -12,7 +13,7 @@ from harness.build.image import load_image
 from harness.diagnostics import refuse
 from harness.process import MIB
 from harness.run.launch import WHERE_ARE_YOU, Child, Outcome, Reason, Setup, seconds
-from harness.run.probe import PAUSE, SCRIPTED, Frame, ProbeLost
+from harness.run.probe import CHANNEL, PAUSE, SCRIPTED, Frame, ProbeLost
 from harness.run.script import Script
 from harness.run.streams import Streams
 
@@ -173,6 +174,8 @@ class Session:
             self.skip_call(self.script.answer_getrandom(frame, self.probe))
         elif name == "nanosleep" and not self.sleeps:
             self.skip_call(0)
+        elif name == "close" and first == CHANNEL:  # a program may close all that it can
+            self.skip_call(-errno.EBADF)
         elif name not in HARMLESS:
             self.is_pristine = False
         return None
