@@ -1,0 +1,117 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+from harness import __version__
+from harness.cli.commands import COMMANDS
+from tests.support import ROOT, asmlab, command, invoke
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["rnu", "game25"], "did you mean run?"),
+        (["run", "gaem25"], "did you mean game25?"),
+        (["run", "labb.s"], "did you mean lab.s?"),
+        (["run"], "needs PROGRAM"),
+        (["run", "game25", "--seed", "x"], "--seed needs a whole number"),
+        (["run", "game25", "--seed", "9" * 30], "--seed needs a number from"),
+        (["run", "game25", "--sed", "1"], "did you mean --seed?"),
+        (["run", "game25", "--timeout", "nan"], "--timeout needs a number of seconds"),
+        (["run", "game25", "--target", "x86"], "aarch64, mips or mipsel"),
+        (["run", "game25", "--target", "aarch64", "--dialect", "mars"], "leave one out"),
+        (["run", "game25", "--set", "deck=300"], "numbers from 0 to 255"),
+        (["run", "game25", "--set", "dekc=3"], "did you mean `deck`?"),
+        (["run", "game25", "extra"], "go after --"),
+        (["run", "empty.s"], "empty.s is empty"),
+        (["run", "binary.s"], "not source text"),
+        (["run", "pipe.s"], "not an ordinary file"),
+        (["run", "nothing"], "holds no .s or .asm file"),
+        (["simulate", "game25", "--games", "0"], "--games needs a number from 1"),
+    ],
+)
+def test_wrong_usage_gives_one_line_and_status_125(write, words, said):
+    write("lab.s", "nop")
+    write("empty.s", " \n")
+    write("binary.s", bytes(range(256)))
+    os.mkfifo("pipe.s")
+    os.mkdir("nothing")
+    done = asmlab(*words)
+    assert (done.returncode, done.stdout) == (125, "")
+    assert said in done.stderr
+    assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "words", [["rnu", "game25"], ["run", "game25", "--seed", "x"], ["--help", "rnu"]]
+)
+def test_invoke_refuses_as_asmlab_does(words):
+    done = invoke(*words)
+    assert (done.returncode, done.stderr.count("\n")) == (125, 1)
+
+
+def test_invoke_lists_every_command_and_explains_one():
+    listed = invoke("--list").stdout
+    assert all(
+        f"  {name} " in listed
+        for name in (*(each.name for each in COMMANDS), "test", "lint", "bench", "docker")
+    )
+    assert invoke("run", "--help").stdout == invoke("--help", "run").stdout
+    assert "--seed N" in invoke("run", "--help").stdout
+
+
+def test_the_tasks_can_be_called_from_python():
+    script = (
+        "import invoke, tasks; tasks.namespace['run'](invoke.Context(), program='game25', seed='1')"
+    )
+    assert (
+        command([sys.executable, "-c", script], cwd=ROOT).stdout
+        == asmlab("run", "game25", "--seed", 1).stdout
+    )
+
+
+def test_asmlab_shows_only_the_users_commands_and_its_version():
+    shown = asmlab("--help").stdout
+    assert "grade" in shown
+    assert not any(word in shown for word in ("lint", "--pty", "--echo"))
+    assert asmlab("--version").stdout == f"asmlab {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("asmlab si", "simulate"),
+        ("asmlab run --se", "--seed --set"),
+        ("asmlab run tw", "twentyone"),
+        ("asmlab check x --format g", "github"),
+    ],
+)
+def test_bash_completes(write, line, offered):
+    script = f"""
+        asmlab() {{ {sys.executable} -m harness "$@"; }}
+        eval "$(asmlab --print-completion-script bash)"
+        COMP_WORDS=({line}); COMP_CWORD={len(line.split()) - 1}; _asmlab; echo "${{COMPREPLY[*]}}"
+    """
+    assert command(["bash", write("complete.sh", script)]).stdout.strip() == offered
+
+
+def test_a_missing_tool_names_its_package(write):
+    write("bin/apt-get", "").chmod(0o755)
+    environment = {**os.environ, "PATH": os.path.abspath("bin")}
+    done = asmlab("run", "twentyone", env=environment)
+    assert done.returncode == 125
+    assert "apt-get install binutils-mips-linux-gnu`" in done.stderr
+    for name in ("as", "ld"):
+        os.symlink(shutil.which(f"mips-linux-gnu-{name}"), f"bin/mips-linux-gnu-{name}")
+    assert "apt-get install qemu-user`" in asmlab("run", "twentyone", env=environment).stderr
+    doctor = asmlab("doctor", env=environment)
+    assert doctor.returncode == 125
+    assert "qemu-mips is MISSING (package qemu-user)" in doctor.stdout
+
+
+def test_doctor_finds_everything_here():
+    done = asmlab("doctor")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "Everything is installed.")
+    assert "mipsel: runs under QEMU" in done.stdout

@@ -1,0 +1,145 @@
+"""Each guard, tried on files and a listener that the test makes itself."""
+
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness.diagnostics import Refusal, render
+from harness.grading import sandbox
+from harness.testing.lab import Lab
+from harness.testing.plugin import Owner
+from tests.support import EXIT, START, asmlab, need_bubblewrap
+
+SECRET = "the_answer_key"
+ERRAND = r"""
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Exits with 0 if the errand works. */
+int main(int count, char **word) {
+    static char block[1 << 20];
+    if (!strcmp(word[1], "read")) return open(word[2], O_RDONLY) < 0;
+    if (!strcmp(word[1], "fork")) return fork() < 0;
+    if (!strcmp(word[1], "getenv")) return !getenv(word[2]);
+    if (!strcmp(word[1], "allocate")) return !malloc(atol(word[2]) << 20);
+    if (!strcmp(word[1], "write")) {
+        int file = open(word[2], O_WRONLY | O_CREAT, 0600);
+        for (int left = atoi(word[3]); left; left--)
+            if (write(file, block, sizeof block) < 0) return 1;
+        return 0;
+    }
+    struct sockaddr_in to = {AF_INET, htons(atoi(word[2])), {htonl(INADDR_LOOPBACK)}};
+    return connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&to, sizeof to) != 0;
+}
+"""
+
+KINDS = [sandbox.Bubblewrap, *[sandbox.Unprivileged] * (os.geteuid() == 0)]
+
+
+class Cell:
+    """A submission's folder, a private one beside it, and a fixture that is confined."""
+
+    def __init__(self, top, kind):
+        top.chmod(0o711)
+        self.root, self.private = top / "submission", top / "private"
+        for folder, mode in ((self.root, 0o755), (top / "cache", 0o755), (self.private, 0o700)):
+            folder.mkdir(mode)
+        self.secret = self.private / "secret.s"
+        self.secret.write_text(f"{SECRET}\n")
+        self.owner = Owner(self.root, 1, varies_seed=False)
+        self.asm = Lab([self.owner], kind(self.root, top / "cache"))
+        (self.root / "errand.c").write_text(ERRAND)
+
+    def works(self, *errand):
+        return self.asm.run("errand.c", args=errand).status == 0
+
+
+@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: kind.__name__)
+def cell(request):
+    if request.param is sandbox.Bubblewrap:
+        need_bubblewrap()
+    with tempfile.TemporaryDirectory() as top:
+        made = Cell(Path(top), request.param)
+        yield made
+        made.owner.close()
+
+
+def test_a_program_has_a_scratch_folder_and_no_other(cell):
+    assert cell.works("write", "mine", 1)
+    assert not cell.works("read", "mine", "in a later run")
+    assert not cell.works("read", cell.secret)
+    for path in (cell.private / "new", cell.root / "new", "/new"):
+        assert not cell.works("write", path, 1)
+        assert not os.path.exists(path)
+
+
+def test_a_program_has_limits(cell, monkeypatch):
+    monkeypatch.setenv("GRADER_TOKEN", "x")
+    assert not cell.works("getenv", "GRADER_TOKEN")
+    assert not cell.works("fork")
+    assert not cell.works("write", "large", 17)
+    assert (cell.works("allocate", 100), cell.works("allocate", 1500)) == (True, False)
+
+
+def test_a_program_cannot_reach_a_listener_that_an_unconfined_one_can(cell, asm):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        assert not cell.works("connect", port)
+        assert asm.run(cell.root / "errand.c", args=["connect", port]).status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("include.s", '.include "SECRET"\n'),
+        ("relative.s", '.include "../private/secret.s"\n'),
+        ("hidden.s", '.macro m d\n.\\d "SECRET"\n.endm\nm include\n'),
+        ("incbin.s", '.incbin "SECRET"\n'),
+        ("system.s", '.incbin "/usr/bin/env"\n'),
+        ("cpp.S", '#include "SECRET"\n'),
+        ("m4.s", "define(a, b)\nundivert(`SECRET')\nbad\n"),
+        ("shell.s", "define(a, b)\nesyscmd(`cat SECRET')\nbad\n"),
+        ("marker.s", '# 1 "SECRET"\nbad\n'),
+        ("c.c", '#include "SECRET"\n'),
+        ("mars.asm", '.include "SECRET"\nmain: li $v0, 10\nsyscall\n'),
+    ],
+)
+def test_a_build_reads_nothing_outside_the_submission(cell, name, source):
+    tail = "" if name.endswith((".c", ".asm")) else f".balign 4\n{START}{EXIT}"
+    (cell.root / name).write_text(source.replace("SECRET", str(cell.secret)) + tail)
+    with pytest.raises(AssertionError, match="cannot be run") as caught:
+        cell.asm.run(name)
+    assert SECRET not in str(caught.value)
+
+
+def test_m4_runs_no_command(cell):
+    (cell.root / "runs.s").write_text(f"define(N, 0)\n{START}mov x0, N esyscmd(`echo +1')\n{EXIT}")
+    assert cell.asm.run("runs.s").status == 0
+
+
+def test_settings_cannot_link_a_file_from_outside(cell):
+    (cell.root / "folder").mkdir()
+    (cell.root / "folder/a.s").write_text(START + EXIT)
+    (cell.root / "folder/program.toml").write_text(f'link = "{cell.secret}"')
+    with pytest.raises(AssertionError, match=r"\[outside-submission\]"):
+        cell.asm.run("folder")
+
+
+def test_where_bubblewrap_cannot_start_grading_is_refused_unless_waived(
+    write, assignment, work, monkeypatch
+):
+    write("bin/bwrap", "#!/bin/sh\necho 'no namespaces' >&2\nexit 1\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{os.path.abspath('bin')}:{os.environ['PATH']}")
+    with pytest.raises(Refusal) as caught:
+        sandbox.require_bubblewrap()
+    assert "(no namespaces); pass --no-sandbox" in render(caught.value.diagnostics)
+    source = write("lab.asm", work())
+    assert asmlab("grade", assignment, source).returncode == 125
+    assert "4.5 / 4.5" in asmlab("grade", assignment, source, "--no-sandbox").stdout
