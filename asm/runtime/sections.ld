@@ -1,7 +1,8 @@
 /* Adds the runtime to the linker's own layout. Its code follows a guard that
    catches a missing exit, and its data lies out of reach of an overrun. */
 SECTIONS {
-  .asmlab.text : { KEEP(*(.asmlab.guard)) *(.asmlab.text) *(.asmlab.stubs) }
+  .asmlab.guard : { KEEP(*(.asmlab.guard)) }
+  .asmlab.text : { *(.asmlab.text) *(.asmlab.stubs) }
 } INSERT AFTER .text;
 
 SECTIONS {

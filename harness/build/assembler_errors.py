@@ -97,10 +97,11 @@ def _unclosed_string(message: Message) -> Diagnostic:
     return Diagnostic("unclosed-string", "this string has no closing quote", place, tip=tip)
 
 
-def misaligned_code(use: Place, lines: list[str]) -> Diagnostic | None:
-    """Blame the last string or byte among the code, before the label that `use` goes to."""
-    label = re.findall(r"[\w.$]+", "".join(lines[use.line - 1 : use.line]))[-1:]
-    defined = sniff.defines(use.file, "\n".join(lines), label[0]) if label else None
+def misaligned_code(use: Place, lines: list[str], defined: int | None = None) -> Diagnostic | None:
+    """Blame the last string or byte before a label: the one at `defined`, or that `use` goes to."""
+    effect = "so this code cannot run" if defined else "so this instruction cannot reach its label"
+    if label := re.findall(r"[\w.$]+", "".join(lines[use.line - 1 : use.line]))[-1:]:
+        defined = defined or sniff.defines(use.file, "\n".join(lines), label[0])
     data = re.compile(r"\.(?:asciz|ascii|string|byte|hword|short|skip|space)\b", re.IGNORECASE)
     before = range((defined or use.line) - 1, 0, -1)
     culprit = next((number for number in before if data.search(lines[number - 1])), None)
@@ -110,7 +111,7 @@ def misaligned_code(use: Place, lines: list[str]) -> Diagnostic | None:
         "misaligned-code",
         "this data leaves what follows it at an address that is not a multiple of 4",
         Place(use.file, culprit),
-        (Note("so this instruction cannot reach its label", use),),
+        (Note(effect, use),),
         "put `.balign 4` after it, or move it to `.data`",
     )
 

@@ -1,16 +1,17 @@
 """One source file to one object file, with the symbols that it has and needs."""
 
+import itertools
 import os
 import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.build import assembler_errors, messages, tools
+from harness.build import assembler_errors, messages, sniff, tools
 from harness.build.cache import Result, cached
 from harness.build.inputs import COMPILED_SUFFIXES, CXX_SUFFIXES, Inputs
 from harness.build.stage import Stage
-from harness.diagnostics import Diagnostic, Refusal, refuse, shorten
+from harness.diagnostics import Diagnostic, Place, Refusal, refuse, shorten
 from harness.resources import RUNTIME
 from harness.targets import Target
 from harness.text import KEEP_BYTES
@@ -56,7 +57,8 @@ def make_object(source: str, target: Target, parent: Inputs, *, probe: bool) -> 
             sources = _compile(source, target, inputs, scratch)
         else:
             sources, warnings = _assemble(source, target, inputs, scratch, probe=probe)
-        symbols = _symbols(source, target, inputs, scratch)
+        symbols, askew = _symbols(source, target, inputs, scratch)
+        _require_aligned(askew, sources, inputs)
         return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
 
     folder, result = cached(["object", source, target.name, probe], parent, make)
@@ -103,7 +105,9 @@ def _assemble(
     if probe:
         files.insert(0, runtime_copy(f"{target.family}/hook.inc", scratch))
     folder = Path(source).parent
-    done = run_assembler(target, ["-g", "--MD", scratch / "rule", *files], inputs, scratch, folder)
+    done = run_assembler(
+        target, ["--gdwarf-2", "--MD", scratch / "rule", *files], inputs, scratch, folder
+    )
     said = assembler_errors.explain(done.errors, target, stage.sources) if done.errors else []
     if errors := [each for each in said if each.severity == "error"]:
         raise Refusal(*errors)
@@ -135,12 +139,35 @@ def _depend_on_listed(folder: Path, inputs: Inputs, scratch: Path) -> list[str]:
     return [p for p in paths if not p.startswith(ours) and os.path.isfile(p) and inputs.exists(p)]
 
 
-def _symbols(source: str, target: Target, inputs: Inputs, scratch: Path) -> dict[str, str]:
-    """By readelf, since nm takes longer to load its plugins than the assembler takes in all."""
+def _symbols(
+    source: str, target: Target, inputs: Inputs, scratch: Path
+) -> tuple[dict[str, str], list[str]]:
+    """Each symbol's role, and the global ones that are not at a multiple of 4.
+
+    We ask readelf, since nm takes longer to load its plugins than the assembler takes in all.
+    """
     arguments: list[str | Path] = ["--file-header", "--symbols", "--wide", OBJECT]
     done = tools.run(tools.binutil(target, "readelf"), arguments, inputs, scratch)
     if not re.search(rf"(?i)Machine: +{target.family}", done.output):
         raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
-    rows = re.findall(r"(?m)(?:NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$", done.output)
-    special = {("GLOBAL", "UND"): _NEEDED, ("GLOBAL", "COM"): _WEAK, ("WEAK", "UND"): ""}
-    return {name: special.get((binding, section), binding) for binding, section, name in rows}
+    pattern = r"(?m): (\w+) +\w+ (?:NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$"
+    special = {(_GLOBAL, "UND"): _NEEDED, (_GLOBAL, "COM"): _WEAK, (_WEAK, "UND"): ""}
+    roles, askew = {}, []
+    for value, binding, section, name in re.findall(pattern, done.output):
+        roles[name] = special.get((binding, section), binding)
+        if roles[name] == _GLOBAL and section.isdecimal() and int(value, 16) % 4:
+            askew.append(name)
+    return roles, askew
+
+
+def _require_aligned(labels: list[str], sources: list[str], inputs: Inputs) -> None:
+    """The assembler and the linker both let a misaligned `main` through."""
+    for label, path in itertools.product(labels[:20], sources):
+        text = inputs.text_if_readable(path)
+        if line := sniff.defines(path, text, label):
+            lines = sniff.code_only(text).split("\n")
+            is_code = re.match(r"[^:]*:\s*[A-Za-z]\w*[\s.]", "\n".join(lines[line - 1 : line + 9]))
+            if is_code and (
+                error := assembler_errors.misaligned_code(Place(path, line), lines, line)
+            ):
+                raise Refusal(error)

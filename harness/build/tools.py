@@ -38,7 +38,7 @@ class Tool(NamedTuple):
         )
 
 
-M4 = Tool("m4", "m4", seconds=10)
+M4 = Tool("m4", "m4", seconds=4)  # it takes milliseconds, unless a macro uses itself
 BUBBLEWRAP = Tool("bwrap", "bubblewrap")
 SPIM = Tool("spim", "spim")
 

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import signal
 import sys
@@ -21,6 +22,7 @@ def asmlab() -> NoReturn:
 
 def main(name: str, commands: Sequence[Command], words: list[str]) -> int:
     gc.freeze()  # collecting Invoke's modules at exit would take as long as a whole game
+    _open_closed_streams()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # unwind, so that no child is left behind
             signal.signal(number, lambda received, _: sys.exit(KILLED_BY_SIGNAL + received))
@@ -42,6 +44,16 @@ def main(name: str, commands: Sequence[Command], words: list[str]) -> int:
         failure = refuse("missing-tool", f"Python lacks {error.name}; run `make setup`")
     output.report(failure.diagnostics)
     return NEVER_STARTED
+
+
+def _open_closed_streams() -> None:
+    """Or a file that we open would become the program's input or output."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    sys.stdout, sys.stderr = (
+        each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
+    )
 
 
 def _dispatch(name: str, commands: dict[str, Command], words: list[str]) -> int:

@@ -105,6 +105,8 @@ class Child:
         self.setup = setup
         self._has_group = bool(streams.get("start_new_session"))
         command = command or setup.command()
+        if resource.getrlimit(resource.RLIMIT_NOFILE)[0] in range(CHANNEL + 1):
+            raise refuse("cannot-start", "too few files may be open; run `ulimit -n 1024` first")
         with contextlib.ExitStack() as cleanup, contextlib.ExitStack() as once_started:
             ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
             self.probe = Probe(target, cleanup.enter_context(ours))

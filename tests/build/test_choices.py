@@ -199,3 +199,9 @@ def test_the_users_own_folder_comes_before_a_bundled_name(write):
     assert builder.locate("game25") == ASM / "game25"
     own = write("game25/mine.s", START + EXIT)
     assert builder.locate("game25") == own.parent
+
+
+@pytest.mark.parametrize("target", ["mips", "mipsel"])
+def test_gnu_mips_has_its_lines_too(asm, write, target):
+    source = write("m.s", ".globl __start\n__start: lw $a0, 0($zero)\nli $v0, 4001\nsyscall\n")
+    assert asm.run(source, target=target).stderr.startswith("m.s:2: error: the program crashed")

@@ -82,6 +82,8 @@ def test_a_label_that_is_global_twice_names_both_places(write):
         ("a.c", "int main(void) { return nothing; }\n", "compiler", "undeclared"),
         ("a.s", "define(a, `never closed\n", "preprocessor", "m4"),
         ("a.s", f"define(N, 7)\n{START}mov x0, #N\n", "undefined-label", "without it"),
+        ("a.s", 's: .string "no"\n.global main\nmain:\n  ret\n', "misaligned-code", ".balign 4"),
+        ("a.s", f"{START}{EXIT}.bss\n.skip 9000000000\n", "too-large", "GiB"),
         ("a.s", ".macro m\nm\n.endm\nm\n", "recursive-macro", "uses itself"),
         ("a.s", START + ".data\n.skip 900000000, 1\n", "too-large", "MiB"),
         (

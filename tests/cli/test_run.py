@@ -158,3 +158,10 @@ def test_build_replaces_an_executable_and_nothing_else(write):
     done = asmlab("build", source, "--output", source)
     assert (done.returncode, source.read_text()) == (125, SPIN)
     assert "[would-overwrite]" in done.stderr
+
+
+def test_closed_streams_and_a_low_limit_of_files_give_no_traceback():
+    closed = command(["sh", "-c", '"$@" <&- >&-', "sh", *ASMLAB, "run", "game25"])
+    assert (closed.returncode, closed.stderr) == (0, "")
+    limited = command(["sh", "-c", 'ulimit -n 64; "$@"', "sh", *ASMLAB, "run", "game25"])
+    assert "[cannot-start]" in limited.stderr

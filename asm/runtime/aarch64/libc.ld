@@ -3,7 +3,8 @@
 SECTIONS {
   .rodata.user : { *user.o(.rodata .rodata.*) }
   .text.user : { *user.o(.text .text.*) }
-  .asmlab.text : { KEEP(*(.asmlab.guard)) *(.asmlab.text) *(.asmlab.stubs) }
+  .asmlab.guard : { KEEP(*(.asmlab.guard)) }
+  .asmlab.text : { *(.asmlab.text) *(.asmlab.stubs) }
 } INSERT AFTER .gcc_except_table;
 
 SECTIONS {
