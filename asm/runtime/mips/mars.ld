@@ -17,3 +17,4 @@ SECTIONS {
   .bss : { *(.bss) . = ABSOLUTE(0x10400000); } :data
   /DISCARD/ : { *(.reginfo) *(.pdr) }
 }
+__asmlab_page = ABSOLUTE(__asmlab_slots) >> 16;
