@@ -95,6 +95,9 @@ class DataSegment:
     def _add_numbers(self, operands: list[str], resolve: Callable[[str], str]) -> None:
         width, repeats = _WIDTHS[self.directive], 1
         if operands[1:2] == [":"]:
+            if ":" in operands[3:]:
+                tip = f"give each its own {self.directive} line"
+                raise Mistake("bad-directive", "a line can hold only one `value:count`", tip)
             operands, repeats = operands[:1], self.amount("the count", operands[2:])
             if literals.is_name(operands[0]) and literals.real(operands[0]) is None:
                 tip = "if it is a constant, define it with .eqv above this line"
@@ -107,7 +110,7 @@ class DataSegment:
                 symbol = resolve(token)
                 if following[0] in "+-":
                     message = f"MARS reads `{following[0]}` after the label `{token}` as arithmetic"
-                    tip = f"{self.directive} cannot do any; put a negative value on the next line"
+                    tip = "data cannot do any; if it is a value of its own, start a new line"
                     raise Mistake("bad-constant", message, tip)
                 self._pointers[self._next] = (symbol, width)
                 self._put(bytes(width))

@@ -55,6 +55,7 @@ def _is_near(address: Address) -> bool:
 
 KINDS = {
     "r": _register("$t1", "$", range(32)),
+    "at": _register("$t1", "$", range(1, 2)),
     "pair": _register("$t2", "$", range(31), "a register that has another after it"),
     "f": _register("$f1", "$f", range(32)),
     "d": _register("$f2", "$f", range(0, 32, 2), "an even register, since a double takes two"),
@@ -159,6 +160,7 @@ for _mnemonics, _result in (("div divu", "mflo {0}"), ("rem=div remu=divu", "mfh
 _form("b j jal", "label", "{op} {0}; nop")
 _form("jr", "r", "jr {0}; nop")
 _form("jalr", "r", "move $at, {0}; jalr $at; nop")
+_form("jalr", "at r", "la $at, 1f; jr {1}; nop; 1:")
 _form("jalr", "r r", "move $at, {1}; jalr {0}, $at; nop")
 _form("beqz bnez bgez bgtz blez bltz", "r label", "{op} {0}, {1}; nop")
 _form("bgezal=bltz bltzal=bgez", "r label", "{op} {0}, 1f; nop; jal {1}; nop; 1:")
@@ -193,7 +195,7 @@ _form("sb sh sw", "fixed r", "lui $at, %hi({0}); {op} {1}, %lo({0})($at)", (PITT
 _memory("lwc1 swc1 l.s=lwc1 s.s=swc1", "f")
 _memory("ldc1 sdc1 l.d=ldc1 s.d=sdc1", "d")
 _memory("ld=lw sd=sw", "pair", "{pointer}; {op} {0}, 0($at); {op} {0.next}, 4($at)")
-_memory("ulw usw", "r", "{pointer}; {op} {0}, 0($at)")
+_memory("ulw=lw usw=sw", "r", "{pointer}; {op}l {0}, 3*{high}($at); {op}r {0}, 3*{low}($at)")
 _memory(
     "ulh=lb ulhu=lbu",
     "r",

@@ -1,9 +1,12 @@
 """Finding the form that an instruction fits, and saying why when there is none."""
 
+import itertools
+import re
+
 from harness.mars.dialects import Dialect
 from harness.mars.forms import FORMS, KERNEL_INSTRUCTIONS, KINDS, Form, Kind
 from harness.mars.operands import Address, Operand, misspelt_register, parse_operands
-from harness.mars.tokens import Mistake, is_name
+from harness.mars.tokens import LABEL_RULE, Mistake, is_name
 from harness.text import count, listing, nearest
 
 _FOREIGN_TIPS = {
@@ -16,6 +19,33 @@ _FOREIGN_TIPS = {
     "muli": "`mul` takes a number too, as in `mul $t1, $t2, 4`",
     "divi": "`div` takes a number too, as in `div $t1, $t2, 4`",
     "mod": "in MIPS it is `rem`",
+}
+_RELATIVES = {  # what is usually meant when the operands are of the wrong sort
+    "move": "li mov.s",
+    "li": "move la",
+    "j": "jr",
+    "jr": "j",
+    "jal": "jalr",
+    "addi": "add",
+    "addiu": "addu",
+    "subi": "sub",
+    "andi": "and",
+    "ori": "or",
+    "xori": "xor",
+    "and": "andi",
+    "slt": "slti",
+    "sltu": "sltiu",
+    "slti": "slt",
+    "sll": "sllv",
+    "srl": "srlv",
+    "sra": "srav",
+    "add": "add.s",
+    "sub": "sub.s",
+    "mul": "mul.s mult",
+    "mult": "mul",
+    "div": "div.s",
+    "lw": "l.s",
+    "sw": "s.s",
 }
 _NEEDS_DEFINING = "a label needs a colon after it, and a macro must be defined before it is used"
 
@@ -42,8 +72,9 @@ def _unknown(tokens: list[str]) -> Mistake:
         tip = f"name a constant with `.eqv {word} {' '.join(tokens[2:]) or 10}`"
     elif not tip and tokens[1:] and (tokens[1] == "(" or tokens[1].lower() in FORMS):
         tip = _NEEDS_DEFINING
-    elif tokens[1:2] == [":"]:
-        return Mistake("bad-label", f"`{word}` cannot be a label", "start it with a letter or _")
+    elif ":" in tokens[1:4]:
+        label = " ".join(tokens[: tokens.index(":", 1)]).replace(" - ", "-")
+        return Mistake("bad-label", f"`{label}` cannot be a label", LABEL_RULE)
     elif not tip and (close := nearest(word, FORMS)):
         tip = f"did you mean `{close}`?"
     elif not tip and is_name(word):
@@ -69,7 +100,8 @@ def _misfit(mnemonic: str, operands: list[Operand], dialect: Dialect) -> Mistake
 
     forms = [form for form in FORMS[mnemonic] if dialect in form.dialects] or FORMS[mnemonic]
     examples = dict.fromkeys(_example(mnemonic, form) for form in forms)
-    tip = "write it as " + listing(examples, "or")
+    relative = _relative(mnemonic, operands)
+    tip = f"did you mean `{relative}`?" if relative else "write it as " + listing(examples, "or")
     same_length = [form for form in forms if len(form.kinds) == len(operands)]
     if not same_length:
         *fewer, most = sorted({len(form.kinds) for form in forms})
@@ -85,9 +117,15 @@ def _misfit(mnemonic: str, operands: list[Operand], dialect: Dialect) -> Mistake
             )
     for operand in operands:
         if isinstance(operand, Address) and operand.label and not _takes_label(forms, operand):
-            tip = "`la` gives a label's address and `lw` its word; a constant's .eqv goes above"
+            if not relative:
+                tip = "load a variable with `lw` first, or define a constant with .eqv above"
             return Mistake("bad-operands", f"`{mnemonic}` cannot take the name `{operand}`", tip)
     return Mistake("bad-operands", f"`{mnemonic}` cannot take these operands", tip)
+
+
+def _relative(mnemonic: str, operands: list[Operand]) -> str | None:
+    relatives = _RELATIVES.get(mnemonic, "").split()
+    return next((name for name in relatives if any(f.fits(operands) for f in FORMS[name])), None)
 
 
 def _takes_label(forms: list[Form], operand: Address) -> bool:
@@ -95,8 +133,11 @@ def _takes_label(forms: list[Form], operand: Address) -> bool:
 
 
 def _other_dialect(mnemonic: str, form: Form, dialect: Dialect) -> Mistake:
-    tip = f"if you use {form.dialects[0].title}, pass --dialect {form.dialects[0].name}"
-    if KINDS["small"] in form.kinds:
+    likeliest = max(form.dialects, key=lambda other: other.pitt == dialect.pitt)
+    tip = f"if you use {likeliest.title}, pass --dialect {likeliest.name}"
+    if mnemonic in ("sb", "sh", "sw") and form.kinds[1] is KINDS["r"]:
+        tip = f"the register comes first, as in `{mnemonic} $t1, 4($t2)`"
+    elif KINDS["small"] in form.kinds:
         tip = "this would use the number as an address; to get the number itself, use `li`"
     message = f"{dialect.title} has no {_example(mnemonic, form)}"
     return Mistake("bad-operands", message, tip)
@@ -110,4 +151,8 @@ def _has_shape(kind: Kind, operand: Operand) -> bool:
 
 
 def _example(mnemonic: str, form: Form) -> str:
-    return f"`{mnemonic} {', '.join(kind.example for kind in form.kinds)}".strip() + "`"
+    """Each register in it is another, as they usually are."""
+    numbers = {"$t": itertools.count(1), "$f": itertools.count(2, 2)}
+    operands = ", ".join(kind.example for kind in form.kinds)
+    operands = re.sub(r"(\$[tf])\d", lambda it: f"{it[1]}{next(numbers[it[1]])}", operands)
+    return f"`{mnemonic} {operands}".strip() + "`"

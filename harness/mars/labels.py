@@ -9,7 +9,7 @@ from harness.diagnostics import Diagnostic, Note
 from harness.mars.dialects import Dialect
 from harness.mars.operands import misspelt_register, registers_of, stray
 from harness.mars.statements import SEGMENTS, Statement
-from harness.mars.tokens import Mistake, is_name
+from harness.mars.tokens import LABEL_RULE, Mistake, is_name
 from harness.text import nearest
 
 GLOBAL_DIRECTIVES = (".globl", ".global")
@@ -106,11 +106,8 @@ class Labels:
         self, table: dict[str, Label], key: str, name: str, statement: Statement, in_text: bool
     ) -> None:
         if name in registers_of(self._dialect) or not is_name(name):
-            mistake = Mistake(
-                "bad-label",
-                f"`{name}` cannot be a label",
-                "use letters, digits and _, and no register's name",
-            )
+            tip = "it is the name of a register; choose another" if is_name(name) else LABEL_RULE
+            mistake = Mistake("bad-label", f"`{name}` cannot be a label", tip)
             self.errors.append(statement.report(mistake))
         elif key in table:
             self._clash(name, statement, table[key])

@@ -94,7 +94,8 @@ def _take_constant(rest: list[str], dialect: Dialect) -> Address:
         )
     amount = rest.pop() if sign == "+" and rest else sign
     if (value := integer(amount, binary=dialect.pitt)) is None:
-        raise Mistake("bad-operands", f"only a number can be added to the label `{token}`")
+        tip = f"to add a register, write it as in `{token}($t0)`"
+        raise Mistake("bad-operands", f"only a number can be added to the label `{token}`", tip)
     return Address(token, value)
 
 
@@ -137,6 +138,7 @@ def stray(token: str, wanted: str, code: str = "bad-operands") -> Mistake:
         (lambda text: text[0] == '"', "put a string in .data with .asciiz, and use its label"),
         (lambda text: text[0] == "%", "only a macro's own parameters start with %"),
         (lambda text: text[0] == "'", "single quotes hold one character, as in 'a' or '\\n'"),
+        (lambda text: text == "=", "a constant is defined without it, as in `.eqv SIZE 10`"),
         (lambda text: text == ":", "a label takes its colon only where it is defined"),
         (lambda text: text[0] in "[{" or "[" in text, "an address is written as in `4($t0)`"),
         (lambda text: ";" in text, "a line needs no semicolon, and a comment starts with #"),

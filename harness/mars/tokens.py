@@ -28,6 +28,8 @@ _REAL = re.compile(
 )
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0"}
 
+LABEL_RULE = "a label is one word of letters, digits and _, with no digit first"
+
 
 class Mistake(Exception):  # noqa: N818 - it is the student's mistake, not our error
     """What is wrong with a statement. Whoever catches it knows where the statement is."""

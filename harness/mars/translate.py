@@ -4,13 +4,13 @@ import re
 from typing import Literal, NamedTuple
 
 from harness.diagnostics import Diagnostic, Note, Place, Refusal
-from harness.mars import instructions
+from harness.mars import instructions, jump_tables
 from harness.mars.data import DATA_DIRECTIVES, DataSegment
 from harness.mars.detect import detect_dialect
 from harness.mars.dialects import DIALECTS, Dialect
 from harness.mars.forms import FORMS, KINDS
 from harness.mars.labels import GLOBAL_DIRECTIVES, MAX_ERRORS, Label, Labels, Scope, scoped
-from harness.mars.operands import Address
+from harness.mars.operands import REGISTERS, Address, Register
 from harness.mars.statements import SEGMENTS, Statement
 from harness.mars.tokens import Mistake, integer, is_name, is_unclosed
 from harness.text import gnu_string, nearest
@@ -49,7 +49,7 @@ def translate(
 ) -> Translation:
     """Translate the files of one program, or raise Refusal with what is wrong in them."""
     chosen = DIALECTS[dialect] if dialect else detect_dialect([s for file in files for s in file])
-    translator = _Translator(Labels(files, chosen), chosen, byte_order)
+    translator = _Translator(files, chosen, byte_order)
     for scope, statement in scoped(files):
         translator.add(statement, scope)
     return translator.finish(files[0], start, needs_entry)
@@ -57,9 +57,10 @@ def translate(
 
 class _Translator:
     def __init__(
-        self, labels: Labels, dialect: Dialect, byte_order: Literal["little", "big"]
+        self, files: list[list[Statement]], dialect: Dialect, byte_order: Literal["little", "big"]
     ) -> None:
-        self._labels, self._dialect = labels, dialect
+        self._labels, self._dialect = Labels(files, dialect), dialect
+        self._jump_tables = jump_tables.find_tables(files, self._labels)
         self._data = DataSegment(byte_order, binary=dialect.pitt)
         self._halfword = {"low": int(byte_order == "big"), "high": int(byte_order == "little")}
         self._code: list[str] = []
@@ -68,7 +69,7 @@ class _Translator:
         self._files: dict[str, int] = {}
         self._macro_lines: dict[tuple[Place, ...], int] = {(): 0}
         self._unclosed: Statement | None = None
-        self._errors = list(labels.errors)
+        self._errors = list(self._labels.errors)
         self._warnings: list[Diagnostic] = []
 
     def add(self, statement: Statement, scope: Scope) -> None:
@@ -76,6 +77,9 @@ class _Translator:
         try:
             if statement.keyword in SEGMENTS:
                 self._switch_segment(statement)
+            if statement.labels and statement.labels[-1].lower() in DATA_DIRECTIVES:
+                tip = "a colon goes after a label, not after a directive"
+                raise Mistake("bad-directive", f"{statement.labels[-1]} takes no colon", tip)
             for name in statement.labels:
                 if label := self._labels.defined_as(name, scope):
                     self._place_label(label, scope)
@@ -123,6 +127,11 @@ class _Translator:
                     self._warn(statement, Mistake("code-in-data", message, tip))
                     template, symbol = _WAY_INTO_DATA.format(symbol) + template, "2b"
                 operands[index] = operand._replace(label=symbol)
+        if self._jump_tables and statement.keyword in ("jr", "jalr"):
+            register, at = operands[-1], REGISTERS["$at"]
+            if isinstance(register, Register) and register not in (at, REGISTERS["$ra"]):
+                template = jump_tables.destination(register, self._jump_tables) + template
+                operands[-1] = at
         place = statement.origin[0]
         file = self._files.setdefault(place.file, len(self._files) + 1)
         column = self._macro_lines.setdefault(statement.origin[1:], len(self._macro_lines))
@@ -147,7 +156,9 @@ class _Translator:
             raise Mistake(
                 "data-in-text",
                 f"{directive} is not allowed in the text segment",
-                "put a `.data` line before it, and a `.text` line before the code that follows",
+                "remove it, since instructions are always aligned"
+                if directive == ".align"
+                else "put a `.data` line before it, and a `.text` line before the code after it",
             )
         self._data.add(directive, operands, lambda name: self._labels.find(name, scope).symbol)
         if operands and is_unclosed(operands[-1]):
