@@ -74,7 +74,7 @@ def _defined_twice(name: str, selection: Selection) -> Diagnostic:
 
 
 def _other(errors: str, sources: list[str]) -> Diagnostic:
-    if re.search("relocation truncated.*asmlab", errors):
+    if re.search("relocation truncated.*`__asmlab_", errors):
         return Diagnostic("too-large", "the program's data is over 3 GiB; look for a huge .skip")
     found = re.search(r"(?m)^(?:\S*ld: )?(/.*?):(\d+):(?:\(\S+\):)? (.*)$", errors)
     place = trusted_place(found[1], int(found[2]), sources) if found else None

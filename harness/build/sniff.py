@@ -8,7 +8,7 @@ from harness.build.inputs import COMPILED_SUFFIXES
 from harness.diagnostics import Diagnostic, Place
 
 _STRING_OR_COMMENT = re.compile(
-    r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^\\\n])'|/\*.*?(?:\*/|\Z)|//[^\n]*|^[ \t]*\#[^\n]*""",
+    r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^\\\n])'|/\*.*?(?:\*/|\Z)|//[^\n]*|^[ \t]*\#[^\n]*""",
     re.DOTALL | re.MULTILINE,
 )
 _LABELS = r"^[ \t]*(?:[\w.$]+[ \t]*:[ \t]*){0,4}"
@@ -87,12 +87,14 @@ def foreign(path: str, text: str) -> Diagnostic | None:
 def is_gnu_mips(text: str) -> bool:
     """Whether MIPS source uses Linux's system calls or GNU's operators, which MARS lacks."""
     code = re.sub(r"\#.*", "", code_only(text))
-    signs = r"\$(?:v0|2)[ \t]*,[ \t]*4[0-4]\d\d\b|%(?:hi|lo)\(|^\s*\.(?:equ|endm)\b"
-    return re.search(signs, code, _FLAGS) is not None and ".asciiz" not in code
+    if re.search(r"\.(?:asciiz|eqv|end_macro)\b", code, _FLAGS):
+        return False
+    linux_call = r"\$(?:v0|2)[ \t]*,[ \t]*4[0-4]\d\d\b(?:(?!\$v0)[\s\S]){0,300}?\bsyscall"
+    return bool(re.search(rf"{linux_call}|%(?:hi|lo)\(|^[ \t]*\.(?:equ|endm)\b", code, _FLAGS))
 
 
 def is_compiler_output(text: str) -> bool:
-    return re.search(r'^\s*\.ident\s+"[^"\n]*(?:GCC|clang)', text, re.MULTILINE) is not None
+    return re.search(r'^[ \t]*\.ident[ \t]+"[^"\n]*(?:GCC|clang)', text, re.MULTILINE) is not None
 
 
 def defines(path: str, text: str, name: str) -> int | None:

@@ -136,22 +136,12 @@ def _class_table(grades: list[Grade], folder: str | None) -> str:
     width = max(map(len, [*names, "Submission"]))
     rows = [f"{'Submission':<{width}}  {'Score':>9}  Lost"]
     for name, each in zip(names, grades, strict=True):
-        lost = [one_line(score.title) for score in each.scores if score.state == FAILED]
-        remarks = ["NEEDS REVIEW"] * each.needs_review + (
-            lost if len(lost) < 3 else [count(len(lost), "item")]
-        )
-        rows.append(f"{name:<{width}}  {each.total:>9}  {'; '.join(remarks)}".rstrip())
+        flag = "NEEDS REVIEW. " if each.needs_review else ""
+        rows.append(f"{name:<{width}}  {each.total:>9}  {flag}{one_line(each.losses)}".rstrip())
     mean = sum(each.earned for each in grades) / len(grades)
     reviews = sum(each.needs_review for each in grades)
-    where = (
-        f"The reasons are in {one_line(os.path.join(folder, 'index.html'))}."
-        if folder
-        else "For the reasons, add --output DIR."
-    )
-    return "\n".join(
-        [
-            *rows,
-            "",
-            f"{count(len(grades), 'submission')}, mean {mean:.1f}, {reviews} to review. {where}",
-        ]
-    )
+    summary = f"{count(len(grades), 'submission')}, mean {mean:.1f}, {reviews} to review."
+    where = "For the reasons, add --output DIR."
+    if folder:
+        where = f"The reasons are in {one_line(os.path.join(folder, 'index.html'))}."
+    return "\n".join([*rows, "", f"{summary} {where}"])

@@ -99,7 +99,8 @@ class Marking:
         if case and reason:
             reason = f"with {case.removesuffix(']')}: {reason}"
         title = (inspect.getdoc(getattr(item, "function", None)) or name).splitlines()[0]
-        score = Score(title, _mark(item).get("n", 0), state, printable(reason[:_MAX_REASON]))
+        reason = printable(reason[:_MAX_REASON])
+        score = Score(title, _mark(item).get("n", 0), state, reason, isinstance(cause, Refusal))
         key = item.nodeid.partition("[")[0]
         earlier = self.scores.get(key, score)
         self.scores[key] = min(earlier, score, key=lambda it: _WORST_FIRST.index(it.state))

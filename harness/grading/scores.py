@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 FORMAT = 1
 PASSED, FAILED, REVIEW, LEFT_OUT = "passed", "failed", "review", "left out"
+_TITLES_SHOWN = 2
 _REVIEW_OPENING = "NEEDS REVIEW by a person, and counted as 0 until then: "
 
 
@@ -12,6 +13,7 @@ class Score(NamedTuple):
     points: float
     state: str
     reason: str = ""
+    is_unbuilt: bool = False  # the reason is a build error
 
     @property
     def earned(self) -> float:
@@ -53,6 +55,14 @@ class Grade(NamedTuple):
             if each.state in (FAILED, REVIEW):
                 grouped.setdefault(each.reason, []).append(each.title)
         return grouped
+
+    @property
+    def losses(self) -> str:
+        """What was lost, in a few words."""
+        lost = [each for each in self.scores if each.state == FAILED]
+        if len(lost) <= _TITLES_SHOWN:
+            return "; ".join(each.title for each in lost)
+        return f"{len(lost)} items" + ", as it does not build" * all(it.is_unbuilt for it in lost)
 
     def without_reasons(self) -> "Grade":
         """All that a class's summary needs, so that a large class takes little memory."""

@@ -130,7 +130,8 @@ def test_cxx_and_a_supplied_object_join_in(asm, write):
     )
     write(
         "twice.s",
-        ".global twice\ntwice: adr x1, two\nldr w1, [x1]\nmul w0, w0, w1\nret\n.data\ntwo: .word 2\n",
+        ".global twice\ntwice: adr x1, two\nldr w1, [x1]\n"
+        "mul w0, w0, w1\nret\n.data\ntwo: .word 2\n",
     )
     declarations = 'extern "C" int pick(), twice(int), printf(const char *, ...);\n'
     main = write(
@@ -139,14 +140,14 @@ def test_cxx_and_a_supplied_object_join_in(asm, write):
     assert asm.run(main.parent).stdout == "12"
 
 
+IN_C = "long {}();\nint main(void) {{ unsigned char b[11]; {}b, 11, 0); return b[10]; }}"
 GETRANDOM = {
-    "svc.s": START
-    + "sub sp, sp, #16\nmov x0, sp\nmov x1, #11\nmov x2, #0\nmov x8, #278\nSVC 0\nldrb w0, [sp, #10]\n"
-    + EXIT,
-    "libc.c": "#include <sys/random.h>\nint main(void) { unsigned char b[11]; getrandom(b, 11, 0); return b[10]; }",
-    "syscall.c": "long syscall(long, ...);\nint main(void) { unsigned char b[11]; syscall(278, b, 11, 0); return b[10]; }",
-    "mips.s": ".globl __start\n__start: addiu $a0, $sp, -16\nli $a1, 11\nli $a2, 0\nli $v0, 4353\nsyscall\n"
-    "lbu $a0, 10($a0)\nli $v0, 4001\nsyscall\n",
+    "svc.s": f"{START}sub sp, sp, #16\nmov x0, sp\nmov x1, #11\nmov x2, #0\n"
+    f"mov x8, #278\nSVC 0\nldrb w0, [sp, #10]\n{EXIT}",
+    "libc.c": IN_C.format("getrandom", "getrandom("),
+    "syscall.c": IN_C.format("syscall", "syscall(278, "),
+    "mips.s": ".globl __start\n__start: addiu $a0, $sp, -16\nli $a1, 11\nli $a2, 0\n"
+    "li $v0, 4353\nsyscall\nlbu $a0, 10($a0)\nli $v0, 4001\nsyscall\n",
 }
 
 
@@ -160,7 +161,10 @@ def test_a_seed_governs_getrandom_however_it_is_called(asm, write, name):
 
 
 def test_a_hooked_system_call_keeps_flags_and_registers_even_with_a_bad_number(asm, write):
-    body = "ldr x8, =4096 + 93\nmov x1, #5\ncmp x1, #5\nsvc 0\ncset x0, eq\nsub x8, x8, #4096\nadd x0, x0, x1\nsvc 0\n"
+    body = (
+        "ldr x8, =4096 + 93\nmov x1, #5\ncmp x1, #5\nsvc 0\n"
+        "cset x0, eq\nsub x8, x8, #4096\nadd x0, x0, x1\nsvc 0\n"
+    )
     assert asm.run(write("odd.s", START + body)).status == 6
 
 
@@ -205,3 +209,8 @@ def test_the_users_own_folder_comes_before_a_bundled_name(write):
 def test_gnu_mips_has_its_lines_too(asm, write, target):
     source = write("m.s", ".globl __start\n__start: lw $a0, 0($zero)\nli $v0, 4001\nsyscall\n")
     assert asm.run(source, target=target).stderr.startswith("m.s:2: error: the program crashed")
+
+
+def test_a_large_number_in_v0_does_not_make_mars_source_gnu(asm, write):
+    source = "main: li $v0, 4096\nsrl $a0, $v0, 10\nli $v0, 17\nsyscall\n"
+    assert asm.run(write("lab.s", source)).status == 4

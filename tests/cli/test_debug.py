@@ -36,7 +36,10 @@ def test_stepping_follows_mars_lines_and_the_game_can_be_played():
 
 
 def test_stepping_goes_over_system_calls_and_libc_and_quitting_leaves_nothing(write):
-    source = '.global main\nmain: mov x8, #172\nsvc 0\nadr x0, hi\nbl puts\nnop\nb main\nhi: .asciz "hi"\n'
+    source = (
+        ".global main\nmain: mov x8, #172\nsvc 0\n"
+        'adr x0, hi\nbl puts\nnop\nb main\nhi: .asciz "hi"\n'
+    )
     with on_terminal("debug", write("stepped.s", source)) as gdb:
         assert line_after(gdb) == "main: mov x8,"
         assert [line_after(gdb, "step") for _ in range(4)] == [

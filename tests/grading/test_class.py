@@ -92,7 +92,10 @@ def test_logs(submission):
 
 
 def test_a_submission_that_kills_its_grader_stops_nobody_else(grade, write):
-    source = "import os, pytest\n@pytest.mark.points(1)\ndef test_x(submission):\n    submission.stem == 'a' and os._exit(1)"
+    source = (
+        "import os, pytest\n@pytest.mark.points(1)\n"
+        "def test_x(submission):\n    submission.stem == 'a' and os._exit(1)"
+    )
     for name in "ab":
         write(f"class/{name}.s", START + EXIT)
     first, second = grade(write("course/test_x.py", source), "class")

@@ -60,7 +60,7 @@ def test_a_careless_zip_loses_only_the_hand_in_points(grade, write, zipped):
 
 
 def test_the_gradescope_bundle_grades_in_gradescopes_layout(assignment, work):
-    """setup.sh needs the network, so its virtual environment is made here, from the bundled wheel."""
+    """setup.sh needs the network, so the bundled wheel is unpacked here in its place."""
     assert asmlab("gradescope", assignment).stdout.strip().endswith("lab-autograder.zip")
     with tempfile.TemporaryDirectory() as folder:
         top, source = Path(folder), Path(folder, "source")
@@ -76,7 +76,10 @@ def test_the_gradescope_bundle_grades_in_gradescopes_layout(assignment, work):
         (source / "venv/bin/python").chmod(0o755)
         (top / "run_autograder").write_bytes((source / "run_autograder").read_bytes())
         (top / "submission").mkdir()
-        peek = f'.data\nname: .asciiz "{source}/assignment/test_lab.py"\n.text\nla $a0, name\nli $a1, 0\nli $v0, 13\nsyscall\n'
+        peek = (
+            f'.data\nname: .asciiz "{source}/assignment/test_lab.py"\n'
+            ".text\nla $a0, name\nli $a1, 0\nli $v0, 13\nsyscall\n"
+        )
         (top / "submission/lab.asm").write_text(
             f"{peek}move $a0, $v0\nli $v0, 1\nsyscall\n{work()}"
         )

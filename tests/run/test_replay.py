@@ -24,7 +24,8 @@ AARCH64 = (
     + f"mov x20, #9\nfmov d9, x20\n{EXIT}.data\nsmall: .quad 4\n.bss\nlarge: .skip 400000\n"
 )
 MARS = (
-    ".data\nsmall: .word 4\n.text\nmain: mfhi $s0\nmfc1 $t0, $f4\nadd $s0, $s0, $t0\nli $a0, 4\nli $v0, 9\nsyscall\n"
+    ".data\nsmall: .word 4\n.text\nmain: mfhi $s0\nmfc1 $t0, $f4\n"
+    "add $s0, $s0, $t0\nli $a0, 4\nli $v0, 9\nsyscall\n"
     + "".join(
         f"lw $t0, {at}\nadd $s0, $s0, $t0\naddi $t0, $t0, 1\nsw $t0, {at}\n"
         for at in ("small", "($v0)", "($gp)", "-900000($sp)", "4096($sp)")
@@ -52,7 +53,10 @@ def test_one_process_serves_and_starts_afresh_each_time(write, name, source):
 
 
 def test_a_program_that_opens_a_file_gets_a_new_process(write):
-    source = f'{START}mov x0, #-100\nadr x1, name\nmov x2, #0\nmov x8, #56\nsvc 0\n{EXIT}name: .asciz "/"\n'
+    source = (
+        f"{START}mov x0, #-100\nadr x1, name\nmov x2, #0\n"
+        f'mov x8, #56\nsvc 0\n{EXIT}name: .asciz "/"\n'
+    )
     assert rounds(write("open.s", source)) == ([3, 3, 3], 3)
 
 

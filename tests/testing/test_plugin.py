@@ -43,8 +43,8 @@ def test_paths_are_relative_to_the_test_and_no_process_outlives_its_owner(run, p
         from hypothesis import given, settings, strategies
 
         def running():
-            lines = (path.read_bytes() for path in pathlib.Path("/proc").glob("[0-9]*/cmdline") if path.exists())
-            return sum(b"beside.elf" in line for line in lines)
+            children = pathlib.Path("/proc/thread-self/children").read_text().split()
+            return len(children)
 
         @pytest.fixture(scope="module")
         def shared(asm):
