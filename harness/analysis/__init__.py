@@ -1,5 +1,5 @@
 """One static analysis for both architectures, and the explanations that it makes possible.
 
-code (aarch64, mips) --> flow (step, values) --> program --+--> findings
-                                                           +--> stack --> crash
+code (aarch64, mips) --> flow (step, accesses, transfers) --> program --+--> findings
+                                                                        +--> stack --> crash
 """

@@ -26,6 +26,7 @@ _READS_FLAGS = re.compile(r"f?cs|f?ccm|cin[cv]|cneg|adc|sbc|ngc")
 _NO_EFFECT = re.compile(r"(nop|hint|bti|pac.*|aut.*|xpac.*|prf.*|[di][sm]b|yield|clrex|csdb)$")
 _NO_RESULT = ("msr", "dc", "ic", "sys")
 _ZEROES_ITSELF = ("eor", "sub", "subs", "bic")
+_ZEROED_BY_ZERO = ("and", "mul")
 _ACCUMULATES = ("fmla", "fmls", "mla", "mls")
 _ATOMIC = re.compile(r"cas|swp|ld(add|clr|eor|set|[su]m(ax|in))")
 
@@ -97,8 +98,9 @@ def _memory(mnemonic: str, text: str, operands: list[str]) -> Instruction:
     elif re.match(r"stl?x", mnemonic):  # the first register receives a status
         effects += [Compute(each) for each in registers(moved.pop(0))]
     inexact = bool(index) or "{" in text
+    signed = mnemonic.startswith(("ldrs", "ldurs"))
     accesses = [
-        Access(is_store, register, base, offset + size * position, size, inexact)
+        Access(is_store, register, base, offset + size * position, size, inexact, signed)
         for position, register in enumerate(moved)
     ]
     effects[:0] = sorted(accesses, key=lambda access: access.register == base and not is_store)
@@ -124,13 +126,17 @@ def _arithmetic(mnemonic: str, operands: list[str], terms: list[Term]) -> Instru
         effects.append(Combine(FLAGS, "compare", values[0], values[1], narrow))
     elif mnemonic in _SETS_FLAGS or mnemonic in _COMPARES:
         effects.append(Compute(FLAGS))
-    if mnemonic in _ZEROES_ITSELF and len(operands) == 3 and operands[1] == operands[2]:
-        sources = []
+    cancels = mnemonic in _ZEROES_ITSELF and len(operands) == 3 and operands[1] == operands[2]
+    if cancels or (mnemonic in _ZEROED_BY_ZERO and 0 in values):
+        mnemonic, values, sources = "mov", [0], []
     if mnemonic in _ACCUMULATES:
         sources.append(result)
     uses = registers(*sources) + (FLAGS,) * bool(_READS_FLAGS.match(mnemonic))
     if isinstance(result, str) and result != FLAGS:
-        effect = _result(mnemonic, result, values, sources, narrow)
+        if mnemonic in ("add", "adds") and len(operands) == 4 and not values:
+            effect: Effect = _index(result, sources, operands[3])
+        else:
+            effect = _result(mnemonic, result, values, narrow)
         effects.append(effect)
         if isinstance(effect, Copy) and not effect.offset and len(effects) == 1:
             uses = ()
@@ -152,19 +158,20 @@ def _plain_operands(operands: list[str]) -> list[Term]:
     return values
 
 
-def _result(
-    mnemonic: str, to: str, values: list[Term], sources: list[Term], narrow: bool
-) -> Effect:
+def _index(to: str, sources: list[Term], extension: str) -> Combine:
+    """An addition whose last operand is such as `lsl#2` or `sxtb#2`."""
+    kind, _, amount = extension.partition("#")
+    shift, signed = int(amount or "0", 0), kind.startswith("sxt")
+    return Combine(to, "index", sources[0], sources[-1], shift=shift, signed=signed)
+
+
+def _result(mnemonic: str, to: str, values: list[Term], narrow: bool) -> Effect:
     operation = mnemonic.removesuffix("s")
-    if mnemonic in _ZEROES_ITSELF and not sources:
-        return Copy(to, 0)
     if mnemonic in ("mov", "fmov", "movz", "adr", "adrp") and len(values) == 1:
         return Copy(to, values[0], narrow=narrow)
     if mnemonic == "movn" and len(values) == 1 and isinstance(values[0], int):
         return Copy(to, ~values[0], narrow=narrow)
-    if operation in ("add", "sub") and to[0] != "d":
-        if len(values) != 2:
-            return Combine(to, "index", sources[0], 0) if operation == "add" else Compute(to)
+    if operation in ("add", "sub") and to[0] != "d" and len(values) == 2:
         if isinstance(values[1], int):
             return Copy(to, values[0], values[1] if operation == "add" else -values[1], narrow)
         return Combine(to, operation, values[0], values[1], narrow)

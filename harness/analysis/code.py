@@ -8,7 +8,7 @@ from typing import NamedTuple
 import capstone
 
 from harness.analysis import aarch64, mips
-from harness.analysis.instruction import Flow, Instruction
+from harness.analysis.instruction import FLAGS, PRODUCT, Flow, Instruction
 from harness.build import sniff
 from harness.build.image import Image
 from harness.build.inputs import COMPILED_SUFFIXES
@@ -22,13 +22,18 @@ class _Decoder(NamedTuple):
     architecture: int
     mode: int
     describe: Callable[[str, str], Instruction]
+    unnamed_registers: tuple[str, ...]
     with_delay_slot: Callable[[Instruction, Instruction], Instruction] | None = None
 
 
 _DECODERS = {
-    "aarch64": _Decoder(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM, aarch64.describe),
+    "aarch64": _Decoder(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM, aarch64.describe, (FLAGS,)),
     "mips": _Decoder(
-        capstone.CS_ARCH_MIPS, capstone.CS_MODE_MIPS32, mips.describe, mips.with_delay_slot
+        capstone.CS_ARCH_MIPS,
+        capstone.CS_MODE_MIPS32,
+        mips.describe,
+        (FLAGS, PRODUCT),
+        mips.with_delay_slot,
     ),
 }
 _TRANSFERS = (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)
@@ -42,6 +47,13 @@ class Code:
         self._capstone = capstone.Cs(self._decoder.architecture, self._decoder.mode | order)
         self._describe = functools.cache(self._decoder.describe)
         self._hooked = {site for _, site in image.stubs}
+        convention = self.target.convention
+        self.registers = (
+            *convention.registers,
+            *convention.float_registers,
+            *self._decoder.unnamed_registers,
+        )
+        self.callee_name = functools.cache(self._callee_name)
         self._sources: dict[str, list[str]] = {}
         self.instructions: dict[int, Instruction] = {}
         for start, end in self._extents():
@@ -69,17 +81,26 @@ class Code:
         is_call = start in self.instructions and self.instructions[start].flow is Flow.CALL
         return start if is_call else None
 
-    def callee_name(self, call: int) -> str:
-        """The name of what a call calls. The source has it when, as for strlen, no label does."""
+    def is_library(self, address: object) -> bool:
+        """Whether an address is in the code of the C library."""
+        if not isinstance(address, int) or not self.image.executable.libc:
+            return False
+        section = self.image.section_at(address)
+        is_theirs = section is not None and section.name in (".text", ".plt", ".iplt")
+        return is_theirs and address not in self.instructions
+
+    def _callee_name(self, call: int) -> str:
+        """The name of what a call calls. Labels may give it several, or, as for strlen, none."""
         target = self.instructions[call].target
         if not isinstance(target, int):
             return ""
-        label = self.image.label_at(target)
-        if label and label.address == target:
-            return label.name
         place = self.image.place(call)
         line = "".join(self.lines(place.file)[place.line - 1 : place.line]) if place else ""
-        return "".join(sniff.code_only(line).partition("#")[0].split()[-1:])
+        written = "".join(sniff.code_only(line).partition("#")[0].split()[-1:])
+        label = self.image.label_at(target)
+        if label and label.address == target and self.image.labels.get(written) != target:
+            return label.name
+        return written if written in self.image.labels else ""
 
     def lines(self, path: str) -> list[str]:
         if path not in self._sources:

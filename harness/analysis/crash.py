@@ -27,6 +27,8 @@ def _explain(scene: Scene, outcome: Outcome) -> faults.Explanation:
     if scene.ran_off:
         return jumps.explain_running_off(scene)
     if scene.pc is None:
+        if scene.code.is_library(scene.frame["pc"]) and scene.frame["pc"] % 4 == 0 and is_fault:
+            return faults.explain_fault_after_main(scene)
         is_wild = is_fault or scene.frame.signal == signal.SIGILL
         return jumps.explain_wild_jump(scene) if is_wild else ([], _without_a_frame(outcome))
     return faults.explain_fault(scene) if is_fault else traps.explain_trap(scene)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 class What(Enum):
     """The comment says what `other` is, where there is one."""
 
-    UNSET = auto()  # the read in a callee, if it is passed on
+    UNSET = auto()
     OVERWRITTEN = auto()  # the call
     MAYBE_OVERWRITTEN = auto()  # the call
+    NO_RESULT = auto()  # the call; `detail` is the return that gives none
     STALE_RESULT = auto()  # the system call
     UNSAVED = auto()
     UNRESTORED = auto()  # the write
@@ -18,7 +19,7 @@ class What(Enum):
     LOST_LINK = auto()  # the return
     UNBALANCED = auto()  # the last move of sp; `detail` is the bytes left over
     GROWING_STACK = auto()  # the return
-    BELOW_STACK = auto()  # the load; `detail` is a call made in between
+    BELOW_STACK = auto()  # the load, if any; `detail` is a call made meanwhile
     MISALIGNED = auto()  # the use
     INTO_FUNCTION = auto()  # the function
     INTO_DATA = auto()
@@ -43,8 +44,12 @@ class Summary(NamedTuple):
     writes: frozenset[str] = frozenset()
     needs: frozenset[str] = frozenset()
     touches: frozenset[str] = frozenset()
+    optional: frozenset[str] = frozenset()  # results that only some paths write
+    scratch: frozenset[str] = frozenset()  # result registers that it seems to use for other things
+    bare_return: int | None = None  # one that leaves the first result unset, if others set it
     is_known: bool = True  # if not, it may write any result
     uses_stack: bool = False
+    writes_callers_frame: bool = False
     prints: int | None = None  # a call whose output is still buffered at the return
     flushes: bool = False
     raw_exit: int | None = None  # a system call that it exits by

@@ -5,14 +5,16 @@ import signal
 from harness.analysis import origins
 from harness.analysis.events import What
 from harness.analysis.findings import Finding
-from harness.analysis.instruction import Access, Flow
-from harness.analysis.scene import Scene
-from harness.diagnostics import Diagnostic, Note
+from harness.analysis.instruction import Access
+from harness.analysis.scene import SYSTEM_CALL, Scene
+from harness.analysis.services import LIBC_ARGUMENTS, takes_format
+from harness.diagnostics import Diagnostic, Note, Place
 
 _NEAR = 0x10000
 _DEVICES = range(0xFFFF0000, 0xFFFF8000)
+UNTAGGED = 1 << 55  # AArch64 ignores the top byte of an address
 _DEEP = 200  # calls
-_READS = (What.UNSET, What.OVERWRITTEN, What.MAYBE_OVERWRITTEN, What.STALE_RESULT)
+_READS = (What.UNSET, What.OVERWRITTEN, What.MAYBE_OVERWRITTEN, What.NO_RESULT, What.STALE_RESULT)
 _NOT_GIVEN_BACK = (What.UNSAVED, What.UNRESTORED, What.WRONG_SLOT, What.HALF_SAVED)
 _EATS_STACK = (What.INTO_FUNCTION, What.GROWING_STACK, What.LOST_LINK)
 
@@ -21,11 +23,7 @@ Explanation = tuple[list[Finding], Diagnostic]  # what caused it, and what happe
 
 def explain_fault(scene: Scene) -> Explanation:
     access = None if scene.inside else scene.instruction.access
-    address = scene.frame.fault_address
-    if access and not access.indexed:
-        base = scene.registers[access.base] if isinstance(access.base, str) else access.base
-        exact = (base + access.offset) % 256**scene.target.word
-        address = address if 0 <= address - exact < 2 * access.size else exact
+    address = _fault_address(scene)
     if _is_overflow(scene, address):
         return _overflow(scene)
     if scene.image.executable.is_mars and address in _DEVICES:
@@ -38,19 +36,40 @@ def explain_fault(scene: Scene) -> Explanation:
     return causes(scene, origin), _bad_access(scene, access, address, origin)
 
 
+def explain_fault_after_main(scene: Scene) -> Explanation:
+    """The C library crashed, and no call of the user's is waiting for it."""
+    upsetting = (What.UNBALANCED, What.GROWING_STACK, *_NOT_GIVEN_BACK)
+    found = [each for each in scene.findings if each.event.what in upsetting]
+    found.sort(key=lambda each: each.event.what in _NOT_GIVEN_BACK)
+    message = "the program crashed inside the C library, with no call of yours in progress"
+    tip = "`main` must return with the stack as it found it; look for a local array that overflows"
+    place = None if found else scene.analysis.entry
+    return found[:1], scene.diagnostic("bad-address", message, place, (), "" if found else tip)
+
+
+def _fault_address(scene: Scene) -> int:
+    """The signal gives 0, or a shortened address, for one that is far out of range."""
+    frame, address = scene.frame, scene.frame.fault_address
+    access = scene.code.decode_one(frame["pc"]).access
+    if access is None:
+        return address
+    base = frame[access.base] if isinstance(access.base, str) else access.base
+    exact = (base + access.offset) % 256**scene.target.word
+    if access.indexed:
+        return address or exact
+    return address if 0 <= address - exact < 64 else exact
+
+
 def causes(scene: Scene, origin: origins.Origin) -> list[Finding]:
     """Findings about the registers that a value passed through."""
     places = {scene.image.place(address) for address, _ in origin.trail}
     registers = {register for _, register in origin.trail}
     if scene.inside:
         registers |= {*scene.convention.arguments}
-    callees = {
-        scene.code.instructions[at].target
-        for address, _ in origin.trail
-        for function in scene.analysis.functions_at(address)
-        for at in function.body
-        if scene.code.instructions[at].flow is Flow.CALL
-    }
+    functions = (
+        each for address, _ in origin.trail for each in scene.analysis.functions_at(address)
+    )
+    callees = scene.analysis.called_from({at for each in functions for at in each.body})
     is_bus_error = scene.frame.signal == signal.SIGBUS
     return [
         each
@@ -76,16 +95,24 @@ def _sp_is_misaligned(scene: Scene) -> bool:
 
 
 def _address_register(scene: Scene, access: Access | None, address: int) -> str | None:
+    """The register that gave the address: an instruction's base or index, or a call's argument."""
+    arguments = scene.convention.arguments
     if access:
-        return access.base if isinstance(access.base, str) else None
-    for register in scene.convention.arguments:  # which argument led there?
-        if scene.inside == "the system call":
+        if not isinstance(access.base, str):
+            return None
+        has_sound_base = access.indexed and scene.memory.read(scene.registers[access.base], 1)
+        index = scene.instruction.uses[-1]
+        return index if has_sound_base and index in scene.registers else access.base
+    for register in arguments:
+        if scene.inside == SYSTEM_CALL:
             value: int | None = scene.registers[register]
         else:
             value = origins.value_of(scene, origins.trace(scene, register))
-        if value is not None and abs(address - value) < 64:
+        if value is not None and abs(address % UNTAGGED - value % UNTAGGED) < 64:
             return register
-    return scene.convention.arguments[0] if scene.inside == "the system call" else None
+    name = scene.code.callee_name(scene.pc or 0)
+    has_one = LIBC_ARGUMENTS.get(name) == (1, 0) and not takes_format(name)
+    return arguments[0] if has_one or scene.inside == SYSTEM_CALL else None
 
 
 def _is_overflow(scene: Scene, address: int) -> bool:
@@ -109,9 +136,8 @@ def _overflow(scene: Scene) -> Explanation:
             "stack-overflow", "the program ran out of stack", scene.pc, (), tip
         )
     name = scene.code.callee_name(call)
-    message = f"the program ran out of stack after {times:,} nested calls" + f" to `{name}`" * bool(
-        name
-    )
+    callee = f" to `{name}`" if name else ""
+    message = f"the program ran out of stack after {times:,} nested calls{callee}"
     tip = "check that the recursion has a base case, and that each call moves towards it"
     notes = scene.note(scene.pc, "the stack ran out here")
     return found, scene.diagnostic("stack-overflow", message, call, notes, tip)
@@ -125,40 +151,48 @@ def _bad_access(
         values = scene.values(scene.reads_on_line(scene.pc or 0))
     else:
         doing = f"inside {scene.inside}, using" if scene.inside else "using"
-        values = scene.values([origin.trail[0][1]]) if scene.inside == "the system call" else ()
+        values = scene.values([origin.trail[0][1]]) if scene.inside == SYSTEM_CALL else ()
     message = f"the program crashed {doing} address {address:#x}"
     came_from, tip = origins.describe(scene, origin)
     section, is_mapped = scene.image.section_at(address), bool(scene.memory.read(address, 1))
-    name = scene.image.name(address)
 
-    if is_mapped and scene.frame.signal == signal.SIGBUS:
-        if access and access.base == scene.convention.stack_pointer and _sp_is_misaligned(scene):
+    if access and access.base == scene.convention.stack_pointer and _sp_is_misaligned(scene):
+        if scene.frame.signal == signal.SIGBUS:
             message += ", because the stack pointer is not aligned"
             return scene.diagnostic("misaligned-stack", message, scene.pc, values + came_from)
-        size = 8 if scene.instruction.mnemonic.endswith("dc1") else access.size if access else 4
-        where = (Note(f"that address is `{name}`"),) if scene.image.label_at(address) else ()
-        tip = (
-            f"multiply an index by {size}, and put `.align {size.bit_length() - 1}` before `.space`"
-        )
-        message += f", which is not a multiple of {size}"
-        return scene.diagnostic(
-            "unaligned-access", message, scene.pc, came_from + values + where, tip
-        )
+    if is_mapped and scene.frame.signal == signal.SIGBUS:
+        return _unaligned(scene, access, address, message, came_from + values)
     if section and not section.writable:
-        label = scene.image.label_at(address)
-        place = scene.image.definition(label.name) if label else None
-        note = Note(f"that is `{name}`, in {section.name}, which is read-only", place)
-        return scene.diagnostic(
-            "read-only", message, scene.pc, (note, *values), "put variables after a `.data` line"
+        name, where = scene.image.name(address), section.name.removesuffix(".user")
+        note = Note(
+            f"that is `{name}`, in {where}, which is read-only", _definition(scene, address)
         )
+        tip = "put variables after a `.data` line"
+        return scene.diagnostic("read-only", message, scene.pc, (note, *came_from, *values), tip)
     what, advice = _what_is_at(scene, address)
-    return scene.diagnostic(
-        "bad-address",
-        message,
-        scene.pc,
-        (*came_from, Note("; ".join([*(each.message for each in values), what]))),
-        tip or advice,
-    )
+    state = Note("; ".join([*(each.message for each in values), what]))
+    return scene.diagnostic("bad-address", message, scene.pc, (*came_from, state), tip or advice)
+
+
+def _definition(scene: Scene, address: int) -> Place | None:
+    label = scene.image.label_at(address)
+    return scene.image.definition(label.name) if label else None
+
+
+def _unaligned(
+    scene: Scene, access: Access | None, address: int, message: str, notes: tuple[Note, ...]
+) -> Diagnostic:
+    size = access.size if access else 4
+    if scene.instruction.mnemonic.endswith("dc1"):
+        size = 8
+    tip = f"multiply an index by {size}, and move a pointer in steps of {size}"
+    if (label := scene.image.label_at(address)) and label.address % size:
+        notes = (Note(f"`{label.name}` itself is not aligned", _definition(scene, address)), *notes)
+        tip = f"put `.align {size.bit_length() - 1}` on the line before `{label.name}`"
+    elif label:
+        notes += (Note(f"that address is `{scene.image.name(address)}`"),)
+    message += f", which is not a multiple of {size}"
+    return scene.diagnostic("unaligned-access", message, scene.pc, notes, tip)
 
 
 def _what_is_at(scene: Scene, address: int) -> tuple[str, str]:
@@ -171,7 +205,7 @@ def _what_is_at(scene: Scene, address: int) -> tuple[str, str]:
     if address == 0:
         return (
             "address 0 is a null pointer, and nothing is there",
-            "give the register an address first",
+            "set the pointer before it is used",
         )
     if address < _NEAR:
         return (

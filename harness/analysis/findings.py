@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from harness.analysis.events import Event, What
 from harness.analysis.flow import Function
-from harness.analysis.instruction import Flow
 from harness.analysis.program import Analysis, analyse
 from harness.analysis.services import LIBC_UNBUFFERS
 from harness.analysis.speaker import Speaker
@@ -18,7 +17,20 @@ from harness.diagnostics import Diagnostic, Place
 
 _WAIVER = re.compile(r"asmlab:\s*ignore[\s=:\[]*([a-z-]+)")
 # A compiler relies on what it has proved about its own functions and paths.
-_A_COMPILERS_RIGHT = (What.MAYBE_OVERWRITTEN, What.UNSET, What.INTO_FUNCTION, What.OFF_THE_END)
+_A_COMPILERS_RIGHT = (
+    What.MAYBE_OVERWRITTEN,
+    What.UNSET,
+    What.NO_RESULT,
+    What.INTO_FUNCTION,
+    What.OFF_THE_END,
+)
+_ONCE_A_FUNCTION = (
+    What.UNBALANCED,
+    What.WRONG_SLOT,
+    What.BELOW_STACK,
+    What.MISALIGNED,
+    What.RETURN_FROM_START,
+)
 _ESCALATION = (What.MAYBE_OVERWRITTEN, What.OVERWRITTEN)
 
 
@@ -33,11 +45,15 @@ def findings(analysis: Analysis) -> list[Finding]:
     found: dict[Hashable, Finding] = {}
     wording = Wording(analysis)
     for function in analysis.functions.values():
+        unsaved = {each.register for each in function.events if each.what is What.UNSAVED}
         for event in function.events:
             key = _mistake(event, function)
             if key in found and (found[key].event.what, event.what) != _ESCALATION:
                 continue
-            if _counts(event, analysis):
+            if event.what is What.UNSET and wording.is_left_by_callers(event, function):
+                if event.register in unsaved or _is_inner_label(function.entry, analysis):
+                    continue  # sharing the register is reported as that, or is no mistake
+            if _counts(event, function, analysis):
                 found[key] = Finding(wording.of(event, function), event, function)
     by_line: dict[Hashable, Finding] = {}
     for finding in found.values():
@@ -49,21 +65,15 @@ def findings(analysis: Analysis) -> list[Finding]:
 def check(analysis: Analysis, *, honour_waivers: bool = True) -> list[Diagnostic]:
     """All that `check` reports: the build's warnings, and the findings that are not waived."""
     found = [*analysis.image.executable.warnings, *(each.diagnostic for each in findings(analysis))]
-    found += filter(None, [_cannot_start(analysis)])
+    found += _about_the_whole(analysis)
     return [each for each in found if not (honour_waivers and _is_waived(each, analysis))]
 
 
 def blame_for_call(image: Image, entry: int, registers: set[str]) -> list[Diagnostic]:
     """The findings that explain why a function, or one that it calls, did not keep registers."""
     analysis = analyse(image)
-    reached, pending = {entry}, [entry]
-    while pending:
-        function = analysis.functions.get(pending.pop())
-        targets = {
-            analysis.code.instructions[at].target for at in (function.body if function else ())
-        }
-        pending += [each for each in targets - reached if isinstance(each, int)]
-        reached.update(pending)
+    function = analysis.functions.get(entry)
+    reached = {entry, *analysis.called_from(function.body if function else ())}
     return [
         each.diagnostic
         for each in findings(analysis)
@@ -71,14 +81,22 @@ def blame_for_call(image: Image, entry: int, registers: set[str]) -> list[Diagno
     ]
 
 
-def _cannot_start(analysis: Analysis) -> Diagnostic | None:
-    image = analysis.image
-    if analysis.entry is not None:
-        return Speaker(image).code_in_data(analysis.entry)
-    for label in image.target.entry_labels:
-        if image.place(image.labels.get(label, 0)):
-            return hidden_entry(label, image.definition(label))
-    return None
+def _about_the_whole(analysis: Analysis) -> list[Diagnostic]:
+    """An entry that the linker cannot see, code among the data, or no code at all."""
+    image, instructions = analysis.image, analysis.code.instructions
+    if analysis.entry is None:
+        for label in image.target.entry_labels:
+            if image.place(image.labels.get(label, 0)):
+                return [hidden_entry(label, image.definition(label))]
+    targets = {analysis.entry, *(each.target for each in instructions.values())}
+    elsewhere = sorted(each for each in targets - instructions.keys() if isinstance(each, int))
+    if misplaced := next(filter(None, map(Speaker(image).code_in_data, elsewhere)), None):
+        return [misplaced]
+    if not instructions:
+        message = "no instruction could be traced to a line, so nothing was checked"
+        tip = "if a compiler wrote the file, compile it without -g"
+        return [Diagnostic("unchecked", message, tip=tip, severity="warning")]
+    return []
 
 
 def _mistake(event: Event, function: Function) -> Hashable:
@@ -88,19 +106,39 @@ def _mistake(event: Event, function: Function) -> Hashable:
         return "taken", event.other, event.register
     if what in (What.UNSET, What.UNSAVED, What.LOST_LINK):
         return what, function.entry, event.register
-    if what in (What.UNBALANCED, What.WRONG_SLOT, What.BELOW_STACK, What.RETURN_FROM_START):
+    if what is What.NO_RESULT:
+        return what, event.detail
+    if what in _ONCE_A_FUNCTION:
         return what, function.entry
     return what, event.address
 
 
-def _counts(event: Event, analysis: Analysis) -> bool:
+def _counts(event: Event, function: Function, analysis: Analysis) -> bool:
     place = analysis.image.place(event.address)
     if place is None or place.file.endswith(COMPILED_SUFFIXES):
         return False
+    if function.has_caller and _is_in_start(event.address, analysis):
+        return False  # a function has jumped back there, and is not to blame for what follows
+    if event.what is What.INTO_FUNCTION and function.has_caller:
+        if _is_inner_label(event.other or 0, analysis):
+            return False
     if event.what is What.UNFLUSHED:
-        calls = (at for at, each in analysis.code.instructions.items() if each.flow is Flow.CALL)
+        calls = (each[0] for each in analysis.calls_to.values())
         return not any(analysis.code.callee_name(at) in LIBC_UNBUFFERS for at in calls)
     return not (event.what in _A_COMPILERS_RIGHT and analysis.code.is_compiled(event.address))
+
+
+def _is_inner_label(entry: int, analysis: Analysis) -> bool:
+    """Whether only a function's own code calls it, so that it is meant to be run into."""
+    calls = analysis.calls_to.get(entry, ())
+    return bool(calls) and analysis.functions[entry].body.issuperset(calls)
+
+
+def _is_in_start(address: int, analysis: Analysis) -> bool:
+    start = analysis.functions.get(analysis.entry or 0)
+    if start is None or start.has_caller or address not in start.body:
+        return False
+    return analysis.functions_at(address)[0] is start
 
 
 def _is_waived(diagnostic: Diagnostic, analysis: Analysis) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from harness.analysis import body, conditions, switches
 from harness.analysis.code import Code
 from harness.analysis.events import Event, Summary, What
-from harness.analysis.instruction import Flow, Instruction
+from harness.analysis.instruction import PRODUCT, Flow, Instruction
 from harness.analysis.merging import Blocks, is_a_join
 from harness.analysis.services import LIBC_ARGUMENTS, Service
-from harness.analysis.step import FLUSHED, LAST_BRANCH, LAST_CLAIM, PRINTED
+from harness.analysis.step import FLUSHED, JUMPED_WITH_FRAME, LAST_BRANCH, LAST_CLAIM, PRINTED
 from harness.analysis.transfers import Transfers
 from harness.analysis.values import Kind, Opaque, State, Taken
 
@@ -36,16 +36,17 @@ class Function:
         self._starts = {entry}  # and what jump tables lead to
         self._leaders = {entry}
         self._live: dict[int, frozenset[str]] = {}
-        self._exits: list[State] = []
-        self._dead_ends: set[int] = set()
+        self._exits: list[tuple[int, State]] = []
+        self.dead_ends: set[int] = set()  # exits, and calls that never come back
         self.loses_track = False
         self._cover(entry)
         if not self._settle(is_elastic=False):
             self._settle(is_elastic=True)
         self.events = self._conclude()
+        self.is_seen_to_return = bool(self._exits)
         self.summary = self._summarise()
-        self.passed = self._machine.passed
-        self.body = body.reachable(self._code, self._starts, context.summaries, self._dead_ends)
+        self.passed, self.callees = self._machine.passed, self._machine.callees
+        self.body = body.reachable(self._code, self._starts, context.summaries, self.dead_ends)
 
     def states_at(self, address: int) -> list[State]:
         """What is known just before an instruction, on each kind of path that reaches it."""
@@ -80,6 +81,8 @@ class Function:
         if instruction.flow is Flow.CALL and isinstance(instruction.target, int):
             known = self._context.summaries.get(instruction.target)
             return tuple(known.needs) if known else convention.arguments[:3]
+        if instruction.flow is Flow.RETURN:
+            return convention.results
         return ()
 
     def _settle(self, *, is_elastic: bool) -> bool:
@@ -103,7 +106,7 @@ class Function:
     def _conclude(self) -> list[Event]:
         """Run each settled state once more. Only what happens now is reported."""
         machine = self._machine
-        machine.events, self._exits, self._dead_ends = [], [], set()
+        machine.events, self._exits, self.dead_ends = [], [], set()
         drifts_askew = machine.convention.faults_on_misaligned_sp and any(
             drift % machine.stack_unit for drift in self._blocks.drifts
         )
@@ -117,28 +120,51 @@ class Function:
         return [each for each in machine.events if owes or each.what is not What.UNSAVED]
 
     def _summarise(self) -> Summary:
-        machine = self._machine
+        machine, exits = self._machine, [state for _, state in self._exits]
+        first, second = machine.convention.results
         # A join may differ from the entry value only in that a callee might have changed it.
         written = frozenset[str]().union(*map(self._written_by, self._live))
         writes = frozenset(
             register
-            for state in self._exits
+            for state in exits
             for register in machine.volatile
             if not (value := state.registers[register]).is_entry_of(register)
             and (not isinstance(value.base, Taken) or value.base.certain)
             and (register in written or not is_a_join(value))
         )
+        untouched = {
+            register: at
+            for at, state in self._exits
+            for register in (first, second)
+            if register in writes and state.registers[register].is_entry_of(register)
+        }
+        scratch = frozenset(
+            register
+            for register in writes.intersection((first, second))
+            if not self.loses_track and all(self._is_spent(state, register) for state in exits)
+        )
         return Summary(
-            bool(self._exits) or self.loses_track,
+            bool(exits) or self.loses_track,
             writes,
             frozenset(machine.needs),
             frozenset(machine.touches),
+            optional=frozenset(untouched),
+            scratch=scratch,
+            bare_return=None if first in machine.given else untouched.get(first),
             is_known=not self.loses_track,
             uses_stack=machine.uses_stack,
-            prints=next((s.marks[PRINTED] for s in self._exits if PRINTED in s.marks), None),
-            flushes=any(FLUSHED in state.marks for state in self._exits),
+            writes_callers_frame=machine.writes_callers_frame,
+            prints=next((s.marks[PRINTED] for s in exits if PRINTED in s.marks), None),
+            flushes=any(FLUSHED in state.marks for state in exits),
             raw_exit=machine.raw_exit,
         )
+
+    def _is_spent(self, state: State, register: str) -> bool:
+        """Whether a register holds a constant or a local's address that has served its purpose."""
+        value = state.registers[register]
+        if isinstance(value.base, Taken):
+            return value.base.bare_return is None
+        return value.base in (None, self._sp) and (value.origin, register) in self._machine.consumed
 
     def _written_by(self, address: int) -> frozenset[str]:
         instruction = self._code.instructions[address]
@@ -181,7 +207,7 @@ class Function:
             )
             if goes_on is False or (goes_on is None and is_boundary):
                 if instruction.flow is not Flow.BRANCH:
-                    self._dead_ends.add(address)
+                    self.dead_ends.add(address)
                 return
             if is_boundary:
                 self._fall_out(state, last, following)
@@ -214,6 +240,8 @@ class Function:
     ) -> tuple[State | None, bool]:
         """The state if the branch is taken, and whether it may also not be."""
         state.marks[LAST_BRANCH] = address
+        if self._guards_division(instruction, address):
+            return None, True
         if instruction.condition is None:
             return state.copy(), True
         test, left, right = instruction.condition
@@ -226,6 +254,15 @@ class Function:
         conditions.learn(relation, taken_on, taken.facts)
         conditions.learn(relation, not taken_on, state.facts)
         return taken, True
+
+    def _guards_division(self, branch: Instruction, address: int) -> bool:
+        """MARS's `div` skips a division by zero. Nobody means to, so we do not follow that path."""
+        following = address + branch.size
+        skipped = self._code.instructions.get(following)
+        if not skipped or PRODUCT not in skipped.writes:
+            return False
+        is_same_line = self._code.image.row_at(address) == self._code.image.row_at(following)
+        return is_same_line and branch.target == following + skipped.size
 
     def _leave_block(self, state: State, instruction: Instruction, address: int) -> Iterator[Edge]:
         link, via = self._machine.convention.link, instruction.target
@@ -241,7 +278,10 @@ class Function:
             yield from self._jump(state, address, target)
         else:
             value, functions = state.registers[str(via)], self._context.summaries
-            targets = switches.cases(self._code, value, address, self.entry, functions)
+            table = self._machine.tables.get(value.base)
+            targets = switches.cases(
+                self._code, table, value.offset, address, self.entry, functions
+            )
             self.loses_track |= not targets
             for each in targets:
                 if each not in self._context.summaries:
@@ -255,9 +295,11 @@ class Function:
             stack.is_entry_of(self._sp) or not self._context.summaries[target].returns
         )
         if target in self._code.instructions and not is_tail_call:
+            if is_function and stack.base == self._sp:
+                state.marks.setdefault(JUMPED_WITH_FRAME, address)
             self._cover(target)
             yield target, state
-        elif is_function or (self._code.image.executable.libc and self._is_library(target)):
+        elif is_function or self._code.is_library(target):
             if self._machine.call(state, address, target, links=False):
                 self._return(state, address, self._machine.convention.link)
         elif target == self._code.image.end_of_code or self._code.is_data(target):
@@ -266,21 +308,19 @@ class Function:
         else:
             self.loses_track = True
 
-    def _is_library(self, address: int) -> bool:
-        section = self._code.image.section_at(address)
-        return bool(section and section.name in (".text", ".plt", ".iplt"))
-
     def _return(self, state: State, address: int, via: str) -> None:
-        only_growth = max(self._blocks.drifts, default=1) <= 0 and LAST_CLAIM in state.marks
+        only_growth = LAST_CLAIM in state.marks and self._blocks.only_grows(
+            state.registers[self._sp]
+        )
         self._machine.leave(state, address, via, only_growth=only_growth)
-        self._exits.append(state)
+        self._exits.append((address, state))
 
     def _fall_out(self, state: State, last: int, following: int) -> None:
         image = self._code.image
         if following in self._context.summaries:
             self._machine.report(state, What.INTO_FUNCTION, last, "", following)
             if self._machine.call(state, last, following, links=False) and self.has_caller:
-                self._exits.append(state)
+                self._exits.append((last, state))
             return
         label = image.label_at(following)
         is_named_data = label and label.address == following and self._code.is_data(following)

@@ -5,50 +5,97 @@ from harness.analysis.events import What
 from harness.analysis.faults import Explanation
 from harness.analysis.findings import Finding
 from harness.analysis.instruction import FLAGS, Flow
-from harness.analysis.scene import Scene
+from harness.analysis.scene import SYSTEM_CALL, Scene
+from harness.diagnostics import Note
 from harness.run.launch import Outcome, Reason
 
 _LOSES_THE_WAY = (What.LOST_LINK, What.UNBALANCED, What.RETURN_FROM_START, What.INTO_FUNCTION)
 _SPOILS_A_REGISTER = (What.UNSAVED, What.UNRESTORED, What.WRONG_SLOT)
 _READS_NOTHING = (What.OVERWRITTEN, What.MAYBE_OVERWRITTEN, What.UNSET)
+_STOPS = {
+    Reason.INTERRUPT: ("interrupted", "the program was interrupted", "note"),
+    Reason.TIME: ("timeout", "the program was stopped after {}", "error"),
+    Reason.OUTPUT: ("too-much-output", "the program was stopped after printing {}", "error"),
+}
+_FRAMES_SEARCHED = 20
 
 
 def explain_stop(scene: Scene, outcome: Outcome) -> Explanation:
-    opening = {
-        Reason.INTERRUPT: "the program was interrupted",
-        Reason.TIME: f"the program was stopped after {outcome.limit}",
-        Reason.OUTPUT: f"the program was stopped after printing {outcome.limit}",
-    }[outcome.reason]
-    code = {
-        Reason.INTERRUPT: "interrupted",
-        Reason.TIME: "timeout",
-        Reason.OUTPUT: "too-much-output",
-    }[outcome.reason]
-    severity = "note" if outcome.reason is Reason.INTERRUPT else "error"
+    code, template, severity = _STOPS[outcome.reason]
+    opening = template.format(outcome.limit)
+    if scene.pc is None:
+        return _causes(scene, []), scene.diagnostic(code, opening, None, severity=severity)
     if is_waiting_for_input(scene):
-        return [], scene.diagnostic(
-            code, f"{opening}, waiting for input here", scene.pc, severity=severity
+        message = f"{opening}, waiting for input here"
+        return [], scene.diagnostic(code, message, scene.pc, severity=severity)
+    places = dict.fromkeys(frame.pc for frame in scene.frames[:_FRAMES_SEARCHED])
+    loops = [loop for pc in places if (loop := _loop_around(scene, pc))]
+    found = _causes(scene, loops)
+    if not loops or outcome.reason is Reason.INTERRUPT:
+        if any(each.event.what in _LOSES_THE_WAY for each in found):
+            doing = "while looping here"
+        elif scene.inside:
+            doing = (
+                "inside this system call"
+                if scene.inside == SYSTEM_CALL
+                else f"inside {scene.inside}"
+            )
+        else:
+            doing = "while running here"
+        return found, scene.diagnostic(code, f"{opening} {doing}", scene.pc, severity=severity)
+    # A loop that a caller runs for ever keeps the program in its callees' short ones.
+    loop = next((each for each in loops if _is_stuck(scene, each)), loops[0])
+    notes, tip = _describe_loop(scene, loop)
+    for outer in loops[loops.index(loop) + 1 :][:1]:
+        notes += scene.note(
+            max(outer), "it was called from this loop, which may be the endless one"
         )
-    loops = [(frame.pc, _loop_around(scene, frame.pc)) for frame in scene.frames[:20]]
-    loop = next((each for _, each in loops if each), set())
-    found = _causes(scene, [each for _, each in loops])
-    if not loop or outcome.reason is Reason.INTERRUPT:
-        where = f" inside {scene.inside}" * bool(scene.inside)
-        state = "looping" if any(each.event.what in _LOSES_THE_WAY for each in found) else "running"
-        return found, scene.diagnostic(
-            code, f"{opening} while {state} here{where}", scene.pc, severity=severity
-        )
-    last = max(loop)
-    notes = scene.note(last, "the loop goes round again here") if last != scene.pc else ()
-    if scene.pc in loop and not scene.inside.startswith("`"):
-        notes += scene.values(sorted(_deciding_registers(scene, loop)))
-    has_exit = any(scene.code.instructions[at].flow is Flow.BRANCH for at in loop)
-    tip = (
-        "if it should have ended, check that each pass brings the loop's test closer to that"
-        if has_exit
-        else "nothing leaves this loop"
-    )
     return found, scene.diagnostic(code, f"{opening} while looping here", scene.pc, notes, tip)
+
+
+def _exits(scene: Scene, loop: set[int]) -> list[int]:
+    """The branches that can leave a loop."""
+    return [
+        at
+        for at, each in scene.instructions_of(loop)
+        if each.flow is Flow.BRANCH and not loop.issuperset(body.successors(each, at))
+    ]
+
+
+def _updates(scene: Scene, loop: set[int]) -> list[int]:
+    """The instructions of a loop that can change what its branches depend on."""
+    deciding = _deciding_registers(scene, loop)
+    is_volatile = not deciding.issubset(scene.convention.callee_saved)
+    instructions = scene.instructions_of(loop)
+    writes = [at for at, each in instructions if deciding.intersection(each.writes)]
+    results = deciding.intersection(scene.convention.results)
+    calls = [
+        at
+        for at, each in instructions
+        if (each.flow is Flow.CALL and is_volatile) or (each.flow is Flow.SYSTEM_CALL and results)
+    ]
+    return writes or calls
+
+
+def _is_stuck(scene: Scene, loop: set[int]) -> bool:
+    return bool(_exits(scene, loop)) and not _updates(scene, loop)
+
+
+def _describe_loop(scene: Scene, loop: set[int]) -> tuple[tuple[Note, ...], str]:
+    exits, updates = _exits(scene, loop), _updates(scene, loop)
+    remarks = [(at, "this test can end the loop") for at in exits[:1]]
+    remarks += [(at, "what it tests changes here") for at in updates[:1] if exits]
+    remarks.append((max(loop), "the loop goes round again here"))
+    by_line = {scene.image.place(at): scene.note(at, text) for at, text in reversed(remarks)}
+    lines = dict.fromkeys(scene.image.place(at) for at, _ in remarks)
+    notes = tuple(note for line in lines for note in by_line[line])
+    if scene.pc in loop and scene.inside in ("", SYSTEM_CALL):
+        notes += scene.values(sorted(_deciding_registers(scene, loop)))
+    if not exits:
+        return notes, "no branch leaves this loop"
+    if not updates:
+        return notes, "nothing in the loop changes what its test depends on"
+    return notes, "if it should have ended, check that each pass brings its test closer to that"
 
 
 def is_waiting_for_input(scene: Scene) -> bool:
@@ -88,7 +135,7 @@ def _deciding_registers(scene: Scene, loop: set[int]) -> set[str]:
         for instruction in map(scene.code.instructions.__getitem__, loop)
         if instruction.flow is Flow.BRANCH or {FLAGS, "$at"} & {*instruction.writes}
     )
-    return {name for each in deciders for name in each.reads} - {"$at"}
+    return {name for each in deciders for name in each.reads} - {"$at", FLAGS}
 
 
 def _causes(scene: Scene, loops: list[set[int]]) -> list[Finding]:
@@ -100,18 +147,22 @@ def _causes(scene: Scene, loops: list[set[int]]) -> list[Finding]:
         for each in scene.analysis.functions.values()
         if running & _calls(scene, each.body)
     }
+    facts = [
+        (loop, scene.analysis.called_from(loop), _deciding_registers(scene, loop)) for loop in loops
+    ]
     found = []
     for finding in scene.findings:
         event, entry = finding.event, finding.function.entry
         if event.what in _LOSES_THE_WAY or event.register == scene.convention.link:
             # Without a loop on the stack, only a lost way back can keep a program going.
-            is_near = entry in running or (entry in callers and event.what is What.LOST_LINK)
-            if is_near and (event.what is What.LOST_LINK or not any(loops)):
+            is_caller = entry in callers and event.what is What.LOST_LINK
+            is_near = entry in running or is_caller or not running
+            if is_near and (event.what is What.LOST_LINK or not loops):
                 found.append(finding)
-        for loop in loops:
-            spoiled = event.what in _SPOILS_A_REGISTER and entry in _calls(scene, loop)
+        for loop, callees, deciding in facts:
+            spoiled = event.what in _SPOILS_A_REGISTER and entry in callees
             if spoiled or (event.what in _READS_NOTHING and event.address in loop):
-                if event.register in _deciding_registers(scene, loop):
+                if event.register in deciding:
                     found.append(finding)
     return found
 

@@ -3,7 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-FLAGS = "nzcv"
+FLAGS = "flags"  # AArch64's NZCV, or MIPS's floating-point condition
+PRODUCT = "hi and lo"  # MIPS writes the two together
 Term = str | int  # a register, or a constant
 
 
@@ -19,7 +20,7 @@ class Copy(NamedTuple):
 class Combine(NamedTuple):
     """to = left OPERATION right, for `add`, `sub`, `or`, `lt`, `lo` (unsigned) and `compare`.
 
-    The operation `index` adds to `left` an amount that we do not follow.
+    The operation `index` adds `right` after extending it and shifting it left by `shift`.
     """
 
     to: str
@@ -27,6 +28,8 @@ class Combine(NamedTuple):
     left: Term
     right: Term
     narrow: bool = False
+    shift: int = 0
+    signed: bool = False
 
 
 class Compute(NamedTuple):
@@ -36,7 +39,7 @@ class Compute(NamedTuple):
 
 
 class Access(NamedTuple):
-    """A load or a store. With `indexed`, something else is added to base + offset."""
+    """A load or a store. With `indexed`, it is not exactly at base + offset."""
 
     is_store: bool
     register: Term
@@ -44,6 +47,7 @@ class Access(NamedTuple):
     offset: int
     size: int
     indexed: bool = False
+    signed: bool = False
 
 
 Effect = Copy | Combine | Compute | Access

@@ -1,128 +1,95 @@
 """Explaining how a program came to run something that is not one of its instructions."""
 
+from harness.analysis import origins, returns
 from harness.analysis.events import What
-from harness.analysis.faults import Explanation
-from harness.analysis.findings import Finding
-from harness.analysis.instruction import Flow
+from harness.analysis.faults import UNTAGGED, Explanation, causes
+from harness.analysis.instruction import Flow, Term
 from harness.analysis.scene import Scene
+from harness.analysis.stack import Activation
 from harness.diagnostics import Note
-
-_SPOILS_RETURN = (
-    What.UNBALANCED,
-    What.GROWING_STACK,
-    What.WRONG_SLOT,
-    What.UNRESTORED,
-    What.LOST_LINK,
-)
 
 
 def explain_running_off(scene: Scene) -> Explanation:
-    pc = scene.frame["pc"]
-    last = max((at for at in scene.code.instructions if at < pc), default=None)
-    endings = [
-        each for each in scene.findings if each.event.what in (What.OFF_THE_END, What.INTO_DATA)
-    ]
-    if nearest := max(
-        (each for each in endings if each.event.address < pc),
-        key=lambda it: it.event.address,
-        default=None,
-    ):
-        last = nearest.event.address
+    pc, last = scene.frame["pc"], _last_run(scene)
     function = scene.function_at(last) if last else None
     notes: tuple[Note, ...] = ()
-    if last and scene.code.instructions[last].flow is Flow.SYSTEM_CALL:
-        register = scene.target.linux.number_register
-        exit_number = scene.target.linux.numbers["exit"]
-        notes = (
-            Note(f"this system call does not exit; for that, {register} must be {exit_number}"),
-        )
-    ending = "back" if function and function.has_caller else "exit"
-    label = scene.image.label_at(pc)
-    is_named_data = (
-        scene.code.is_data(pc) and label and label.address not in scene.code.instructions
-    )
-    where = (
-        f"into the data at `{label.name}`" if label and is_named_data else "off the end of its code"
-    )
-    tip = f"end {'the function' if ending == 'back' else 'the program'} with {scene.phrase(ending)}"
+    if function and function.has_caller:
+        tip = f"end the function with {scene.phrase('back')}"
+    else:
+        tip = f"end the program with {scene.phrase('exit')}"
+        if last and scene.code.instructions[last].flow is Flow.SYSTEM_CALL:
+            linux = scene.target.linux
+            needed = f"{linux.number_register} must be {linux.numbers['exit']}"
+            notes = (Note(f"this system call does not exit; for that, {needed}"),)
+    label, where = scene.image.label_at(pc), "off the end of its code"
+    if label and scene.code.is_data(pc) and label.address not in scene.code.instructions:
+        where = f"into the data at `{label.name}`"
     falls_in = [
-        f
-        for f in scene.findings
-        if f.event.what is What.INTO_FUNCTION and function and f.event.other == function.entry
+        each
+        for each in scene.findings
+        if each.event.what is What.INTO_FUNCTION and function and each.event.other == function.entry
     ]
-    return falls_in, scene.diagnostic(
-        "falls-through", f"after this line, the program ran {where}", last, notes, tip
-    )
+    message = f"after this line, the program ran {where}"
+    return falls_in, scene.diagnostic("falls-through", message, last, notes, tip)
+
+
+def _last_run(scene: Scene) -> int | None:
+    """The nearest instruction before the crash that a path is known to run on from, if any is."""
+    pc, endings = scene.frame["pc"], (What.OFF_THE_END, What.INTO_DATA)
+    known = [each.event.address for each in scene.findings if each.event.what in endings]
+    candidates = [at for at in known if at < pc] or [
+        at for at in scene.code.instructions if at < pc
+    ]
+    return max(candidates, default=None)
 
 
 def explain_wild_jump(scene: Scene) -> Explanation:
     """The processor has forgotten the jump, so it is inferred from what it left behind."""
-    pc, link = scene.frame["pc"], scene.registers[scene.convention.link]
+    pc = scene.frame["pc"]
     if misplaced := scene.code_in_data(pc):
         return [], misplaced
-    target = (
-        f"`{scene.image.name(pc)}`, which is data"
-        if scene.image.label_at(pc) and pc % 4 == 0
-        else f"address {pc:#x}, where there is no code"
+    target = f"address {pc:#x}, where there is no code"
+    if (section := scene.image.section_at(pc)) and pc % 4:
+        target = f"address {pc:#x}, which is not a multiple of 4"
+    elif section and not section.executable and scene.image.label_at(pc):
+        target = f"`{scene.image.name(pc)}`, which is data"
+    if _leads_there(scene, scene.convention.link):
+        found, report = returns.explain_bad_return(scene, f"the program returned to {target}")
+        if report.place or not _jumps_there(scene):
+            return found, report
+    message = f"the program jumped to {target}"
+    tip = "a register that is jumped through must hold the address of a code label"
+    if not (jumps := _jumps_there(scene)):
+        found = [each for each in scene.findings if each.event.what is What.INTO_DATA]
+        return found, scene.diagnostic("bad-jump", message, None, (), "" if found else tip)
+    scene.stand_at(Activation(jumps[0], scene.registers))
+    others = tuple(note for at in jumps[1:4] for note in scene.note(at, "or it was this jump"))
+    if not isinstance(register := scene.instruction.target, str):
+        return [], scene.diagnostic(
+            "bad-jump", message, scene.pc, others, "jump to a label of code"
+        )
+    origin = origins.trace(scene, register)
+    came_from, advice = origins.describe(scene, origin)
+    notes = came_from + scene.values([register]) + others
+    if scene.instruction.flow is Flow.CALL and pc == 0:
+        advice = "set the function pointer before it is called"
+    return causes(scene, origin), scene.diagnostic(
+        "bad-jump", message, scene.pc, notes, advice or tip
     )
-    if pc == link:
-        return _bad_return(scene, target)
-    jumps = [
+
+
+def _leads_there(scene: Scene, target: Term | None) -> bool:
+    value = scene.registers.get(target) if isinstance(target, str) else target
+    return value is not None and (value - scene.frame["pc"]) % UNTAGGED == 0
+
+
+def _jumps_there(scene: Scene) -> list[int]:
+    """The last call if it fits, and otherwise every jump that does."""
+    call = scene.code.call_before(scene.registers[scene.convention.link])
+    if call is not None and _leads_there(scene, scene.code.instructions[call].target):
+        return [call]
+    return [
         at
         for at, each in scene.code.instructions.items()
-        if each.flow is not Flow.CALL
-        and isinstance(each.target, str)
-        and scene.registers[each.target] == pc
+        if each.flow in (Flow.JUMP, Flow.BRANCH) and _leads_there(scene, each.target)
     ]
-    call = scene.code.call_before(link)
-    if call is not None and scene.registers.get(str(scene.code.instructions[call].target)) == pc:
-        jumps = [call]
-    first = next(iter(jumps), None)
-    notes = scene.values(scene.reads_on_line(first)) if first else ()
-    notes += tuple(note for at in jumps[1:4] for note in scene.note(at, "or it was this jump"))
-    tip = "a register that is jumped through must hold the address of a code label"
-    return [], scene.diagnostic("bad-jump", f"the program jumped to {target}", first, notes, tip)
-
-
-def _bad_return(scene: Scene, target: str) -> Explanation:
-    sp, link = scene.registers[scene.convention.stack_pointer], scene.convention.link
-    around = [*scene.unwinder.return_addresses(sp, -128), *scene.unwinder.return_addresses(sp, 256)]
-    recently_called = {scene.code.instructions[call].target for _, call in around}
-
-    def likelihood(finding: Finding) -> int:
-        what = finding.event.what
-        if what in _SPOILS_RETURN and finding.event.register in (
-            link,
-            scene.convention.stack_pointer,
-        ):
-            return 3 if finding.function.entry in recently_called else 1
-        starts_it = what is What.RETURN_FROM_START or (
-            what is What.INTO_FUNCTION and not finding.function.has_caller
-        )
-        return 2 if starts_it and scene.frame["pc"] == 0 else 0
-
-    message = f"the program returned to {target}"
-    if (cause := max(scene.findings, key=likelihood, default=None)) and likelihood(cause):
-        function = scene.analysis.functions.get(cause.event.other or 0, cause.function)
-        returns = [at for at in function.body if scene.code.instructions[at].flow is Flow.RETURN]
-        at = min((at for at in returns if at >= cause.event.address), default=cause.event.address)
-        return [cause], scene.diagnostic("bad-return", message, at)
-
-    # No path is at fault, so something wrote over a saved return address. The frames that it
-    # called have left their own return addresses behind, just below the stack pointer.
-    savers = [
-        each
-        for each in scene.analysis.functions.values()
-        if link in each.summary.touches and each.has_caller
-    ]
-    stale = (scene.function_at(call) for _, call in scene.unwinder.return_addresses(sp, -2048))
-    suspect = next(
-        (each for each in stale if each in savers), savers[0] if len(savers) == 1 else None
-    )
-    returns = (
-        sorted(at for at in suspect.body if scene.code.instructions[at].flow is Flow.RETURN)
-        if suspect
-        else []
-    )
-    tip = "its saved copy was probably overwritten; look for a local array that overflows"
-    return [], scene.diagnostic("bad-return", message, returns[-1] if returns else None, (), tip)

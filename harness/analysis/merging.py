@@ -12,6 +12,7 @@ from harness.analysis.values import Kind, Opaque, State, Taken, Value
 
 _MAX_DEPTHS = 8  # of the stack at one block; more means that a loop moves it
 _MAX_VARIANTS = 24
+_PATIENCE = 100  # merges for each block; beyond that, only the stack keeps paths apart
 _JOINED = " joined"
 
 
@@ -23,6 +24,8 @@ class Blocks:
         self._is_elastic = is_elastic
         self.states: dict[int, dict[Hashable, State]] = {}
         self.drifts: set[int] = set()
+        self._merges = 0
+        self._depths_before: dict[int, int] = {}  # of a loop that moves the stack, by its move
 
     def merge(self, address: int, state: State, live: Iterable[str]) -> Hashable | None:
         """Add a state to a block, and give its key if that taught us anything."""
@@ -31,7 +34,9 @@ class Blocks:
         depth = stack.offset if stack.base == self._sp and not self._is_elastic else None
         missing = frozenset(r for r in live if self._machine.is_missing(state.registers[r]))
         key = (depth, missing, PRINTED in state.marks)
-        if key not in variants and len(variants) >= _MAX_VARIANTS:
+        self._merges += 1
+        is_tangled = self._merges > _PATIENCE * len(self.states)
+        if is_tangled or (key not in variants and len(variants) >= _MAX_VARIANTS):
             key = (depth, frozenset(), False)
         if key not in variants:
             variants[key] = state
@@ -42,6 +47,13 @@ class Blocks:
     def keeps_moving(self, address: int) -> bool:
         depths = {state.registers[self._sp].identity for state in self.states[address].values()}
         return len(depths) > _MAX_DEPTHS and not self._is_elastic
+
+    def only_grows(self, stack: Value) -> bool:
+        """Whether loops have pushed, and neither a loop nor one large release has undone that."""
+        if not isinstance(stack.base, Opaque) or max(self.drifts, default=1) > 0:
+            return False
+        released = stack.offset + self._depths_before.get(stack.base.where, 0)
+        return released <= 2 * -min(self.drifts)
 
     def _join(self, address: int, register: str, ours: Value, theirs: Value) -> Value:
         machine = self._machine
@@ -64,6 +76,7 @@ class Blocks:
     def _drift(self, ours: Value, theirs: Value) -> tuple[Kind, int]:
         if ours.base == theirs.base and (ours.base == self._sp or ours.kind is Kind.DRIFT):
             self.drifts.add(theirs.offset - ours.offset)
+            self._depths_before[theirs.origin or 0] = ours.offset
             return Kind.DRIFT, theirs.origin or 0
         if isinstance(theirs.base, Opaque) and theirs.kind is Kind.DRIFT:
             return Kind.DRIFT, theirs.base.where

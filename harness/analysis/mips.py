@@ -3,6 +3,8 @@
 import re
 
 from harness.analysis.instruction import (
+    FLAGS,
+    PRODUCT,
     Access,
     Combine,
     Compute,
@@ -35,9 +37,8 @@ _OPERATIONS = {
     **dict.fromkeys(("slt", "slti"), "lt"),
     **dict.fromkeys(("sltu", "sltiu"), "lo"),
 }
-_NO_RESULT = re.compile(
-    r"mult|divu?$|m(add|sub)u?$|mt(hi|lo)|t(eq|ne|ge|lt)|c\.|ctc1|nop|sync|pref"
-)
+_MULTIPLIES = re.compile(r"mult|divu?$|m(add|sub)u?$|mt(hi|lo)")
+_NO_RESULT = re.compile(r"t(eq|ne|ge|lt)|ctc1|nop|sync|pref")
 
 
 def describe(mnemonic: str, text: str) -> Instruction:
@@ -48,6 +49,12 @@ def describe(mnemonic: str, text: str) -> Instruction:
         return _memory(mnemonic, terms)
     if mnemonic in ("mtc1", "mthc1"):
         terms.reverse()
+    if _MULTIPLIES.match(mnemonic):
+        return Instruction(mnemonic, registers(*terms), (Compute(PRODUCT),))
+    if mnemonic.startswith("c."):
+        return Instruction(mnemonic, registers(*terms), (Compute(FLAGS),))
+    if mnemonic in ("mfhi", "mflo"):
+        terms.append(PRODUCT)
     if _NO_RESULT.match(mnemonic) or not terms or isinstance(terms[0], int):
         return Instruction(mnemonic, registers(*terms))
     effects = _results(mnemonic, terms[0], terms[1:])
@@ -79,11 +86,14 @@ def _control(mnemonic: str, terms: list[Term]) -> Instruction | None:
         return Instruction(mnemonic, flow=flow, target=terms[0])
     if mnemonic in ("jal", "bal") or (mnemonic == "jalr" and terms[:-1] in ([], ["$ra"])):
         return Instruction(mnemonic, flow=Flow.CALL, target=terms[-1])
+    if mnemonic in ("bgezal", "bltzal"):  # these change $ra whether or not they call
+        return Instruction(mnemonic, registers(*terms), flow=Flow.CALL, target=terms[-1])
     if mnemonic in _BRANCHES:
         condition = Condition(_BRANCHES[mnemonic], *terms[:-1])
         return Instruction(mnemonic, registers(*terms), (), Flow.BRANCH, terms[-1], condition)
     if mnemonic in ("bc1t", "bc1f"):
-        return Instruction(mnemonic, flow=Flow.BRANCH, target=terms[-1])
+        condition = Condition("ne" if mnemonic == "bc1t" else "eq", FLAGS)
+        return Instruction(mnemonic, (FLAGS,), (), Flow.BRANCH, terms[-1], condition)
     if mnemonic[0] in "bj" or mnemonic == "eret":  # break, and rare ways to branch or link
         return Instruction(mnemonic, flow=Flow.STOP)
     return None
@@ -94,8 +104,9 @@ def _memory(mnemonic: str, terms: list[Term]) -> Instruction:
     assert isinstance(offset, int)
     size = _LOADS.get(mnemonic) or _STORES.get(mnemonic, 1)
     parts = _pair(register) if size == 8 and isinstance(register, str) else [register]
+    partial, signed = mnemonic in _PARTIAL, mnemonic in ("lb", "lh")
     effects = tuple(
-        Access(mnemonic[0] == "s", part, base, offset + 4 * n, min(size, 4), mnemonic in _PARTIAL)
+        Access(mnemonic[0] == "s", part, base, offset + 4 * n, min(size, 4), partial, signed)
         for n, part in enumerate(parts)
     )
     return Instruction(mnemonic, registers(base), effects)
@@ -115,6 +126,8 @@ def _results(mnemonic: str, to: str, sources: list[Term]) -> tuple[Effect, ...]:
     if mnemonic == "lui" and isinstance(sources[0], int):
         return (Copy(to, sources[0] << 16),)
     if mnemonic in ("xor", "sub", "subu") and sources[0] == sources[1]:
+        return (Copy(to, 0),)
+    if mnemonic in ("and", "andi", "mul") and 0 in sources:
         return (Copy(to, 0),)
     if operation := _OPERATIONS.get(mnemonic):
         left, right = sorted(sources, key=lambda it: it == 0) if operation == "add" else sources

@@ -4,7 +4,7 @@ import bisect
 import contextlib
 import functools
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from harness.analysis import body
 from harness.analysis.code import Code
@@ -22,6 +22,10 @@ class Analysis:
         self.image, self.code = image, Code(image)
         self.entry = image.runtime.get("entry", 0) if image.executable.entry else None
         self.functions: dict[int, Function] = {}
+        self.calls_to: dict[object, list[int]] = {}
+        for address, instruction in self.code.instructions.items():
+            if instruction.flow is Flow.CALL:
+                self.calls_to.setdefault(instruction.target, []).append(address)
         self._summaries = dict.fromkeys(sorted(self._known_starts()), Summary())
         self._context = Context(self.code, self._summaries, services(image.executable))
         with _without_collection():
@@ -33,9 +37,19 @@ class Analysis:
         found = (each for each in self.functions.values() if address in each.body)
         return sorted(found, key=lambda each: (each.entry > address, abs(address - each.entry)))
 
+    def called_from(self, addresses: Iterable[int]) -> set[int]:
+        """The functions that some instructions lead to, directly or through others."""
+        reached, pending = set[int](), list(addresses)
+        while pending:
+            target = self.code.instructions[pending.pop()].target
+            if isinstance(target, int) and target in self.functions and target not in reached:
+                reached.add(target)
+                pending += self.functions[target].body
+        return reached
+
     def _known_starts(self) -> set[int]:
         code, image = self.code, self.image
-        starts = {each.target for each in code.instructions.values() if each.flow is Flow.CALL}
+        starts = set(self.calls_to)
         starts |= {symbol.address for symbol in image.symbols if symbol.is_function}
         if self.entry is None:
             starts |= {image.labels.get(name) for name in image.executable.exports}
@@ -47,10 +61,7 @@ class Analysis:
 
     def _follow_all(self) -> None:
         callees = {entry: self._callees(entry) for entry in self._summaries}
-        callers: dict[int, list[int]] = {entry: [] for entry in callees}
-        for entry, called in callees.items():
-            for each in called:
-                callers[each].append(entry)
+        callers: dict[int, dict[int, None]] = {entry: {} for entry in callees}
         pending = dict.fromkeys(_callees_first(callees))
         rounds = dict.fromkeys(callees, 0)
         while pending:
@@ -58,6 +69,8 @@ class Analysis:
             for entry in list(batch):
                 del batch[entry]
                 function = self.functions[entry] = self._follow(entry)
+                for each in function.callees:  # a jump table can reveal more of them
+                    callers[each][entry] = None
                 rounds[entry] += 1
                 if function.summary != self._summaries[entry] and rounds[entry] < _MAX_ROUNDS:
                     self._summaries[entry] = function.summary
@@ -104,23 +117,25 @@ class Analysis:
         """Labelled code that nothing leads to is a function if it is global or behaves like one."""
         covered = {address for each in self.functions.values() for address in each.body}
         exports = set(self.image.executable.exports)
-        entries = sorted(self.functions)
+        entries, rejected = sorted(self.functions), set[int]()
         for name, address in sorted(self.image.labels.items(), key=lambda item: item[1]):
             if address in covered or address not in self.code.instructions:
                 continue
             index = bisect.bisect(entries, address)
             may_be_a_case = index and self.functions[entries[index - 1]].loses_track
-            if may_be_a_case and name not in exports:
+            if (may_be_a_case or address in rejected) and name not in exports:
                 continue
             function = self._follow(address)
             pops_a_frame = any(
                 e.what is What.UNBALANCED and (e.detail or 0) < 0 for e in function.events
             )
-            stands_alone = function.summary.returns and covered.isdisjoint(function.body)
+            stands_alone = function.is_seen_to_return and covered.isdisjoint(function.body)
             if name in exports or (stands_alone and not pops_a_frame):
                 self.functions[address] = function
                 bisect.insort(entries, address)
                 covered |= function.body
+            else:
+                rejected |= function.body
 
 
 @contextlib.contextmanager

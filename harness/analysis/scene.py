@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from collections.abc import Iterable
 
 from harness.analysis.findings import Finding, findings
 from harness.analysis.flow import Function
@@ -11,11 +12,14 @@ from harness.analysis.speaker import Speaker
 from harness.analysis.stack import Activation, Memory, Unwinder
 from harness.analysis.values import State
 from harness.build.image import Image
+from harness.build.inputs import COMPILED_SUFFIXES
 from harness.diagnostics import Note
 from harness.run.probe import Frame, Probe
 from harness.text import listing
 
+SYSTEM_CALL = "the system call"
 _CALLS_SHOWN = 10
+_PADDING = 64  # the most that the linker leaves between two sections of code
 
 
 class Scene(Speaker):
@@ -30,9 +34,15 @@ class Scene(Speaker):
         self.unwinder = Unwinder(self.analysis, self.memory)
         self.registers = {name: frame[name] for name in self.convention.registers}
         self.inside = ""
-        start = self._find_user()
-        self.pc = start.pc if start else None
-        self.frames, self.calls = self.unwinder.chain(start) if start else ([], Counter[int]())
+        self.pc: int | None = None
+        self.frames: list[Activation] = []
+        self.calls = Counter[int]()
+        if start := self._find_user():
+            self.stand_at(start)
+
+    def stand_at(self, start: Activation) -> None:
+        self.pc = start.pc
+        self.frames, self.calls = self.unwinder.chain(start)
 
     def _find_user(self) -> Activation | None:
         pc, image = self.frame["pc"], self.image
@@ -44,9 +54,9 @@ class Scene(Speaker):
         if section is None or not section.executable or self.ran_off or pc % 4:
             return None
         if (site := self._system_call_site(pc)) in self.code.instructions:
-            self.inside = "the system call"
+            self.inside = SYSTEM_CALL
             return Activation(site or 0, self.registers)
-        start = self.unwinder.from_library(self.registers)
+        start = self.unwinder.from_library(self.registers) if image.executable.libc else None
         if start:
             name = self.code.callee_name(start.pc)
             self.inside = f"`{name}`" if name else "the C library"
@@ -57,7 +67,11 @@ class Scene(Speaker):
         """Whether it was running what follows the user's code, or data among it."""
         pc = self.frame["pc"]
         section = self.image.section_at(pc)
-        if section is None or not section.executable or pc in self.code.instructions:
+        if section is None:
+            return 0 < self.image.end_of_code - pc <= _PADDING
+        if not section.executable or pc in self.code.instructions or pc % 4:
+            return False
+        if self.code.before(pc + 4) is not None or self.code.is_library(pc):
             return False
         return pc == self.image.end_of_code or self.code.is_data(pc) or not self.image.number(pc, 4)
 
@@ -82,6 +96,11 @@ class Scene(Speaker):
     def instruction(self) -> Instruction:
         return self.code.instructions[self.pc or 0]
 
+    @property
+    def is_in_c(self) -> bool:
+        place = self.image.place(self.pc or 0)
+        return place is not None and place.file.endswith(COMPILED_SUFFIXES)
+
     @functools.cached_property
     def findings(self) -> list[Finding]:
         return findings(self.analysis)
@@ -93,20 +112,26 @@ class Scene(Speaker):
         function = self.function_at(address)
         return function.states_at(address) if function else []
 
+    def instructions_of(self, addresses: Iterable[int]) -> list[tuple[int, Instruction]]:
+        return [(at, self.code.instructions[at]) for at in sorted(addresses)]
+
     def values(self, names: list[str]) -> tuple[Note, ...]:
         """A note with the values of registers, less those that the user did not name."""
+        if self.is_in_c:
+            return ()
         shown = [name for name in dict.fromkeys(names) if name in self.registers and name != "$at"]
         parts = [f"{self.register(name)} is {self.number(self.registers[name])}" for name in shown]
         return (Note(listing(parts)),) if parts else ()
 
     def reads_on_line(self, address: int) -> list[str]:
         """What the instruction reads, and those before it that came from the same line."""
-        names: list[str] = []
-        at: int | None = address
-        row = self.image.row_at(address)
-        while at is not None and row and at >= row.start:
-            names[:0] = self.code.instructions[at].reads
-            at = self.code.before(at)
+        line, row = [address], self.image.row_at(address)
+        while row and (at := self.code.before(line[-1])) is not None and at >= row.start:
+            line.append(at)
+        names, written = [], set[str]()
+        for _, instruction in self.instructions_of(line):
+            names += [name for name in instruction.reads if name not in written]
+            written.update(instruction.writes)
         return names
 
     def chain_of_calls(self) -> str:
@@ -114,8 +139,7 @@ class Scene(Speaker):
         for call, times in list(self.calls.items())[:_CALLS_SHOWN]:
             function = self.function_at(call)
             name = self.image.name(function.entry if function else call)
-            parts.append(
-                f"from {name} ({self.image.place(call)})" + f" {times:,} times" * (times > 1)
-            )
-        more = ", and further" * (len(self.calls) > _CALLS_SHOWN)
+            repeats = f" {times:,} times" if times > 1 else ""
+            parts.append(f"from {name} ({self.image.place(call)}){repeats}")
+        more = ", and further" if len(self.calls) > _CALLS_SHOWN else ""
         return f"called {', '.join(parts)}{more}" if parts else ""

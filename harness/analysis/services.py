@@ -53,6 +53,7 @@ MARS_WINDOWS = {
     **dict.fromkeys(range(50, 60), "a dialog window"),
 }
 MARS_EXITS = (10, 17)
+_MARS_SBRK = 9
 
 
 def services(executable: Executable) -> dict[int | None, Service]:
@@ -63,7 +64,7 @@ def services(executable: Executable) -> dict[int | None, Service]:
             number: Service(
                 tuple(reads.split()),
                 tuple(moved.get(each, each) for each in writes.split()),
-                gives_count=writes == "$v0",
+                gives_count=writes == "$v0" and number != _MARS_SBRK,
                 exits=number in MARS_EXITS,
             )
             for number, (reads, writes) in _MARS.items()
@@ -91,19 +92,27 @@ LIBC_ARGUMENTS = _table(
     ("printf scanf puts putchar exit _exit malloc free strlen atoi atol atof srand srandom", 1, 0),
     ("time abs labs toupper tolower isdigit isalpha fflush fclose getc fgetc perror sleep", 1, 0),
     ("fprintf fscanf sprintf sscanf fputs fputc putc fopen strcmp strcpy strcat strchr", 2, 0),
-    ("calloc realloc strstr", 2, 0),
+    ("isalnum isspace isupper islower ispunct strdup usleep close remove rewind feof", 1, 0),
+    ("calloc realloc strstr strrchr strtok strtod strcasecmp strspn strcspn ungetc", 2, 0),
+    ("strtol strtoul strncat memchr fseek lseek", 3, 0),
     ("snprintf fgets memcpy memmove memset memcmp strncmp strncpy read write getrandom", 3, 0),
     ("qsort fread fwrite", 4, 0),
     ("sqrt sin cos tan exp log log10 fabs floor ceil atan sqrtf sinf cosf", 0, 1),
-    ("pow fmod atan2 hypot", 0, 2),
+    ("asin acos log2 round trunc cbrt tanh tanf expf logf fabsf", 0, 1),
+    ("pow fmod atan2 hypot powf fmin fmax", 0, 2),
 )
 LIBC_PRINTS = frozenset(("printf", "puts", "putchar", "vprintf"))
 LIBC_FLUSHES = frozenset(("fflush", "fclose", "fcloseall"))
+LIBC_RAW_EXITS = frozenset(("_exit", "_Exit"))
 LIBC_UNBUFFERS = frozenset(("setbuf", "setvbuf"))
 LIBC_NEVER_RETURNS = re.compile(
     r"_?exit|_Exit|quick_exit|abort|(?:sig|_)?longjmp|v?errx?|pthread_exit|_Unwind_Resume"
     r"|__\w*(?:_fail|longjmp_chk)|__cxa_(?:re)?throw\w*|_ZSt\d+(?:__throw|terminate)\w+"
 )
+
+
+def takes_format(function: str) -> bool:
+    return function.endswith(("printf", "scanf")) and function in LIBC_ARGUMENTS
 
 
 def format_arguments(function: str, text: bytes) -> tuple[int, int]:

@@ -2,11 +2,13 @@
 
 import re
 
-from harness.analysis.instruction import FLAGS
+from harness.analysis.instruction import FLAGS, PRODUCT
 from harness.build.image import Image
 from harness.diagnostics import Diagnostic, Note, source_lines
 from harness.mars.dialects import DIALECTS
 from harness.mars.statements import macro_notes
+
+_UNNAMED = {FLAGS: "the condition flags", PRODUCT: "hi or lo"}
 
 
 class Speaker:
@@ -16,7 +18,7 @@ class Speaker:
         self._is_pitt = executable.is_mars and DIALECTS[executable.dialect].pitt
 
     def register(self, name: str) -> str:
-        return "the condition flags" if name == FLAGS else self.assembly(name)
+        return _UNNAMED.get(name) or self.assembly(name)
 
     def assembly(self, text: str) -> str:
         return text.replace("$", "") if self._is_pitt else text
@@ -51,16 +53,21 @@ class Speaker:
         notes = (*macro_notes(origin[1:]), *notes)
         return Diagnostic(code, message, next(iter(origin), None), notes, tip, severity)
 
+    def signed(self, value: int) -> int:
+        bits = 8 * self.target.word
+        return value - (1 << bits) if value >> bits - 1 else value
+
     def number(self, value: int) -> str:
         """Small values in decimal, and what may be an address in hexadecimal."""
-        signed = value - (1 << 8 * self.target.word) * (value >> 8 * self.target.word - 1)
+        signed = self.signed(value)
         return str(signed) if abs(signed) < 0x10000 else hex(value)
 
     def code_in_data(self, address: int) -> Diagnostic | None:
         """The explanation if instructions were assembled at an address that cannot run."""
         section, label = self.image.section_at(address), self.image.label_at(address)
-        place = self.image.definition(label.name) if label else None
-        if self.image.executable.is_mars or not section or section.executable or not place:
+        if self.image.executable.is_mars or not section or section.executable or not label:
+            return None
+        if (place := self.image.definition(label.name)) is None:
             return None
         lines = source_lines(place.file)
         if re.match(r"[^:]*:\s*\.\w", " ".join(lines[place.line - 1 : place.line + 1])):

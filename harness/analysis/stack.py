@@ -1,13 +1,13 @@
 """Unwinding a stopped program's stack, by what the analysis knows of each function's frame."""
 
 import bisect
-import contextlib
 import functools
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.analysis.flow import Function
+from harness.analysis.instruction import Flow
 from harness.analysis.program import Analysis
 from harness.analysis.values import State
 from harness.run.probe import Probe, ProbeLost
@@ -24,12 +24,15 @@ class Memory:
 
     def __init__(self, target: Target, probe: Probe) -> None:
         self._target, self._probe = target, probe
+        self._is_lost = False
         self._page = functools.cache(self._fetch)
 
     def _fetch(self, number: int) -> bytes:
-        with contextlib.suppress(ProbeLost):
-            return self._probe.read(number * _PAGE, _PAGE)
-        return b""
+        try:
+            return b"" if self._is_lost else self._probe.read(number * _PAGE, _PAGE)
+        except ProbeLost:
+            self._is_lost = True  # finding that out can be slow
+            return b""
 
     def read(self, address: int, size: int) -> bytes:
         first, offset = divmod(address, _PAGE)
@@ -73,15 +76,15 @@ class Unwinder:
 
     def from_library(self, registers: dict[str, int]) -> Activation | None:
         """The user's call into the C library, which keeps a chain of frame pointers."""
-        link, record = registers[self._convention.link], registers.get("x29", 0)
-        if (call := self._library_call(link)) is not None:
+        if (call := self._library_call(registers.get(self._convention.link, 0))) is not None:
             return Activation(call, registers)
+        record = registers.get("x29", 0)
         for _ in range(_MAX_FRAMES):
             following, link = self._memory.word(record) or 0, self._memory.word(record + 8) or 0
             if (call := self._library_call(link)) is not None:
-                return Activation(call, {"x29": following, _FLOOR: record + 16})
+                return Activation(call, {"x29": following, _FLOOR: record})
             record = following
-        for slot, call in self.return_addresses(registers[self._sp], _SCAN):
+        for slot, call in self.return_addresses(registers.get(self._sp, 0), _SCAN):
             if self._code.instructions[call].target not in self._analysis.functions:
                 return Activation(call, {_FLOOR: slot})
         return None
@@ -94,11 +97,19 @@ class Unwinder:
                 yield slot, call
 
     def _library_call(self, link: int) -> int | None:
-        call = self._code.call_before(link)
-        is_ours = (
-            call is not None and self._code.instructions[call].target in self._analysis.functions
+        """The call that a return address follows, or the tail call that it led to."""
+        if (call := self._code.call_before(link)) is None:
+            return None
+        target = self._code.instructions[call].target
+        if not isinstance(target, int) or target not in self._analysis.functions:
+            return call
+        body = ((at, self._code.instructions[at]) for at in self._analysis.functions[target].body)
+        jumps = (
+            at
+            for at, each in body
+            if each.flow is not Flow.CALL and self._code.is_library(each.target)
         )
-        return None if is_ours else call
+        return min(jumps, default=None)
 
     def _facts_at(self, pc: int) -> list[tuple[Function, State]]:
         functions = self._analysis.functions_at(pc)
@@ -107,7 +118,7 @@ class Unwinder:
     def _caller(self, frame: Activation) -> Activation | None:
         facts = self._facts(frame.pc)
         for function, state in facts:
-            if function.has_caller and (caller := self._by_facts(frame, state)):
+            if function.has_caller and (caller := self._by_facts(frame, function, state)):
                 return caller
         entries = {function.entry for function, _ in facts if function.has_caller}
         floor = frame.registers.get(self._sp, frame.registers.get(_FLOOR, 0))
@@ -116,22 +127,12 @@ class Unwinder:
                 return Activation(call, {_FLOOR: slot + self._code.target.word})
         return None
 
-    def _by_facts(self, frame: Activation, state: State) -> Activation | None:
-        held = [
-            (state.registers[name], value)
-            for name, value in frame.registers.items()
-            if name != _FLOOR
-        ]
-        base = next(
-            (
-                value - it.offset
-                for it, value in held
-                if it.base == self._sp and it.origin is not None
-            ),
-            None,
-        )
-        if self._sp in frame.registers and state.registers[self._sp].base == self._sp:
-            base = frame.registers[self._sp] - state.registers[self._sp].offset
+    def _by_facts(self, frame: Activation, function: Function, state: State) -> Activation | None:
+        known = frame.registers.items()
+        held = [(state.registers[name], value) for name, value in known if name != _FLOOR]
+        # The stack pointer on entry follows from any register that points into the frame.
+        pointers = sorted(held, key=lambda pair: pair[0] is not state.registers[self._sp])
+        base = next((value - it.offset for it, value in pointers if it.base == self._sp), None)
 
         def on_entry(register: str) -> tuple[int | None, int | None]:
             slot = state.slot_holding(register)
@@ -141,12 +142,15 @@ class Unwinder:
             return next((value for it, value in held if it.is_entry_of(register)), None), None
 
         link, link_slot = on_entry(self._convention.link)
-        call = self._code.call_before(link or 0)
-        if call is None or base is None:
+        if base is None:
             return None
         kept = {name: on_entry(name)[0] for name in self._convention.callee_saved}
         registers = {name: value for name, value in kept.items() if value is not None}
-        return Activation(call, {**registers, self._sp: base}, link_slot)
+        registers[self._sp] = base
+        if self._code.is_library(link) and function.entry != self._analysis.entry:  # a callback
+            return self.from_library(registers)
+        call = self._code.call_before(link or 0)
+        return None if call is None else Activation(call, registers, link_slot)
 
     def _skip_recursion(self, frames: list[Activation], calls: Counter[int]) -> None:
         """If the last frames repeat at a fixed distance, search for where the repeats end."""

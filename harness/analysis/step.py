@@ -1,12 +1,13 @@
-"""The effect of one instruction on a state, short of calls and returns."""
+"""The effect of one instruction on the registers of a state."""
 
 from collections.abc import Hashable
 
 from harness.analysis import conditions
 from harness.analysis.code import Code
 from harness.analysis.events import Event, What
-from harness.analysis.instruction import FLAGS, Access, Combine, Compute, Copy, Instruction, Term
-from harness.analysis.values import Kind, Opaque, Relation, Slot, State, Taken, Value
+from harness.analysis.instruction import Combine, Copy, Term
+from harness.analysis.switches import Table
+from harness.analysis.values import Identity, Kind, Opaque, Relation, State, Taken, Value
 
 # Marks on a path. A register's name as a mark is where its entry value was lost.
 LAST_BRANCH = "last branch"
@@ -14,6 +15,8 @@ LAST_CLAIM = "last lowering of sp"
 MISALIGNED = "where sp became misaligned"
 PRINTED = "first output that is still buffered"
 FLUSHED = "has flushed"
+JUMPED_WITH_FRAME = "a jump to another function that left a frame behind"
+SAVE_SPOILED = "a store over the saved "  # and a register's name
 
 
 class Stepper:
@@ -24,15 +27,19 @@ class Stepper:
         self.sp = self.convention.stack_pointer
         self.given = given
         self.owed = (*self.convention.callee_saved, self.convention.link) if has_caller else ()
-        self._precious = frozenset((*self.convention.callee_saved, self.convention.link))
+        self.precious = frozenset((*self.convention.callee_saved, self.convention.link))
         self.events: list[Event] = []
         self.needs: set[str] = set()
         self.touches: set[str] = set()
-        self.uses_stack = False
+        self.uses_stack = self.writes_callers_frame = False
+        self.blamed: dict[Hashable, bool] = {}  # lost values, and whether they certainly were
+        self.tables: dict[Hashable, Table] = {}  # where each value of the kind TABLE is from
+        # Writes that were used: of the second result register, or of a service's number.
+        self.consumed: set[tuple[int | None, str]] = set()
+        self.spills: dict[tuple[int | None, str], tuple[int, str]] = {}  # a load's store
 
     def initial_state(self) -> State:
-        names = (*self.convention.registers, *self.convention.float_registers, FLAGS)
-        return State({name: Value(name) for name in names})
+        return State({name: Value(name) for name in self.code.registers})
 
     def report(
         self, state: State, what: What, address: int, register: str = "", *more: int | None
@@ -58,34 +65,30 @@ class Stepper:
         value = self.value(state, register)
         if isinstance(value.base, str) and not value.reloaded:
             self.needs.add(value.base)
+        if register == self.convention.results[1]:
+            self.consumed.add((value.origin, register))
         if not self.is_missing(value):
             return
+        # What came through the stack from another register is blamed where it was stored.
+        store, stored = self.spills.get((value.origin, register), (address, register))
+        blamed = address if stored == register else store
         if isinstance(value.base, Taken):
-            what = What.OVERWRITTEN if value.base.certain else What.MAYBE_OVERWRITTEN
-            self.report(state, what, address, register, value.base.call)
-            state.registers[register] = Value(Opaque(address, register, Kind.UNTRACKED), 0, address)
+            certain, call, bare_return = value.base
+            what = What.OVERWRITTEN if certain else What.MAYBE_OVERWRITTEN
+            what = What.NO_RESULT if bare_return else what
+            self.report(state, what, blamed, stored, call, bare_return)
+            lost = Opaque(address, register, Kind.UNTRACKED)
+            state.registers[register], self.blamed[lost] = Value(lost, 0, address), certain
         else:
-            self.report(state, What.UNSET, address, str(value.base))
+            self.report(state, What.UNSET, blamed, str(value.base))
             state.registers[register] = value._replace(reloaded=True)  # one finding is enough
 
     def use_as_handle(self, state: State, register: str, address: int) -> None:
+        """Use an address, a descriptor or a service's number, none of which a count can be."""
         value = state.registers[register]
         if isinstance(value.base, Opaque) and value.kind is Kind.COUNT and not value.offset:
-            if value.base.register == register:
+            if value.base.register == register and not conditions.is_pinned(value, state.facts):
                 self.report(state, What.STALE_RESULT, address, register, value.base.address)
-
-    def execute(self, state: State, instruction: Instruction, address: int) -> None:
-        for register in instruction.uses:
-            self.use(state, register, address)
-        for effect in instruction.effects:
-            if isinstance(effect, Copy):
-                self._copy(state, effect, address)
-            elif isinstance(effect, Access):
-                self._access(state, effect, address)
-            elif isinstance(effect, Compute):
-                self.write(state, effect.to, self.fresh(state, address, effect.to), address)
-            else:
-                self.write(state, effect.to, self._combine(state, effect, address), address)
 
     def fresh(
         self, state: State, address: int, register: str, kind: Kind = Kind.PLAIN, where: int = 0
@@ -111,7 +114,8 @@ class Stepper:
 
     def _is_kept(self, state: State, register: str) -> bool:
         in_register = any(value.is_entry_of(register) for value in state.registers.values())
-        return in_register or state.slot_holding(register) is not None
+        was_saved = SAVE_SPOILED + register in state.marks  # its restore is what will go wrong
+        return in_register or was_saved or state.slot_holding(register) is not None
 
     def _move_stack(self, state: State, old: Value, new: Value, address: int) -> None:
         if new.base == old.base and new.offset < old.offset:
@@ -133,31 +137,31 @@ class Stepper:
             else self.code.target.word
         )
 
-    def _copy(self, state: State, copy: Copy, address: int) -> None:
+    def copy(self, state: State, copy: Copy, address: int) -> None:
         value = self.value(state, copy.source)
         if isinstance(copy.source, str) and self.is_missing(value):
-            if value.base not in self._precious or not self.owed:  # else it is being saved
+            if value.base not in self.precious or not self.owed:  # else it is being saved
                 self.use(state, copy.source, address)
                 value = state.registers[copy.source]
         value = value._replace(offset=value.offset + copy.offset)
         if value.base is None:
-            value = Value(None, self._wrap(value.offset, copy.narrow))
-        elif copy.narrow and value.base in self._precious:
+            value = Value(None, self.wrap(value.offset, copy.narrow))
+        elif copy.narrow and value.base in self.precious:
             value = self.fresh(state, address, copy.to, Kind.HALF)
         elif isinstance(value.base, Opaque) and value.kind is Kind.COUNT:
             value = self.fresh(state, address, copy.to)  # the user knows that it is a result
         self.write(state, copy.to, value, address)
 
-    def _wrap(self, number: int, narrow: bool) -> int:
+    def wrap(self, number: int, narrow: bool) -> int:
         half = 1 << (31 if narrow else 8 * self.code.target.word - 1)
         return (number + half) % (2 * half) - half
 
-    def _combine(self, state: State, combine: Combine, address: int) -> Value:
+    def combine(self, state: State, combine: Combine, address: int) -> Value:
         left, right = self.value(state, combine.left), self.value(state, combine.right)
         operation = combine.operation
         if operation in ("compare", "lt", "lo"):
             if operation == "compare" and right.base is None:
-                right = Value(None, self._wrap(right.offset, combine.narrow))
+                right = Value(None, self.wrap(right.offset, combine.narrow))
             relation = Relation(operation, _shallow(left), _shallow(right))
             known = None if operation == "compare" else conditions.answer(relation, state.facts)
             return Value(relation) if known is None else Value(None, int(known))
@@ -165,81 +169,23 @@ class Stepper:
             left, right = right, left
         if right.base is None and operation in ("add", "sub"):
             offset = left.offset + (right.offset if operation == "add" else -right.offset)
-            offset = self._wrap(offset, combine.narrow) if left.base is None else offset
+            offset = self.wrap(offset, combine.narrow) if left.base is None else offset
             return left._replace(offset=offset)
         if operation == "or" and right.base is None and (left.base is None or not right.offset):
             return left._replace(offset=left.offset | right.offset)
-        start = left.offset if operation == "index" and left.base is None else 0
-        return self.fresh(state, address, combine.to)._replace(offset=start)
+        if operation != "index" or left.base is not None:
+            return self.fresh(state, address, combine.to)
+        if table := self.tables.get(right.base):  # an offset, added to what it is measured from
+            scaled = table._replace(shift=combine.shift, signed=table.signed or combine.signed)
+            return self.from_table(state, address, combine.to, scaled)._replace(offset=left.offset)
+        return self.fresh(state, address, combine.to)._replace(offset=left.offset)
 
-    def _access(self, state: State, access: Access, address: int) -> None:
-        base = self.value(state, access.base)
-        stack = state.registers[self.sp]
-        at = (base.base, base.offset + access.offset)
-        on_stack = base.base in (self.sp, stack.base)
-        self.uses_stack |= on_stack
-        if isinstance(access.base, str):
-            self.use_as_handle(state, access.base, address)
-        if access.base == self.sp and MISALIGNED in state.marks:
-            if self.convention.faults_on_misaligned_sp or at[1] % access.size:
-                self.report(state, What.MISALIGNED, state.marks[MISALIGNED], self.sp, address)
-        if access.is_store:
-            below = base.base == stack.base and at[1] < stack.offset
-            self._store(state, access, at, address, on_stack=on_stack, below=below)
-        elif isinstance(access.register, str):
-            self.write(state, access.register, self._load(state, access, at, address), address)
-
-    def _store(
-        self,
-        state: State,
-        access: Access,
-        at: tuple[Hashable, int],
-        address: int,
-        *,
-        on_stack: bool,
-        below: bool,
-    ) -> None:
-        value = self.value(state, access.register)
-        is_save = value.base in self._precious and bool(self.owed)
-        if isinstance(access.register, str) and not (on_stack or is_save):
-            self.use(state, access.register, address)
-        if access.indexed and not is_save:
-            return
-        overwrites = False
-        for start, slot in list(state.slots.items()):
-            if start[0] == at[0] and -slot.size < start[1] - at[1] < access.size:
-                state.slots[start] = Slot(Value(Opaque(address, "slot"), 0, address), slot.size)
-                overwrites = True
-        # A callee may change any slot through a pointer, so only entry values are worth keeping.
-        if isinstance(value.base, str) and (on_stack or is_save):
-            state.slots[at] = Slot(value._replace(origin=address), access.size, below)
-        elif below or (overwrites and at in state.slots):
-            state.slots[at] = Slot(Value(Opaque(address, "slot"), 0, address), access.size, below)
-
-    def _load(self, state: State, access: Access, at: tuple[Hashable, int], address: int) -> Value:
-        register, word = str(access.register), self.code.target.word
-        slot = None if access.indexed else state.slots.get(at)
-        if slot and slot.below and slot.value.origin is not None:
-            self.report(state, What.BELOW_STACK, slot.value.origin, "", address, slot.call)
-        if slot and isinstance(slot.value.base, str):
-            if min(slot.size, access.size) < word:
-                return self.fresh(state, address, register, Kind.HALF)
-            return slot.value._replace(reloaded=True)
-        if at[0] == self.sp and not access.indexed:
-            return self.fresh(state, address, register, where=(slot and slot.value.origin) or 0)
-        section = self.code.image.section_at(at[1]) if at[1] > 0xFFFF else None
-        if section and access.size == word and register not in self.owed:
-            if at[0] is None and not access.indexed and not section.writable:
-                return Value(None, self._wrap(self.code.image.number(at[1], word) or 0, False))
-            return self.fresh(state, address, register, Kind.TABLE, at[1])
-        if section and at[0] is None and not access.indexed:
-            constant = None if section.writable else self.code.image.number(at[1], access.size)
-            return (
-                self.fresh(state, address, register) if constant is None else Value(None, constant)
-            )
-        return self.fresh(state, address, register, Kind.UNTRACKED)
+    def from_table(self, state: State, address: int, register: str, table: Table) -> Value:
+        value = self.fresh(state, address, register, Kind.TABLE, table.start)
+        self.tables[value.base] = table
+        return value
 
 
-def _shallow(value: Value) -> tuple[Hashable, int]:
+def _shallow(value: Value) -> Identity:
     """A value's identity, without letting relations nest in a loop."""
     return (value.origin, value.offset) if isinstance(value.base, Relation) else value.identity

@@ -1,38 +1,64 @@
 """Where a jump through a register can go, when the register came from a table."""
 
 from collections.abc import Container
+from typing import NamedTuple
 
 from harness.analysis import body
 from harness.analysis.code import Code
 from harness.analysis.instruction import Flow
-from harness.analysis.values import Kind, Opaque, Value
 
 _MAX_TABLE = 1024
 
 
-def cases(code: Code, value: Value, jump: int, entry: int, functions: Container[int]) -> list[int]:
-    """The targets of a jump in the function at `entry`; none if we cannot tell."""
-    if isinstance(value.base, Opaque) and value.kind is Kind.TABLE:
-        return _addresses_in(code, value.base.where)
-    if value.offset in code.instructions and code.is_compiled(jump):
+class Table(NamedTuple):
+    """`length` is known if the index was tested. An entry is shifted left before it is used."""
+
+    start: int
+    entry_size: int
+    length: int | None = None
+    signed: bool = False
+    shift: int = 0
+
+
+def cases(
+    code: Code, table: Table | None, anchor: int, jump: int, entry: int, functions: Container[int]
+) -> list[int]:
+    """The targets of a jump in the function at `entry`; none if we cannot tell.
+
+    It goes to `anchor` plus an entry of the table, or without one plus something unknown.
+    """
+    if code.is_compiled(jump) and anchor and not (table and table.length):
         return _otherwise_unreached(code, jump, entry, functions)
-    return []
+    return _entries(code, table, anchor) if table else _row_of_jumps(code, anchor)
 
 
-def _addresses_in(code: Code, table: int) -> list[int]:
-    """A table ends at the next label, or at a word that is not the address of code."""
-    word = code.target.word
-    targets: dict[int, None] = {}
-    for at in range(table, table + _MAX_TABLE * word, word):
-        target, label = code.image.number(at, word) or 0, code.image.label_at(at)
-        if target not in code.instructions or (label and label.address > table):
+def _entries(code: Code, table: Table, anchor: int) -> list[int]:
+    """A table ends at the next label or instruction, or at an entry that does not lead to code."""
+    image, targets = code.image, dict[int, None]()
+    for index in range(min(table.length or _MAX_TABLE, _MAX_TABLE)):
+        at = table.start + index * table.entry_size
+        content, label = image.read(at, table.entry_size), image.label_at(at)
+        number = int.from_bytes(content, image.target.byte_order, signed=table.signed)
+        target = (anchor + (number << table.shift)) % 256**image.target.word
+        has_ended = (
+            not content or at in code.instructions or (label and label.address > table.start)
+        )
+        if has_ended or target not in code.instructions:
             break
         targets[target] = None
     return list(targets)
 
 
+def _row_of_jumps(code: Code, address: int) -> list[int]:
+    found = []
+    while (instruction := code.instructions.get(address)) and instruction.flow is Flow.JUMP:
+        found.append(address)
+        address += instruction.size
+    return found if len(found) > 1 else []
+
+
 def _otherwise_unreached(code: Code, jump: int, entry: int, functions: Container[int]) -> list[int]:
-    """A compiler's table of offsets has no visible end. With one switch, its cases are the rest."""
+    """A compiler's table has no label after it. With one switch, its cases are the rest."""
     seen = body.reachable(code, [entry], functions)
     found, address = [], jump + code.instructions[jump].size
     while address in code.instructions and address not in functions:

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 
 from harness.analysis import services
+from harness.analysis.accesses import Accesses
 from harness.analysis.code import Code
 from harness.analysis.events import UNKNOWN, Summary, What
-from harness.analysis.instruction import FLAGS, Flow
-from harness.analysis.step import FLUSHED, LAST_CLAIM, MISALIGNED, PRINTED, Stepper
+from harness.analysis.instruction import Flow
+from harness.analysis.step import FLUSHED, JUMPED_WITH_FRAME, LAST_CLAIM, MISALIGNED, PRINTED
 from harness.analysis.values import Kind, Opaque, State, Taken, Value
 
 _LOOK_BACK = 40  # instructions
 
 
-class Transfers(Stepper):
+class Transfers(Accesses):
     def __init__(
         self,
         code: Code,
@@ -25,15 +26,16 @@ class Transfers(Stepper):
         self._summaries = summaries
         convention = self.convention
         kept = {*convention.callee_saved, self.sp, convention.link, "$gp", "$zero"}
-        names = (*convention.registers, *convention.float_registers, FLAGS)
-        self.volatile = [name for name in names if name not in kept]
+        self.volatile = [name for name in code.registers if name not in kept]
         self._results = (*convention.results, *convention.float_results)
         self._first_results = (convention.results[0], convention.float_results[0])
         self.raw_exit: int | None = None
+        self.callees: set[int] = set()
         self.passed: set[tuple[int, str, bool]] = set()  # callee, register, whether it was set
 
     def summary_of(self, address: int, target: int | None) -> Summary:
         if target is not None and target in self._summaries:
+            self.callees.add(target)
             return self._summaries[target]
         name = self.code.callee_name(address)
         whole, real = services.LIBC_ARGUMENTS.get(name, (0, 0))
@@ -47,6 +49,7 @@ class Transfers(Stepper):
             needs=frozenset(needs),
             prints=address if name in services.LIBC_PRINTS else None,
             flushes=name in services.LIBC_FLUSHES or not name,
+            raw_exit=address if name in services.LIBC_RAW_EXITS else None,
         )
 
     def call(self, state: State, address: int, target: int | None, *, links: bool = True) -> bool:
@@ -66,9 +69,9 @@ class Transfers(Stepper):
         for register in self.volatile:
             old, is_written = state.registers[register], register in summary.writes
             if register in self._results and (is_written or not summary.is_known):
-                is_lost = is_written and self._was_set_in_vain(register, old, address, summary)
-                fresh = self.fresh(state, address, register)._replace(origin=address)
-                state.registers[register] = taken[True] if is_lost else fresh
+                state.registers[register] = self._result(state, register, address, summary)
+            elif old.base in self.blamed and self.blamed[old.base] >= is_written:
+                continue  # one finding is enough for a value that several calls take
             elif is_written or not (self.is_missing(old) or self._passes_through(register, links)):
                 state.registers[register] = taken[is_written]
         if links:
@@ -76,16 +79,41 @@ class Transfers(Stepper):
             self.write(state, link, self.fresh(state, address, link), address)
         return True
 
+    def _result(self, state: State, register: str, call: int, summary: Summary) -> Value:
+        """What a result register holds after a call that writes it, or that we do not know."""
+        first, second = self.convention.results
+        if register in summary.scratch and (register == first or self._is_wanted(state, register)):
+            return Value(Taken(True, call), 0, call)
+        if register in summary.writes and register not in summary.touches:
+            # What the caller has just put there is a default, or else something it hopes to keep.
+            if (
+                register == first
+                and summary.bare_return
+                and not self._is_unread(state, first, call)
+            ):
+                return Value(Taken(True, call, summary.bare_return), 0, call)
+            if register == second and second not in summary.optional:
+                if self._is_unread(state, second, call):
+                    return Value(Taken(True, call), 0, call)
+        return self.fresh(state, call, register)._replace(origin=call)
+
+    def _is_wanted(self, state: State, register: str) -> bool:
+        """Whether a register holds something more than an address left from an earlier call."""
+        value = state.registers[register]
+        is_address = value.base is None and self.code.image.section_at(value.offset)
+        is_stale = (value.origin, register) in self.consumed and (
+            is_address or value.base == self.sp
+        )
+        return not (self.is_missing(value) or is_stale)
+
     def _passes_through(self, register: str, links: bool) -> bool:
         """A function may return its own argument without touching it."""
         arguments = (self.convention.arguments[0], self.convention.float_arguments[0])
         return not links or (register in self._first_results and register in arguments)
 
-    def _was_set_in_vain(self, register: str, old: Value, call: int, summary: Summary) -> bool:
-        """Tell a second result from a value that the caller hoped to keep in that register."""
-        if register != self.convention.results[1] or register in summary.touches:
-            return False
-        start = old.origin
+    def _is_unread(self, state: State, register: str, call: int) -> bool:
+        """Whether the lines just before a call set a register, and made no use of it."""
+        start = state.registers[register].origin
         if start is None or not 0 < call - start < 4 * _LOOK_BACK or self.code.is_compiled(call):
             return False
         between = [self.code.instructions.get(at) for at in range(start, call, 4)]
@@ -102,17 +130,31 @@ class Transfers(Stepper):
         needs = set(summary.needs)
         if target not in self._summaries and needs:
             needs |= self._format_arguments(state, address)
+        in_reach = (self.is_on_stack(state, state.registers[each].base) for each in self.volatile)
+        if state.slots and (summary.writes_callers_frame or any(in_reach)):
+            self.forget_junk(state, address)
         for register in summary.touches:
             self.value(state, register)
         for register in sorted(needs):
             if register in convention.arguments or register in convention.float_arguments:
-                self.use(state, register, address)
+                self._hand_over(state, register, address, uses_stack=summary.uses_stack)
             elif target is not None:
                 self.passed.add((target, register, not self.is_missing(state.registers[register])))
 
+    def _hand_over(self, state: State, register: str, call: int, *, uses_stack: bool) -> None:
+        """Use an argument, which may be the address of a local."""
+        self.use(state, register, call)
+        value = state.registers[register]
+        if self.is_on_stack(state, value.base):
+            self.forget_junk(state, call)
+            if value.origin and self.is_below_stack(state, value.identity):
+                self.report(
+                    state, What.BELOW_STACK, value.origin, "", None, call if uses_stack else None
+                )
+
     def _format_arguments(self, state: State, address: int) -> set[str]:
         name, convention = self.code.callee_name(address), self.convention
-        if not name.endswith(("printf", "scanf")):
+        if not services.takes_format(name):
             return set()
         fixed = services.LIBC_ARGUMENTS[name][0]
         text = state.registers[convention.arguments[fixed - 1]]
@@ -144,13 +186,17 @@ class Transfers(Stepper):
         self.use_as_handle(state, register, address)
         number = state.registers[register]
         service = table.get(number.offset if number.base is None else None, table[None])
+        if number.base is None:
+            self.consumed.add((number.origin, register))
         for each in service.reads:
-            self.use(state, each, address)
+            self._hand_over(state, each, address, uses_stack=False)
         for each in service.handles:
             self.use_as_handle(state, each, address)
         if service.exits:
             self._exit_raw(state, address)
             return False
+        if not service.reads:
+            self.forget_junk(state, address)
         for each in service.writes:
             is_count = service.gives_count and each == service.writes[0]
             value = self.fresh(state, address, each, Kind.COUNT if is_count else Kind.PLAIN)
@@ -178,6 +224,7 @@ class Transfers(Stepper):
         stack, back = state.registers[self.sp], state.registers[via]
         is_misread = not back.is_entry_of(self.convention.link) and self._is_load(back.origin)
         blamed = back.origin if is_misread and back.origin else address
+        blamed = state.marks.get(JUMPED_WITH_FRAME, blamed)
         other = state.marks.get(LAST_CLAIM, stack.origin) if stack.offset < 0 else stack.origin
         self.report(state, What.UNBALANCED, blamed, self.sp, other, -stack.offset)
 
@@ -192,7 +239,7 @@ class Transfers(Stepper):
         origin = value.origin or address
         if value.kind is Kind.HALF:
             self.report(state, What.HALF_SAVED, origin, register)
-        elif self._is_load(origin) and self._loads_from_stack(origin, value):
+        elif self._is_load(origin) and (value.reloaded or value.kind is Kind.LOCAL):
             filled_by = value.base.where or None if isinstance(value.base, Opaque) else None
             saved = state.slot_holding(str(value.base))
             filled_by = state.slots[saved].value.origin if saved else filled_by
@@ -204,7 +251,3 @@ class Transfers(Stepper):
     def _is_load(self, address: int | None) -> bool:
         instruction = self.code.instructions.get(address or 0)
         return bool(instruction and instruction.access and not instruction.access.is_store)
-
-    def _loads_from_stack(self, address: int, value: Value) -> bool:
-        access = self.code.instructions[address].access
-        return value.reloaded or bool(access and access.base == self.sp)

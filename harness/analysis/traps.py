@@ -4,11 +4,14 @@ import signal
 
 from harness.analysis import origins
 from harness.analysis.faults import Explanation, causes
-from harness.analysis.scene import Scene
+from harness.analysis.instruction import PRODUCT
+from harness.analysis.scene import SYSTEM_CALL, Scene
 from harness.analysis.services import MARS_WINDOWS
 from harness.diagnostics import Diagnostic, Note
 
 _WANTED = {5: "an integer", 6: "a float", 7: "a double", 12: "a character"}
+_BREAK_FOR_OVERFLOW = 6 << 16 | 0xD  # MIPS's `break 6`, which `mulo` uses
+_PRIVILEGED = ("mrs", "msr", "hvc", "smc", "hlt", "eret", "mfc0", "mtc0")
 _SIGNAL_TIPS = {
     "SIGABRT": "the C library gives up like this when its memory is damaged, as by a bad `free`",
     "SIGKILL": "something outside stopped it, perhaps for using too much memory",
@@ -17,43 +20,46 @@ _SIGNAL_TIPS = {
 
 
 def explain_trap(scene: Scene) -> Explanation:
-    if scene.inside == "the system call" and scene.image.executable.is_mars:
+    if scene.inside == SYSTEM_CALL and scene.image.executable.is_mars:
         return _service_error(scene)
     number, mnemonic = scene.frame.signal, scene.instruction.mnemonic
-    values = () if scene.inside else scene.values(scene.reads_on_line(scene.pc or 0))
-    if number == signal.SIGFPE and mnemonic == "break" and (divisor := _divisor(scene)):
+    if scene.inside or number not in (signal.SIGFPE, signal.SIGTRAP, signal.SIGILL):
+        return [], by_signal(number, scene)
+    values = scene.values(scene.reads_on_line(scene.pc or 0))
+    if mnemonic == "break" and (divisor := _divisor(scene)):
         origin = origins.trace(scene, divisor)
         notes = origins.describe(scene, origin)[0] + values
         message, tip = "the program divided by zero", "test the divisor first"
         return causes(scene, origin), scene.diagnostic(
             "divide-by-zero", message, scene.pc, notes, tip
         )
-    if number == signal.SIGFPE and not scene.inside:
-        tip = "if wrapping around is intended, use the form that ends in u, such as addu"
-        return [], scene.diagnostic(
-            "overflow", "the result does not fit in 32 bits with a sign", scene.pc, values, tip
-        )
-    if number == signal.SIGTRAP and not scene.inside:
-        return [], scene.diagnostic(
-            "trap", f"the program stopped itself with `{mnemonic}`", scene.pc, values
-        )
-    if number == signal.SIGILL and not scene.inside:
-        tip = (
-            "a Raspberry Pi 4 lacks it; to run it anyway, pass --cpu max"
-            if scene.target.cpu
-            else ""
-        )
-        return [], scene.diagnostic(
-            "illegal-instruction", "the processor does not have this instruction", scene.pc, (), tip
-        )
-    return [], by_signal(number, scene)
+    if number == signal.SIGFPE or scene.image.number(scene.pc or 0, 4) == _BREAK_FOR_OVERFLOW:
+        message = "the result does not fit in 32 bits with a sign"
+        tip = "if wrapping around is intended, use a form that does not trap, such as addu or mul"
+        return [], scene.diagnostic("overflow", message, scene.pc, values, tip)
+    if number == signal.SIGTRAP or mnemonic == "udf":
+        message = f"the program stopped itself with `{mnemonic}`"
+        return [], scene.diagnostic("trap", message, scene.pc, values)
+    message, tip = "the processor does not have this instruction", ""
+    if mnemonic in _PRIVILEGED:
+        message = "the processor does not let an ordinary program use this instruction"
+    elif scene.target.cpu:
+        tip = "a Raspberry Pi 4 lacks it; to run it anyway, pass --cpu max"
+    return [], scene.diagnostic("illegal-instruction", message, scene.pc, (), tip)
 
 
 def _divisor(scene: Scene) -> str | None:
     """A division is guarded by a branch over a `break`, just before or after it."""
-    around = (scene.code.instructions.get((scene.pc or 0) + step) for step in (4, -12))
-    division = next((each for each in around if each and each.mnemonic.startswith("div")), None)
-    return division.uses[-1] if division and division.uses else None
+    pc = scene.pc or 0
+    for at in (pc + 4, scene.code.before(pc)):
+        nearby = scene.code.instructions.get(at or 0)
+        if (
+            nearby
+            and PRODUCT in nearby.writes
+            and scene.image.place(at or 0) == scene.image.place(pc)
+        ):
+            return nearby.uses[-1] if nearby.uses else None
+    return None
 
 
 def by_signal(number: int, scene: Scene | None = None) -> Diagnostic:
@@ -62,16 +68,14 @@ def by_signal(number: int, scene: Scene | None = None) -> Diagnostic:
     message = f"the program was ended by {name}"
     if scene is None:
         return Diagnostic("signal", message, tip=tip)
-    return scene.diagnostic(
-        "signal", message + f" inside {scene.inside}" * bool(scene.inside), scene.pc, (), tip
-    )
+    where = f" inside {scene.inside}" if scene.inside else ""
+    return scene.diagnostic("signal", message + where, scene.pc, (), tip)
 
 
 def _service_error(scene: Scene) -> Explanation:
     runtime, service = scene.image.runtime, scene.registers["$v0"]
-    complaint = scene.memory.read(scene.memory.word(runtime["complaint"]) or 0, 40).partition(b":")[
-        0
-    ]
+    text = scene.memory.read(scene.memory.word(runtime["complaint"]) or 0, 40)
+    complaint = text.partition(b":")[0]
     if complaint == b"end-of-input":
         message = (
             f"the program tried to read {_WANTED.get(service, 'input')}, but the input has ended"
@@ -89,7 +93,7 @@ def _service_error(scene: Scene) -> Explanation:
         )
     if complaint == b"heap-exhausted":
         register, code, tip = "$a0", "heap-exhausted", "MARS's heap holds 3.75 MiB in all"
-        message = f"the heap cannot give {scene.number(scene.registers[register])} more bytes"
+        message = f"the heap cannot give {scene.signed(scene.registers[register]):,} more bytes"
     elif complaint == b"bad-bound":
         register, code, tip = "$a1", "bad-bound", "the bound is exclusive, so it must be at least 1"
         message = (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 class Kind(Enum):
     PLAIN = auto()
+    LOCAL = auto()  # loaded from the frame
     TABLE = auto()  # loaded from a table, which may hold places to jump to
     COUNT = auto()  # a system call's result that is neither an address nor a descriptor
     HALF = auto()  # the low half of a saved register
@@ -28,18 +29,25 @@ class Opaque(NamedTuple):
 
 
 class Taken(NamedTuple):
-    """What a call left in a register. `certain` means that the callee does write it."""
+    """What a call left in a register. `certain` means that the callee does write it.
+
+    If it should be a result, `bare_return` is where the callee can return without setting it.
+    """
 
     certain: bool
     call: int
+    bare_return: int | None = None
+
+
+Identity = tuple[Hashable, int]  # of a value: its base and offset
 
 
 class Relation(NamedTuple):
     """The result of comparing two values; as `compare`, the flags."""
 
     test: str
-    left: Hashable
-    right: Hashable
+    left: Identity
+    right: Identity
 
 
 class Value(NamedTuple):
@@ -54,7 +62,7 @@ class Value(NamedTuple):
     reloaded: bool = False
 
     @property
-    def identity(self) -> tuple[Hashable, int]:
+    def identity(self) -> Identity:
         return self.base, self.offset
 
     @property
@@ -81,7 +89,7 @@ class State:
 
     def __init__(self, registers: dict[str, Value]) -> None:
         self.registers = registers
-        self.slots: dict[tuple[Hashable, int], Slot] = {}
+        self.slots: dict[Identity, Slot] = {}
         self.facts: dict[Relation, bool] = {}
         self.marks: dict[str, int] = {}
 
@@ -90,7 +98,7 @@ class State:
         twin.slots, twin.facts, twin.marks = self.slots.copy(), self.facts.copy(), self.marks.copy()
         return twin
 
-    def slot_holding(self, register: str) -> tuple[Hashable, int] | None:
+    def slot_holding(self, register: str) -> Identity | None:
         """Where a register's entry value is kept in memory."""
         return next(
             (at for at, slot in self.slots.items() if slot.value.is_entry_of(register)), None

@@ -4,11 +4,15 @@ from collections.abc import Callable
 
 from harness.analysis.events import Event
 from harness.analysis.flow import Function
-from harness.analysis.instruction import FLAGS, Flow
+from harness.analysis.instruction import FLAGS, PRODUCT, Flow
 from harness.analysis.program import Analysis
 from harness.analysis.speaker import Speaker
-from harness.diagnostics import Diagnostic
+from harness.diagnostics import Diagnostic, Note
 from harness.text import count
+
+_FRAME_POINTERS = ("x29", "$fp")
+_SET_FIRST = {FLAGS: "compare first", PRODUCT: "multiply or divide first"}
+_SET_AGAIN = {FLAGS: "compare again after the call", PRODUCT: "fetch the result before the call"}
 
 
 class Wording(Speaker):
@@ -16,8 +20,6 @@ class Wording(Speaker):
         super().__init__(analysis.image)
         self._analysis, self._code = analysis, analysis.code
         self._convention = self.target.convention
-        calls = reversed(self._code.instructions.items())
-        self._first_calls = {each.target: at for at, each in calls if each.flow is Flow.CALL}
         self._passed: dict[tuple[int, str], set[bool]] = {}
         for function in analysis.functions.values():
             for callee, register, is_set in function.passed:
@@ -29,9 +31,13 @@ class Wording(Speaker):
 
     # Registers that hold nothing
 
+    def is_left_by_callers(self, event: Event, function: Function) -> bool:
+        """Whether every caller sets a register that the function reads as if an argument."""
+        return self._passed.get((function.entry, event.register)) == {True}
+
     def _unset(self, event: Event, function: Function) -> Diagnostic:
         register = self.register(event.register)
-        if self._passed.get((function.entry, event.register)) == {True}:
+        if self.is_left_by_callers(event, function):
             first, *_, last = map(self.register, self._convention.arguments)
             message = (
                 f"{self.function(function.entry)} relies on what its caller left in {register}"
@@ -46,7 +52,7 @@ class Wording(Speaker):
         notes = self.note(setter, "it is set here, but not on every path")
         if setter and (branch := self._branch_over(setter, function)):
             notes = self.note(branch, "this branch can skip the line that sets it") + notes
-        tip = "compare first" if event.register == FLAGS else "give it a starting value first"
+        tip = _SET_FIRST.get(event.register, "give it a starting value first")
         message = f"{self._reader(event)} reads {register} {when}"
         return self.diagnostic("unset-register", message, event.address, notes, tip)
 
@@ -72,8 +78,8 @@ class Wording(Speaker):
         return f"`{name}`" if name else "the function called"
 
     def _keep_tip(self, event: Event) -> str:
-        if event.register == FLAGS:
-            return "compare again after the call"
+        if event.register in _SET_AGAIN:
+            return _SET_AGAIN[event.register]
         is_float = event.register in self._convention.float_registers
         kept = (
             r
@@ -97,6 +103,13 @@ class Wording(Speaker):
         notes = self.note(event.other, f"the calling convention lets {callee} change {register}")
         tip = self._keep_tip(event)
         return self.diagnostic("clobbered-register", message, event.address, notes, tip, "warning")
+
+    def _no_result(self, event: Event, _: Function) -> Diagnostic:
+        register, callee = self.register(event.register), self._callee(event.other)
+        message = f"{self._reader(event)} reads {register}, which {callee} does not always set"
+        notes = self.note(event.detail, "it can return here without a result")
+        tip = f"set {register} on every path through {callee}"
+        return self.diagnostic("unset-register", message, event.address, notes, tip, "warning")
 
     def _stale_result(self, event: Event, _: Function) -> Diagnostic:
         register = self.register(event.register)
@@ -124,14 +137,26 @@ class Wording(Speaker):
     def _unsaved(self, event: Event, function: Function) -> Diagnostic:
         register, name = self.register(event.register), self.function(function.entry)
         message = f"{name} changes {register} without saving it, and its caller may rely on it"
-        notes = self.note(
-            self._first_calls.get(function.entry), f"this call expects {register} to survive"
-        )
+        call = min(self._analysis.calls_to.get(function.entry, ()), default=None)
+        notes = self.note(call, f"this call expects {register} to survive")
         tip, severity = self._save_tip(event.register), self._owed(event, function)
         return self.diagnostic("unsaved-register", message, event.address, notes, tip, severity)
 
     def _unrestored(self, event: Event, function: Function) -> Diagnostic:
         register, name = self.register(event.register), self.function(function.entry)
+        if event.other and self._was_restored(event.register, event.other, function):
+            message = f"this changes {register} after {name} has restored it"
+            code = (
+                "lost-return-address"
+                if event.register == self._convention.link
+                else "unrestored-register"
+            )
+            notes = self.note(event.address, f"so {register} is wrong at this return")
+            tip, severity = (
+                "restore registers last, just before returning",
+                self._owed(event, function),
+            )
+            return self.diagnostic(code, message, event.other, notes, tip, severity)
         message = f"{name} returns here without restoring {register}"
         notes = self.note(event.other, f"{register} is changed here")
         if any(self._restores(at, event.register) for at in function.body):
@@ -141,11 +166,18 @@ class Wording(Speaker):
             "unrestored-register", message, event.address, notes, tip, self._owed(event, function)
         )
 
-    def _restores(self, address: int, register: str) -> bool:
-        instruction = self._code.instructions[address]
-        return (
-            register in instruction.writes and self._convention.stack_pointer in instruction.reads
+    def _was_restored(self, register: str, address: int, function: Function) -> bool:
+        values = (state.registers[register] for state in function.states_at(address))
+        return any(
+            each.is_entry_of(register) and self._restores(each.origin, register) for each in values
         )
+
+    def _restores(self, address: int | None, register: str) -> bool:
+        instruction = self._code.instructions.get(address or 0)
+        access = instruction and instruction.access
+        if not (instruction and access) or access.is_store or register not in instruction.writes:
+            return False
+        return access.base in (self._convention.stack_pointer, *_FRAME_POINTERS)
 
     def _wrong_slot(self, event: Event, function: Function) -> Diagnostic:
         register = self.register(event.register)
@@ -182,7 +214,22 @@ class Wording(Speaker):
         elif self.image.labels.get("main", function.entry) != function.entry:
             if self.image.executable.entry == "top":
                 tip = "the program starts at the top; add `.globl main` to start at main"
-        return self.diagnostic("return-from-start", message, event.address, (), tip)
+        notes: tuple[Note, ...] = ()
+        if jump := self._jump_past_exit(event.address, function):
+            notes = self.note(jump, "this branch leads there; unlike a call, it leaves no way back")
+            tip = f"if that code is a function, call it; otherwise {tip}"
+        return self.diagnostic("return-from-start", message, event.address, notes, tip)
+
+    def _jump_past_exit(self, address: int, function: Function) -> int | None:
+        """The branch by which a program that does have an exit reaches code after it."""
+        end = max((at for at in function.dead_ends if at < address), default=0)
+        targets = {at: self._code.instructions[at].target for at in function.body if at < end}
+        jumps = [
+            (target, at)
+            for at, target in targets.items()
+            if isinstance(target, int) and end < target <= address and target in function.body
+        ]
+        return max(jumps)[1] if jumps else None
 
     # The stack
 
@@ -192,12 +239,13 @@ class Wording(Speaker):
         fault = (
             f"leaves {size} on the stack" if amount > 0 else f"takes {size} too many off the stack"
         )
-        is_load = self._code.instructions[event.address].access is not None
-        result = (
-            ", so this loads its return address from the wrong slot"
-            if is_load
-            else " as it returns here"
-        )
+        instruction = self._code.instructions[event.address]
+        if isinstance(instruction.target, int):
+            result = f" as it jumps to {self._callee(event.address)} here"
+        elif instruction.access and instruction.flow is Flow.NEXT:
+            result = ", so this loads its return address from the wrong slot"
+        else:
+            result = " as it returns here"
         notes = self.note(
             event.other, "space is last taken here" if amount > 0 else "the last is taken off here"
         )
@@ -228,7 +276,8 @@ class Wording(Speaker):
         sp = self.register(self._convention.stack_pointer)
         notes = self.note(event.detail, "this call may put its own frame there")
         notes += self.note(event.other, "it is read back here")
-        message = f"this keeps a value below {sp}, where a call or a signal can overwrite it"
+        doing = "keeps a value" if event.other else "points to a place"
+        message = f"this {doing} below {sp}, where a call or a signal can overwrite it"
         severity = "error" if event.detail else "warning"
         return self.diagnostic(
             "below-stack",
