@@ -115,6 +115,9 @@ def _add(
         (scratch / _MANIFEST).write_text(text)
         scratch.chmod(0o755)
         states.mkdir(exist_ok=True)
+        for stale in sorted(_children(states), key=_age)[_STATES_TRIED:]:
+            if _age(stale) > 2 * _HOUR:  # a younger one may still be running
+                shutil.rmtree(stale, ignore_errors=True)
         return scratch.rename(states / scratch.name), json.loads(text)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -64,9 +64,6 @@ class Frame:
         for index, part in enumerate(self._parts(register)):
             self[part] = bits >> 32 * index
 
-    def single(self, register: str) -> float:
-        return float(struct.unpack("<f", struct.pack("<I", self[register] & 0xFFFFFFFF))[0])
-
     def set_single(self, register: str, value: float) -> None:
         self[register] = int.from_bytes(struct.pack("<f", value), "little")
 

@@ -1,7 +1,11 @@
 import errno
+import itertools
 
 import pytest
 
+from harness.run import replay
+from harness.run.session import Session
+from harness.targets import AARCH64
 from tests.games import models
 from tests.games.models import CARDS, answers_for
 
@@ -71,6 +75,24 @@ def test_every_byte_below_the_last_whole_run_is_used_and_the_rest_are_drawn_agai
 def test_an_interrupted_or_short_getrandom_is_tried_again(asm):
     game = asm.load("game25", random=[-errno.EINTR, b"", 200])
     assert game.call("random_byte").int32 == 200
+
+
+def test_short_and_interrupted_writes_lose_nothing(asm, monkeypatch):
+    """Every other write is interrupted, and the rest take five bytes at most."""
+    make_call, turns = Session._system_call, itertools.count()
+
+    def meddle(session, frame):
+        event = make_call(session, frame)
+        if frame["x8"] == AARCH64.linux.numbers["write"]:
+            taken = session.probe.read(frame["x1"], min(frame["x2"], next(turns) % 2 * 5))
+            session.streams.stdout += taken
+            session.skip_call(len(taken) or -errno.EINTR)
+        return event
+
+    monkeypatch.setattr(Session, "_system_call", meddle)
+    monkeypatch.setattr(replay, "HARMLESS", ("getrandom",))
+    assert asm.run("game25", seed=1).stdout == models.game25(models.game25_deck(1))
+    assert next(turns) > 500
 
 
 def test_a_failing_getrandom_ends_the_game_with_status_1(asm):
