@@ -75,7 +75,7 @@ def test_a_program_has_a_scratch_folder_and_no_other(cell):
     assert cell.works("write", "mine", 1)
     assert not cell.works("read", "mine", "in a later run")
     assert not cell.works("read", cell.secret)
-    for path in (cell.private / "new", cell.root / "new", "/new"):
+    for path in (cell.private / "new", cell.root / "new", "/written-by-a-submission"):
         assert not cell.works("write", path, 1)
         assert not os.path.exists(path)
 
