@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.analysis.events import Event, What
 from harness.analysis.flow import Function
 from harness.analysis.program import Analysis, analyse
-from harness.analysis.services import LIBC_UNBUFFERS
+from harness.analysis.services import LIBC_EXCUSES_RAW_EXIT
 from harness.analysis.speaker import Speaker
 from harness.analysis.wording import Wording
 from harness.build.image import Image
@@ -21,6 +21,7 @@ _A_COMPILERS_RIGHT = (
     What.MAYBE_OVERWRITTEN,
     What.UNSET,
     What.NO_RESULT,
+    What.UNFLUSHED,
     What.INTO_FUNCTION,
     What.OFF_THE_END,
 )
@@ -122,10 +123,12 @@ def _counts(event: Event, function: Function, analysis: Analysis) -> bool:
     if event.what is What.INTO_FUNCTION and function.has_caller:
         if _is_inner_label(event.other or 0, analysis):
             return False
+    if event.what in _A_COMPILERS_RIGHT and analysis.code.is_compiled(event.address):
+        return False
     if event.what is What.UNFLUSHED:
         calls = (each[0] for each in analysis.calls_to.values())
-        return not any(analysis.code.callee_name(at) in LIBC_UNBUFFERS for at in calls)
-    return not (event.what in _A_COMPILERS_RIGHT and analysis.code.is_compiled(event.address))
+        return not any(analysis.code.callee_name(at) in LIBC_EXCUSES_RAW_EXIT for at in calls)
+    return True
 
 
 def _is_inner_label(entry: int, analysis: Analysis) -> bool:

@@ -138,10 +138,11 @@ class Function:
             for register in (first, second)
             if register in writes and state.registers[register].is_entry_of(register)
         }
+        may_guess = not (self.loses_track or self._code.is_compiled(self.entry))
         scratch = frozenset(
             register
             for register in writes.intersection((first, second))
-            if not self.loses_track and all(self._is_spent(state, register) for state in exits)
+            if may_guess and all(self._is_spent(state, register) for state in exits)
         )
         return Summary(
             bool(exits) or self.loses_track,

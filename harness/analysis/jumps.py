@@ -30,7 +30,9 @@ def explain_running_off(scene: Scene) -> Explanation:
         if each.event.what is What.INTO_FUNCTION and function and each.event.other == function.entry
     ]
     message = f"after this line, the program ran {where}"
-    return falls_in, scene.diagnostic("falls-through", message, last, notes, tip)
+    report = scene.diagnostic("falls-through", message, last, notes, tip)
+    place = report.place or scene.image.definition(scene.image.executable.entry)
+    return falls_in, report._replace(place=place)
 
 
 def _last_run(scene: Scene) -> int | None:

@@ -104,7 +104,7 @@ LIBC_ARGUMENTS = _table(
 LIBC_PRINTS = frozenset(("printf", "puts", "putchar", "vprintf"))
 LIBC_FLUSHES = frozenset(("fflush", "fclose", "fcloseall"))
 LIBC_RAW_EXITS = frozenset(("_exit", "_Exit"))
-LIBC_UNBUFFERS = frozenset(("setbuf", "setvbuf"))
+LIBC_EXCUSES_RAW_EXIT = frozenset(("setbuf", "setvbuf", "fork"))  # a child must not flush
 LIBC_NEVER_RETURNS = re.compile(
     r"_?exit|_Exit|quick_exit|abort|(?:sig|_)?longjmp|v?errx?|pthread_exit|_Unwind_Resume"
     r"|__\w*(?:_fail|longjmp_chk)|__cxa_(?:re)?throw\w*|_ZSt\d+(?:__throw|terminate)\w+"

@@ -203,3 +203,8 @@ def test_ctrl_c_says_where_the_program_was(write):
         child.sendintr()
         assert status_at_end(child) == 130
     assert re.search(r"spin.asm:\d: note: the program was interrupted.*\[interrupted", child.before)
+
+
+def test_an_entry_that_is_followed_only_by_data_is_named(report_of):
+    report = report_of(START + 'text: .asciz "Hello, world"\n')
+    assert (codes(report), first_lines(report)) == (["falls-through"], [3])

@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct big { long a[6]; };
@@ -49,3 +50,7 @@ int main(int count, char **words) {
     printf("%f %f %d %d %d %d %d %d %d %d\n", q.z, total(2, 1, 2.0), 1, 2, 3, 4, 5, 6, 7, 8);
     return ten(1, 2, 3, 4, 5, 6, 7, 8, p.first, p.second);
 }
+
+__attribute__((noinline)) struct pair constant(long *to) { *to = 7; return (struct pair){0, 7}; }
+long second(long *to, long n) { return constant(to).second + n; }
+void leave_at_once(void) { puts("dropped on purpose"); _Exit(1); }
