@@ -1,56 +1,60 @@
-"""What the two rubrics share: finding a deck in memory, and showing a game as evidence."""
+"""What the two rubrics share: time limits, and showing a game or a finding as evidence."""
 
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from harness.analysis.events import What
 from harness.analysis.findings import findings
 from harness.analysis.program import analyse
+from harness.assignments.decks import Memory
 from harness.build.image import Image
-from harness.diagnostics import render
+from harness.diagnostics import KILLED_BY_SIGNAL, STOPPED_BY_LIMIT, render
+from harness.testing.results import Result, excerpt
 from harness.text import one_line
 
-DECK_SIZE = 52
+_LIMITS, _LIMITS_AFTER_A_HANG = (0.5, 2.0), (0.05, 0.15)  # seconds for a game
 # These say how a program ends, which each rubric scores by running it.
 _ABOUT_ENDING = (What.RETURN_FROM_START, What.UNFLUSHED, What.OFF_THE_END, What.INTO_DATA)
 
 
-class Deck(NamedTuple):
-    """Where a program keeps its cards. `name` is a label if there is one, else the address."""
+class Patience:
+    """Time limits under which a slow game is not taken for a hang, and hangs cost little."""
 
-    name: str
-    cards: bytes
-    width: int
+    def __init__(self) -> None:
+        self.hangs = 0
 
-    def encode(self, cards: Sequence[int], image: Image) -> bytearray:
-        return bytearray(
-            b"".join(card.to_bytes(self.width, image.target.byte_order) for card in cards)
-        )
+    def run(self, play: Callable[[float], Result]) -> Result:
+        """A game has hung only if it runs out of time twice."""
+        for timeout in _LIMITS_AFTER_A_HANG if self.hangs else _LIMITS:
+            result = play(timeout)
+            if result.status != STOPPED_BY_LIMIT:
+                return result
+        self.hangs += 1
+        return result
 
-    def decode(self, memory: bytes | bytearray, image: Image) -> list[int]:
-        pieces = (memory[at : at + self.width] for at in range(0, len(memory), self.width))
-        return [int.from_bytes(piece, image.target.byte_order) for piece in pieces]
+
+def has_hung(result: Result) -> bool:
+    return result.status == STOPPED_BY_LIMIT and bool(result.stderr)
 
 
-def find_deck(image: Image, is_deck: Callable[[bytes], bool]) -> Deck | None:
-    """The first 52 bytes, halfwords or words of writable data that hold a whole deck."""
-    names = {address: name for name, address in image.labels.items()}
-    for section in image.sections:
-        if not section.writable or section.is_runtime:
-            continue
-        first = len(section.content) - len(section.content.lstrip(b"\0"))
-        offsets = range(max(first - 3, 0), min(len(section.content), first + 20_000))
-        for offset in sorted(offsets, key=lambda each: section.start + each not in names):
-            for width in (1, 4, 2):
-                low = (width - 1) * (image.target.byte_order == "big")
-                cards = section.content[offset + low : offset + DECK_SIZE * width : width]
-                if len(cards) == DECK_SIZE and is_deck(cards):
-                    address = section.start + offset
-                    return Deck(names.get(address, hex(address)), cards, width)
-    return None
+def has_crashed(result: Result) -> bool:
+    return result.status > KILLED_BY_SIGNAL and bool(result.stderr)
+
+
+def contrast(expected: str, actual: str) -> str:
+    return f"expected: {expected}\nactual:   {actual}"
+
+
+def exhibit(transcript: str, result: Result, command: str) -> str:
+    """A game, what stopped it, and how to see it again."""
+    parts = (
+        excerpt("the game", transcript),
+        result.stderr[-2000:].rstrip(),
+        f"replay it: {command}",
+    )
+    return "\n".join(filter(None, parts))
 
 
 def as_typed(program: Path) -> str:
@@ -63,16 +67,15 @@ def replay_command(
     program: Path,
     seed: int,
     answers: Sequence[str] = (),
-    memory: Mapping[str | int, bytes | bytearray] | None = None,
+    memory: Memory | None = None,
     options: Sequence[str] = (),
 ) -> str:
     words = ["--seed", str(seed), *options]
     for label, content in (memory or {}).items():
         words += ["--set", f"{label}={','.join(map(str, content))}"]
+    command = f"asmlab run {as_typed(program)} {shlex.join(words)}"
     typed = "".join(f"{answer}\\n" for answer in answers)
-    return (
-        f"printf '{typed}' | " * bool(typed) + f"asmlab run {as_typed(program)} {shlex.join(words)}"
-    )
+    return f"printf '{typed}' | {command}" if typed else command
 
 
 def convention_complaint(image: Image, program: Path) -> str | None:

@@ -1,121 +1,126 @@
-"""Playing a submission of Card Game 25 many times, and reading who won."""
+"""Playing a submission of Card Game 25 many times, and watching its cards."""
 
+import contextlib
 import random
-import re
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.assignments.evidence import DECK_SIZE, find_deck, replay_command
-from harness.diagnostics import STOPPED_BY_LIMIT
+from harness.assignments.decks import Deck, Memory, Window, find_deck, labelled_decks
+from harness.assignments.evidence import Patience, contrast, exhibit, has_hung, replay_command
+from harness.assignments.game25.reading import lines_of, read_winner
+from harness.assignments.game25.rules import is_deck, looks_like_cards
 from harness.testing.lab import Lab
-from harness.testing.results import Result, excerpt
+from harness.testing.results import Result
 
-NOBODY = -1
-GAMES, GAMES_WITH_LIBC, GAMES_FOR_SHUFFLE = 6000, 600, 200
-MAX_FAILURES = 3
-
-_NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4"}
-_WHO = r"(?:player|p)[ #]*(\d+|one|two|three|four)\b"
-_WINNER = re.compile(
-    rf"{_WHO}[^\n]{{0,30}}?\b(?:wins?|won|winner)\b|\bwinner\b[^\n\d]{{0,20}}?(\d+|one|two|three|four)\b"
-)
-_NOBODY = re.compile(
-    r"\bno ?(?:winner|one|body|player)|\bnone\b|\b(?:a draw|tie)\b|^\W*draw\W*$", re.MULTILINE
-)
+_MAX_FAILURES, _MAX_HANGS, _MAX_FAILURES_IN_A_ROW = 40, 20, 12
+_SLOW_GAMES = 600
+_MAX_PLACES = 300
+_KEPT = 4000  # characters of a game's output
 
 
 class Game(NamedTuple):
     result: Result
     command: str
-    deck: list[int] | None  # as the program left it
-
-    @property
-    def winner(self) -> int | None:
-        """None if the last lines do not say."""
-        for line in reversed(self.result.stdout[-400:].lower().splitlines()):
-            if _NOBODY.search(line):
-                return NOBODY
-            if found := _WINNER.search(line):
-                who = found[1] or found[2]
-                return int(_NUMBERS.get(who, who))
-        return None
+    decks: dict[Deck, list[int]]  # as the program left them
+    winner: int | None = None
 
     def show(self, expected: str, actual: str) -> str:
-        said = (excerpt("the game", self.result.stdout[-600:]), self.result.stderr[-2000:].rstrip())
-        parts = (
-            f"expected: {expected}",
-            f"actual:   {actual}",
-            *said,
-            f"replay it: {self.command}",
+        ending = "".join(self.result.stdout.splitlines(keepends=True)[-12:])
+        return f"{contrast(expected, actual)}\n{exhibit(ending, self.result, self.command)}"
+
+
+class Series:
+    """Games from seed 1 up, played as they are needed, until too many crash or hang.
+
+    With `shuffles_for_it`, the declared deck is shuffled before each game starts.
+    """
+
+    def __init__(self, table: "Table", shuffles_for_it: bool) -> None:
+        self._table, self._shuffles_for_it = table, shuffles_for_it
+        self._failures = self._failures_in_a_row = 0
+        self.games: list[Game] = []
+        self.fixed_lines: set[str] = set()  # those of every game, if games differ
+
+    def first(self, count: int) -> list[Game]:
+        if self._table.is_slow:
+            count = min(count, _SLOW_GAMES)
+        fresh: list[Game] = []
+        while len(self.games) + len(fresh) < count and not self._is_exhausted:
+            seed = len(self.games) + len(fresh) + 1
+            fresh.append(self._table.play(seed, self._shuffles_for_it))
+            has_failed = bool(fresh[-1].result.stderr and fresh[-1].result.status)
+            self._failures += has_failed
+            self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
+        if not self.games:
+            self.fixed_lines = _fixed_lines(fresh)
+        self.games += [
+            each._replace(winner=read_winner(each.result.stdout, self.fixed_lines))
+            for each in fresh
+        ]
+        return self.games[:count]
+
+    @property
+    def _is_exhausted(self) -> bool:
+        return (
+            self._failures >= _MAX_FAILURES
+            or self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW
+            or (bool(self._failures) and self._table.patience.hangs >= _MAX_HANGS)
         )
-        return "\n".join(filter(None, parts))
+
+
+def _fixed_lines(games: Sequence[Game]) -> set[str]:
+    """A line that is in every game and is always the last may be the only result that it has."""
+    outputs = [lines_of(each.result.stdout) for each in games if not each.result.status]
+    if len({tuple(lines[-3:]) for lines in outputs}) < 2:
+        return set()
+    fixed = set(outputs[0]).intersection(*outputs)
+    is_needed = all(read_winner("\n".join(lines), fixed) is None for lines in outputs)
+    return set() if is_needed else fixed
 
 
 class Table:
-    """Plays a submission. If it does not shuffle, we do so for it, and so can judge the rest."""
-
     def __init__(self, asm: Lab, program: Path) -> None:
         self._asm, self._program = asm, program
         self.image = asm.image(program)
-        self.deck = find_deck(self.image, _is_deck)
-        self.own_games = self._play(GAMES_FOR_SHUFFLE, shuffles_for_it=False)
-        self.varies = len({(game.result.stdout, str(game.deck)) for game in self.own_games}) > 1
-        self.games = self.own_games
-        if all(game.result.status < STOPPED_BY_LIMIT for game in self.own_games):
-            count = GAMES_WITH_LIBC if self.image.executable.libc else GAMES
-            self.games = self._play(count, shuffles_for_it=self.shuffle_fault() is not None)
+        self.deck = find_deck(self.image, is_deck)
+        self.patience = Patience()
+        self._places = [*filter(None, [self.deck]), *list(labelled_decks(self.image))[:_MAX_PLACES]]
+        first = self.play(1, shuffles_for_it=False)
+        seen = first.decks
+        is_unwatchable = bool(self._places) and not seen and not first.result.stderr
+        self.is_slow = bool(self.image.executable.libc) or is_unwatchable  # a process per game
+        self._places = [at for at in seen if at == self.deck or looks_like_cards(seen[at])]
+        self.own = Series(self, shuffles_for_it=False)
 
-    def _play(self, count: int, *, shuffles_for_it: bool) -> list[Game]:
-        games: list[Game] = []
-        failures = 0
-        for seed in range(1, count + 1):
-            games.append(self._play_one(seed, shuffles_for_it, looks=count == GAMES_FOR_SHUFFLE))
-            failures += (
-                bool(games[-1].result.stderr) and games[-1].result.status >= STOPPED_BY_LIMIT
+    def play(self, seed: int, shuffles_for_it: bool, order: int | None = None) -> Game:
+        """`order` seeds our shuffle, if that is to differ from the program's seed."""
+        stacked: dict[Deck, list[int]] = {}
+        if self.deck and shuffles_for_it:
+            stacked[self.deck] = self.deck.declared(self.image)
+            random.Random(f"deck {order or seed}").shuffle(stacked[self.deck])
+        windows: list[Window] = []
+
+        def attempt(timeout: float) -> Result:
+            windows.append(Window(self.image, self._places, stacked))
+            memory = windows[-1].memory
+            return self._asm.run(
+                self._program, seed=seed, memory=memory, sleep=False, timeout=timeout
             )
-            if failures == MAX_FAILURES:
-                break
-        return games
 
-    def _play_one(self, seed: int, shuffles_for_it: bool, *, looks: bool) -> Game:
-        memory: dict[str | int, bytes | bytearray] = {}
-        if self.deck and (shuffles_for_it or looks):
-            cards = list(self.deck.cards)
-            if shuffles_for_it:
-                random.Random(seed).shuffle(cards)
-            memory[self.deck.name] = self.deck.encode(cards, self.image)
-        command = replay_command(self._program, seed, memory=memory if shuffles_for_it else None)
-        result = self._asm.run(self._program, seed=seed, memory=memory, sleep=False, timeout=2)
-        left = self.deck.decode(memory[self.deck.name], self.image) if self.deck and looks else None
-        return Game(Result(result.stdout[-4000:], result.stderr, result.status), command, left)
+        result = self.patience.run(attempt)
+        settings: Memory = {at.name: at.encode(cards, self.image) for at, cards in stacked.items()}
+        flags = ["--timeout=5"] * has_hung(result)
+        command = replay_command(self._program, seed, memory=settings, options=flags)
+        kept = Result(result.stdout[-_KEPT:], result.stderr, result.status)
+        return Game(kept, command, {} if windows[-1].is_stale else windows[-1].look())
 
-    def shuffle_fault(self) -> str | None:
-        first = self.own_games[0]
-        if not self.varies:
-            return first.show(
-                "getrandom decides the order of the cards", "every seed gives this same game"
-            )
-        decks = [game.deck for game in self.own_games if game.deck]
-        original = list(self.deck.cards) if self.deck else []
-        if len(decks) < GAMES_FOR_SHUFFLE or len(set(map(tuple, decks))) == 1:
-            return None  # it shuffles a copy, which we cannot see
-        for game in self.own_games:
-            if game.deck and sorted(game.deck) != sorted(original):
-                return game.show("the same 52 cards in a new order", "some are lost, or doubled")
-        stays = Counter(
-            slot for deck in decks for slot in range(DECK_SIZE) if deck[slot] == original[slot]
-        )
-        expected = "a card stays in its own slot once in 52 shuffles"
-        if not stays:
-            return first.show(expected, "none ever does, so the bound is one too small")
-        slot, times = stays.most_common(1)[0]
-        if times > len(decks) / 8:
-            return first.show(expected, f"the one in slot {slot} did so in {times} of {len(decks)}")
-        return None
+    def calls_getrandom(self) -> bool:
+        def refuse(_: int) -> int:
+            calls.append(True)
+            raise AssertionError
 
-
-def _is_deck(cards: bytes) -> bool:
-    return len(set(cards)) == DECK_SIZE and Counter(card & 0xF for card in cards) == dict.fromkeys(
-        range(1, 14), 4
-    )
+        calls: list[bool] = []
+        with contextlib.suppress(AssertionError):
+            self._asm.run(self._program, random=refuse, sleep=False, timeout=2)
+        return bool(calls)

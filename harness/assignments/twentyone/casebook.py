@@ -1,169 +1,154 @@
-"""All the games that a submission is put through, and which item each fault is charged to."""
+"""All the games that a submission is put through, and what they show about each item."""
 
+import itertools
+import re
+from collections import Counter
 from collections.abc import Iterable
 
-from harness.assignments.twentyone.judge import Fault, Game, Verdict, judge
-from harness.assignments.twentyone.reading import PLAYER, read_screen
-from harness.assignments.twentyone.rules import Item
-from harness.assignments.twentyone.shuffle import judge_shuffle
-from harness.assignments.twentyone.table import Case, Table, stand_at
-from harness.testing.results import excerpt
+from harness.assignments.evidence import contrast
+from harness.assignments.twentyone import blame, rules
+from harness.assignments.twentyone.cases import CASES
+from harness.assignments.twentyone.judge import judge
+from harness.assignments.twentyone.reading import DEALER, PLAYER, read_screens
+from harness.assignments.twentyone.record import Fault, Game, Verdict
+from harness.assignments.twentyone.rigging import Rig
+from harness.assignments.twentyone.rules import GOAL, HIT, STAND, Item
+from harness.assignments.twentyone.shuffle import Complaint, judge_shuffle
+from harness.assignments.twentyone.table import Table, stand_at
 
-CASES = (
-    # The handout's three games.
-    Case((1, 4, 11, 3, 1), (10, 4, 6), "1110"),
-    Case((4, 6, 5, 9), (4, 6, 10), "11"),
-    Case((3, 5, 2, 8), (1, 4, 2, 10), "110"),
-    # Decided before the first question.
-    Case((10, 11), (9, 8)),
-    Case((11, 10), (10, 11)),
-    Case((11, 11), (10, 7)),
-    Case((10, 9), (11, 11)),
-    Case((11, 11), (11, 11)),
-    Case((10, 11), (11, 11)),
-    Case((11, 11), (10, 11)),
-    # A dealer on 21 plays on.
-    Case((10, 9), (11, 10), "0"),
-    Case((10, 5, 6), (11, 10), "1"),
-    Case((5, 4, 3), (10, 5, 6), "10"),
-    Case((10, 8), (10, 6, 5), "00"),
-    # Both stand, at each edge.
-    Case((10, 10), (10, 9), "0"),
-    Case((10, 8), (10, 7), "0"),
-    Case((9, 8), (10, 7), "0"),
-    Case((10, 10), (11, 9), "0"),
-    Case((10, 6), (10, 7), "0"),
-    Case((10, 9), (10, 10), "0"),
-    Case((1, 3), (9, 9), "0"),
-    # Hits, up to each edge.
-    Case((10, 7, 4), (10, 8), "1"),
-    Case((10, 7, 5), (10, 7), "1"),
-    Case((10, 7, 3), (10, 7), "10"),
-    Case((10, 6, 9), (10, 6, 10), "1"),
-    Case((10, 6, 5), (10, 6, 9), "1"),
-    Case((10, 6, 5), (10, 4, 7), "1"),
-    Case((4, 5, 6), (10, 6, 6), "1"),
-    # The dealer draws one card at a time, and a player who stood may hit.
-    Case((10, 9), (10, 6, 1), "00"),
-    Case((10, 9), (10, 6, 6), "0"),
-    Case((10, 8), (2, 3, 4, 9), "000"),
-    Case((10, 2, 7), (2, 3, 5, 8), "010"),
-    # The longest hands that the handout promises.
-    Case((1, 1, 1, 2, 2, 2, 3, 3, 4), (10, 8), "11111110"),
-    Case((10, 9), (1, 1, 1, 2, 2, 2, 3, 3, 3), "00000000"),
-)
-
-_STANDING_TOTALS = (17, 21, 0, 19, 13)
-_SEEDS_IF_RIGGED, _SEEDS_OTHERWISE, _SEEDS_FOR_EXAMPLES = 30, 1500, 2500
-_MAX_HANGS = 6
-_MAX_CRASHES = 40  # each costs a new process and an explanation
+_STANDING_TOTALS = (17, 21, 0, 19, 13, 21)
+_FEW_SEEDS, _SOME_SEEDS, _MANY_SEEDS = 30, 400, 2000
+_RARE_SIGHTINGS = 2
+_HARMFUL = re.compile(r"\[(lost-return|unbalanced|wrong-slot|clobbered)")  # these change the game
+# A crash costs a new process and an explanation, and a hang its time limits as well.
+_MAX_CRASHES, _MAX_HANGS, _MAX_FAILURES_IN_A_ROW = 40, 14, 10
 
 
 class Casebook:
     """`charged` has the best example of each item's fault; `unclear` what a person must look at."""
 
-    def __init__(self, table: Table, convention_is_broken: bool) -> None:
+    def __init__(self, table: Table, call_errors: str | None) -> None:
         self._table = table
-        self._faults: list[Fault] = []
         self._verdicts: list[Verdict] = []
-        self._openings: set[tuple[int, ...]] = set()
-        self._crashes = 0
-        self.proven: set[Item] = set()
+        self._seeds = itertools.count(1)
+        self._failures = self._failures_in_a_row = 0
+        self.proven = {Item.SHUFFLE}
         self.unclear: dict[Item, str] = {}
         self.charged: dict[Item, str] = {}
 
-        is_rigged = table.learn_to_rig()
-        self._play(table.play_case(case) for case in CASES if is_rigged)
-        seeds = _SEEDS_IF_RIGGED if is_rigged else _SEEDS_OTHERWISE
-        self._play(map(self._seeded, range(1, seeds + 1)))
+        self._play_all()
+        verdicts = blame.undo_mix_up(self._verdicts)
+        blame.weigh_closing_words(verdicts)
         self._grade_shuffle()
-        already = {*self.charged, *[Item.CONVENTION] * convention_is_broken}
-        blame = self._assign(already)
-        self._find_plain_examples(blame, range(seeds + 1, _SEEDS_FOR_EXAMPLES))
-        self.charged |= {item: _report(fault) for item, fault in blame.items()}
+        self._grade_keys()
+        already = {*self.charged, *[Item.CONVENTION] * bool(call_errors)}
+        for item, fault in blame.assign(blame.faults_of(verdicts), already).items():
+            self.charged[item] = self._plainest(fault, verdicts).show()
+        for verdict in verdicts:
+            self.proven |= verdict.proven
+            for item in verdict.unclear.keys() - self.unclear.keys():
+                self.unclear[item] = f"{verdict.unclear[item]}\n{verdict.game.show()}"
+        if call_errors and _HARMFUL.search(call_errors):
+            doubt = "this may be only a result of the broken calling convention"
+            self.unclear |= {item: f"{doubt}\n{text}" for item, text in self.charged.items()}
+            self.charged.clear()
+
+    def _play_all(self) -> None:
+        self._table.learn_manners()
+        rig = Rig.learn(self._table)
+        if rig:
+            self._play([rig.play_distinct_cards()])
+            self._play(map(rig.play, CASES if rig.is_calibrated else ()))
+        self._play_seeds(_FEW_SEEDS)
+        if (rig and rig.is_calibrated) or len(self._openings()) < 2 or not self._is_mostly_sound:
+            return
+        self._play_seeds(_SOME_SEEDS - _FEW_SEEDS)
+        while len(self._verdicts) < _MANY_SEEDS and self._needs_rare_cases():
+            self._play_seeds(_FEW_SEEDS)
+
+    def _needs_rare_cases(self) -> bool:
+        """Two 21s are the rarest."""
+        totals = Counter(each.totals for each in self._verdicts)
+        return totals[GOAL, GOAL] < _RARE_SIGHTINGS and not self._is_exhausted
+
+    @property
+    def _is_mostly_sound(self) -> bool:
+        """A program that deals wrongly in most games never reaches the rare cases."""
+        misdeals = (
+            any(Item.DEALING in fault.suspects for fault in each.faults) for each in self._verdicts
+        )
+        return sum(misdeals) < len(self._verdicts) * 0.75
+
+    def _play_seeds(self, count: int) -> None:
+        self._play(map(self._seeded, itertools.islice(self._seeds, count)))
 
     def _seeded(self, seed: int) -> Game:
-        game = self._table.play(seed, stand_at(_STANDING_TOTALS[seed % len(_STANDING_TOTALS)]))
-        self._openings.update(hand.cards for hand in read_screen(game.screens[0]).hands[PLAYER][:1])
-        return game
+        return self._table.play(seed, stand_at(_STANDING_TOTALS[seed % len(_STANDING_TOTALS)]))
 
     def _play(self, games: Iterable[Game]) -> None:
-        for game in games:
-            verdict = judge(game)
-            self._verdicts.append(verdict)
-            self._faults += verdict.faults
-            self.proven |= verdict.proven
-            for item, why in verdict.unclear.items():
-                self.unclear.setdefault(item, f"{why}\n{_evidence(game)}")
-            if self._is_exhausted(game):
+        for game in () if self._is_exhausted else games:
+            self._verdicts.append(self._judge(game))
+            if self._is_exhausted:
                 return
 
-    def _is_exhausted(self, game: Game) -> bool:
-        self._crashes += bool(game.result.stderr)
-        return self._table.hangs >= _MAX_HANGS or self._crashes >= _MAX_CRASHES
+    def _judge(self, game: Game) -> Verdict:
+        has_failed = bool(game.result.stderr)
+        self._failures += has_failed
+        self._failures_in_a_row = self._failures_in_a_row + 1 if has_failed else 0
+        return judge(game)
+
+    @property
+    def _is_exhausted(self) -> bool:
+        return (
+            self._table.patience.hangs >= _MAX_HANGS
+            or self._failures >= _MAX_CRASHES
+            or self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW
+        )
+
+    def _seeded_games(self) -> list[Game]:
+        return [each.game for each in self._verdicts if not each.game.is_rigged][:_FEW_SEEDS]
+
+    def _openings(self) -> set[tuple[int, ...]]:
+        """The different deals that seeds have given, as far as they can be read."""
+        screens = (read_screens(game.screens[:1])[0] for game in self._seeded_games())
+        firsts = ((*each.hands[PLAYER][:1], *each.hands[DEALER][:1]) for each in screens)
+        return {tuple(card for hand in hands for card in hand.cards) for hands in firsts if hands}
 
     def _grade_shuffle(self) -> None:
         complaint = judge_shuffle(self._table)
-        first, second = (self._table.play(seed, stand_at(0)) for seed in (1, 2))
+        games, openings = self._seeded_games(), self._openings()
+        is_fixed = len(games) > 5 and len(openings) == 1 and {*min(openings)} <= {*rules.DECK}
+        if is_fixed and not (complaint and complaint.is_certain):
+            actual = "every game opens with the same, as from a fixed seed or a late shuffle"
+            complaint = Complaint("new cards in every game", actual)
+        elif complaint and complaint.unless_deals_vary and len(openings) > 1:
+            complaint = Complaint(complaint.expected, complaint.unless_deals_vary, is_certain=False)
         if complaint:
-            text = (
-                f"expected: {complaint.expected}\nactual:   {complaint.actual}\n{_evidence(first)}"
-            )
+            game = games[0] if games else self._seeded(1)
+            text = f"{contrast(complaint.expected, complaint.actual)}\n{game.show()}"
             (self.charged if complaint.is_certain else self.unclear)[Item.SHUFFLE] = text
-        if (
-            Item.SHUFFLE not in self.charged
-            and len(self._openings) == 1
-            and first.screens == second.screens
-        ):
-            text = "expected: new cards in every game\nactual:   the same, as from a fixed seed"
-            self.charged[Item.SHUFFLE] = f"{text}\n{_evidence(first)}"
-        self.proven.add(Item.SHUFFLE)
 
-    def _assign(self, already: set[Item]) -> dict[Item, Fault]:
-        """Charge the unambiguous faults first. One that a charged item explains costs no more."""
-        blame: dict[Item, Fault] = {}
-        for fault in sorted(map(self._sharpen, self._faults), key=lambda each: len(each.suspects)):
-            if already.isdisjoint(fault.suspects) and blame.keys().isdisjoint(fault.suspects):
-                blame[fault.suspects[0]] = fault
-        return blame
+    def _grade_keys(self) -> None:
+        """A prompt may offer other keys than the handout's. The games were played with those."""
+        keys = self._table.offered_keys
+        game = next((each.game for each in self._verdicts if each.game.answers), None)
+        if game and keys not in (None, (STAND, HIT)):
+            assert keys
+            offer = "it offers {} for a stand and {} for a hit".format(*keys)
+            text = f"{contrast('0 is a stand and 1 a hit', offer)}\n{game.show()}"
+            (self.charged if keys == (HIT, STAND) else self.unclear)[Item.PROMPT] = text
 
-    def _sharpen(self, fault: Fault) -> Fault:
-        """A result that is never named rightly, however it comes about, is a wrong message."""
-        if fault.swap is None or any(each.announced is fault.swap[0] for each in self._verdicts):
-            return fault
-        deciders = {each.suspects[-1] for each in self._faults if each.swap == fault.swap}
-        return fault._replace(suspects=(Item.MESSAGE,)) if len(deciders) > 1 else fault
-
-    def _find_plain_examples(self, blame: dict[Item, Fault], seeds: range) -> None:
+    def _plainest(self, fault: Fault, verdicts: Iterable[Verdict]) -> Fault:
         """A game that needs only a seed is easier to replay than a rigged one."""
-
-        def consider(faults: Iterable[Fault]) -> None:
-            for fault in map(self._sharpen, faults):
-                for item, old in blame.items():
-                    if old.game.dealt and not fault.game.dealt and fault.suspects == old.suspects:
-                        blame[item] = fault
-
-        consider(self._faults)
-        for seed in seeds if len(self._openings) > 1 else ():
-            if not any(each.game.dealt for each in blame.values()):
-                return
-            game = self._seeded(seed)
-            consider(judge(game).faults)
-            if self._is_exhausted(game):
-                return
-
-
-def _report(fault: Fault) -> str:
-    return f"expected: {fault.expected}\nactual:   {fault.actual}\n{_evidence(fault.game)}"
-
-
-def _evidence(game: Game) -> str:
-    typed = zip(game.screens, [*game.answers[:12]], strict=False)
-    rest = game.screens[-1] if len(game.answers) <= 12 else ""
-    transcript = "".join(f"{screen}{answer}\n" for screen, answer in typed) + rest
-    parts = (
-        excerpt("the game", transcript),
-        game.result.stderr[-2000:].rstrip(),
-        f"replay it: {game.command}",
-    )
-    return "\n".join(filter(None, parts))
+        if not fault.game.is_rigged or len(self._openings()) < 2:
+            return fault
+        seeds = itertools.takewhile(
+            lambda _: not self._is_exhausted, range(_FEW_SEEDS, _SOME_SEEDS)
+        )
+        more = (self._judge(self._seeded(seed)) for seed in seeds)
+        for verdict in itertools.chain(verdicts, more):
+            for other in () if verdict.game.is_rigged else verdict.faults:
+                if (other.actual, other.swap) == (fault.actual, fault.swap):
+                    if other.suspects == fault.suspects or fault.swap:
+                        return other
+        return fault

@@ -1,97 +1,73 @@
 """Judging one game from the cards that it shows.
 
-Each step is judged from what the program showed before it, and judging stops at the first fault
-that could have thrown later steps off. A fault names every item that could be to blame, the
-likeliest first; casebook.py settles which is charged.
+Each step is judged from what the program showed before it, so one fault does not make the later
+steps wrong. A fault names every item that could be to blame; blame.py settles which is charged.
 """
 
+import contextlib
 import re
 from collections import Counter
-from typing import NamedTuple
 
+from harness.assignments.evidence import has_crashed, has_hung
 from harness.assignments.twentyone import rules
-from harness.assignments.twentyone.endings import read_ending
-from harness.assignments.twentyone.reading import (
-    DEALER,
-    PLAYER,
-    Hand,
-    Screen,
-    read_screens,
+from harness.assignments.twentyone.endings import read_ending, stated_endings
+from harness.assignments.twentyone.reading import DEALER, PLAYER, Hand, Screen, plain, read_screens
+from harness.assignments.twentyone.record import Close, Fault, Game, Verdict
+from harness.assignments.twentyone.rules import HIT, STAND, Ending, Item
+from harness.assignments.twentyone.suspects import (
+    LONG_HAND,
+    Counts,
+    Suspects,
+    for_an_early_end,
+    for_an_unseen_end,
+    for_extra_cards,
+    for_wrong_draws,
 )
-from harness.assignments.twentyone.rules import HIT, Ending, Item
-from harness.diagnostics import KILLED_BY_SIGNAL, STOPPED_BY_LIMIT
-from harness.testing.results import Result
 
-_LONG_HAND = 5  # cards; a fault that needs this many suggests an array that is too short
 _EXIT = 10
+_OFTEN_QUOTED = (0, 1, 16, 17, 21, 52)  # in banners and prompts
 _CALL_CODES = re.compile(r"\[(lost-return|unbalanced|unsaved|unrestored|wrong-slot|clobbered)")
-
-
-class Game(NamedTuple):
-    """`screens` are the texts before, between and after the answers.
-
-    `dealt` are the cards that a rigged deck holds for the player and for the dealer.
-    """
-
-    screens: list[str]
-    answers: list[str]
-    result: Result
-    command: str
-    dealt: dict[str, tuple[int, ...]] | None = None
-
-
-class Fault(NamedTuple):
-    suspects: tuple[Item, ...]
-    expected: str
-    actual: str
-    game: Game
-    swap: tuple[Ending, Ending] | None = None  # the right result, and the one announced
-
-
-class Verdict(NamedTuple):
-    faults: list[Fault]
-    proven: set[Item]  # those that this game exercised and found sound
-    unclear: dict[Item, str]
-    announced: Ending | None = None  # if it was right
+_CARD_AS_TEXT = re.compile(r"[\x01-\x06]")
+_DECISIONS = {Item.LOOP, Item.CHECK, Item.CLOSEST}
 
 
 class _Stop(Exception):  # noqa: N818
     """Nothing later in the game can be judged."""
 
 
-def judge(game: Game) -> Verdict:
-    referee = _Referee(game)
-    try:
+def judge(game: Game, screens: list[Screen] | None = None) -> Verdict:
+    referee = _Referee(game, screens or read_screens(game.screens))
+    with contextlib.suppress(_Stop):
         referee.follow()
-    except _Stop:
-        referee.note_crash()
-    return Verdict(referee.faults, referee.proven, referee.unclear, referee.announced)
+    if game.answers or not game.result.stderr:
+        referee.verdict.proven.add(Item.CRASH)
+    return referee.verdict
 
 
 class _Referee:
-    def __init__(self, game: Game) -> None:
-        self.game, self._screens = game, read_screens(game.screens)
-        self.faults: list[Fault] = []
-        self.proven: set[Item] = set()
-        self.unclear: dict[Item, str] = {}
-        self.announced: Ending | None = None
+    def __init__(self, game: Game, screens: list[Screen]) -> None:
+        self.verdict = Verdict(game)
+        self._game, self._screens = game, screens
         self._hands = {PLAYER: Hand(()), DEALER: Hand(())}
-        self._longest = 0
-        self._turn = 0
+        self._held = {PLAYER: 0, DEALER: 0}  # more than is shown, if the display drops cards
+        self._turn = self._longest = 0
+        self._is_guessing = False  # at a hand that is not shown
+        self._has_wrong_total = False
+        self._upset_by: Suspects = ()  # what may explain any further fault in this round
 
     def follow(self) -> None:
         self._see({PLAYER: 2, DEALER: 2}, "")
         while True:
-            player, dealer = self._totals()
+            player, dealer = self.verdict.totals = self._totals()
             if ending := rules.forced_ending(player, dealer):
                 return self._finish(ending, Item.CHECK)
             answer = self._asked()
             self._turn += 1
-            if answer != HIT and dealer >= rules.DEALER_STANDS:
+            self._upset_by = (Item.SHOW, Item.PROMPT) if self._is_guessing else ()
+            dealer_draws = dealer < rules.DEALER_STANDS
+            if answer == STAND and not dealer_draws:
                 return self._finish(rules.compared_ending(player, dealer), Item.CLOSEST)
-            self._see(
-                {PLAYER: int(answer == HIT), DEALER: int(dealer < rules.DEALER_STANDS)}, answer
-            )
+            self._see({PLAYER: int(answer == HIT), DEALER: int(dealer_draws)}, answer)
 
     # What there is to go on
 
@@ -101,197 +77,214 @@ class _Referee:
 
     @property
     def _is_over(self) -> bool:
-        return self._turn == len(self.game.answers)
+        return self._turn == len(self._game.answers)
 
     def _totals(self) -> tuple[int, int]:
         """The program's own, so that a wrong total is not charged again for what follows."""
         player, dealer = (
-            sum(it.cards) if it.total is None else it.total for it in self._hands.values()
+            sum(hand.cards) if hand.total is None else hand.total for hand in self._hands.values()
         )
         return player, dealer
 
     def _state(self) -> str:
         return "with the player on {} and the dealer on {}".format(*self._totals())
 
+    def _closing_words(self) -> str:
+        """The result follows the hands, unless they are shown again after it."""
+        screen = self._screen
+        if not read_ending(screen.after):
+            earlier = plain(self._game.screens[self._turn]) if self._turn else screen.between
+            if read_ending(earlier, hints=False):
+                return earlier
+        return screen.after
+
     def _fault(
         self,
-        suspects: tuple[Item, ...],
+        suspects: Suspects,
         expected: str,
         actual: str,
         swap: tuple[Ending, Ending] | None = None,
     ) -> _Stop:
-        if self._longest >= _LONG_HAND:
+        if self._has_wrong_total and suspects[0] in _DECISIONS:
+            suspects = (*suspects, Item.TOTALS)
+        if self._is_guessing and suspects[0] in _DECISIONS and Item.SHOW not in suspects:
+            self.verdict.unclear[suspects[0]] = (
+                f"if the hands that it does not show are dealt as the handout says, then "
+                f"{expected}; but {actual}"
+            )
+            return _Stop()
+        if suspects[0] not in (Item.SHOW, Item.TOTALS):
+            suspects = (*suspects, *self._upset_by)
+        if self._longest >= LONG_HAND and Item.ARRAYS not in suspects:
             suspects = (Item.ARRAYS, *suspects)
-        self.faults.append(Fault(suspects, expected, actual, self.game, swap))
+        self.verdict.faults.append(Fault(suspects, expected, actual, self._game, swap))
         return _Stop()
 
     def _require_health(self, expected: str) -> None:
         """If the game is over, it must at least have exited."""
-        status = self.game.result.status
-        if (
-            self._is_over
-            and (status == STOPPED_BY_LIMIT or status > KILLED_BY_SIGNAL)
-            and self.game.result.stderr
-        ):
-            suspects: tuple[Item, ...] = (
-                (Item.LOOP,) if status == STOPPED_BY_LIMIT else (Item.CRASH,)
-            )
-            if read_ending(self._screen.after, hints=False):
-                suspects = (Item.MESSAGE, *suspects)
-            if _CALL_CODES.search(self.game.result.stderr):
-                suspects = (*suspects, Item.CONVENTION)
-            raise self._fault(
-                suspects, expected, "it never ends" if status == STOPPED_BY_LIMIT else "it crashes"
-            )
+        result = self._game.result
+        if not self._is_over or not (has_hung(result) or has_crashed(result)):
+            return
+        suspects: Suspects = (Item.LOOP,) if has_hung(result) else (Item.CRASH,)
+        if not self._held[PLAYER]:
+            suspects = (*suspects, Item.SHUFFLE)
+        elif stated_endings(self._screen.after):
+            suspects = (Item.MESSAGE, *suspects)
+        if _CALL_CODES.search(result.stderr):
+            suspects = (*suspects, Item.CONVENTION)
+        raise self._fault(suspects, expected, "it never ends" if has_hung(result) else "it crashes")
 
-    def note_crash(self) -> None:
-        if self.game.result.status < STOPPED_BY_LIMIT:
-            self.proven.add(Item.CRASH)
+    # Showing and dealing
 
-    # The steps of a round
-
-    def _see(self, draws: dict[str, int], answer: str) -> None:
+    def _see(self, draws: Counts, answer: str) -> None:
         """The hands must be shown again, with `draws` more cards."""
-        step = {"": "at the start", HIT: "after a hit"}.get(answer, "after a stand")
-        expected = f"{step}, {self._state() + ', ' if answer else ''}" + _describe(draws)
-        wanted = {owner: len(hand.cards) + draws[owner] for owner, hand in self._hands.items()}
+        step = f"after a {'hit' if answer == HIT else 'stand'}, {self._state()}"
+        expected = f"{step if answer else 'at the start'}, {_describe(draws)}"
+        wanted = {owner: self._held[owner] + draws[owner] for owner in draws}
         self._longest = max(wanted.values())
         if self._longest > rules.PROMISED_HAND:
             raise _Stop
-        shown = {owner: hands[-1] for owner, hands in self._screen.hands.items() if hands}
+        screen = self._screen
+        if _CARD_AS_TEXT.search(self._game.screens[self._turn]) and self._longest >= LONG_HAND:
+            if not _CARD_AS_TEXT.search(self._game.screens[0]):
+                raise self._fault((Item.ARRAYS, Item.SHOW), expected, "a card overwrites its text")
+        shown = screen.scraps | {owner: each[-1] for owner, each in screen.hands.items() if each}
         if len(shown) < len(draws):
             self._require_health(expected)
-            shown = self._fill_in(shown, wanted, expected, answer)
-        elif all(hand.total is not None for hand in shown.values()):
-            self.proven.add(Item.SHOW)
+            shown |= self._fill_in(shown, wanted, expected, answer)
+        elif any(hand.total is None for hand in shown.values()):
+            self._fault((Item.SHOW,), "each hand is shown with its total", "a total is missing")
         else:
-            self._fault((Item.SHOW,), "each hand with its total", "a total is missing")
-        self._check_cards(shown, draws, expected, answer)
-        self._hands = {owner: shown[owner] for owner in self._hands}
-        for owner, (cards, total) in shown.items():
-            if total not in (None, sum(cards)):
-                spelled = " ".join(map(str, cards))
-                self._fault(
-                    (Item.TOTALS,),
-                    f"the {owner}'s {spelled} make {sum(cards)}",
-                    f"it shows {total}",
-                )
-            elif total is not None:
-                self.proven.add(Item.TOTALS)
+            self.verdict.proven.add(Item.SHOW)
+        held = {owner: self._count(owner, hand, wanted[owner]) for owner, hand in shown.items()}
+        self._check_kept(shown)
+        self._check_draws(shown, held, draws, expected, answer)
+        self._check_supply(shown[PLAYER].cards, shown[DEALER].cards)
+        self._hands, self._held = {owner: shown[owner] for owner in draws}, held
+        self._check_totals()
+        self.verdict.proven |= {Item.DEALING, Item.ARRAYS, Item.TOTALS}
+        if answer:
+            self.verdict.proven.add(Item.LOOP)
 
     def _fill_in(
-        self, shown: dict[str, Hand], wanted: dict[str, int], expected: str, answer: str
+        self, shown: dict[str, Hand], wanted: Counts, expected: str, answer: str
     ) -> dict[str, Hand]:
         """A hand is missing. If we rigged the deck, we know it anyway."""
-        if not shown and not answer:
-            if re.search(r"\d", re.sub(r"\b(?:21|[01])\b", "", self.game.screens[0])):
-                self.unclear[Item.SHOW] = "no hand could be made out in what it prints"
-                raise _Stop
-            raise self._fault((Item.SHOW,), "both hands are shown at the start", "neither is")
-        if not shown and self._is_over:
-            suspects = (
-                (Item.CHECK, Item.PROMPT, Item.LOOP, Item.SHOW) if answer == HIT else (Item.LOOP,)
-            )
-            raise self._fault(suspects, expected, "the game ends without showing the hands again")
-        if sum(len(hand.cards) for hand in shown.values()) == sum(wanted.values()):
+        missing = [owner for owner in wanted if owner not in shown]
+        dealt = self._game.dealt or {}
+        known = {owner: Hand(cards[: wanted[owner]]) for owner, cards in dealt.items()}
+        has_ended = self._is_over and (answer or stated_endings(self._screen.after))
+        is_unread = _has_unread_numbers(self._game.screens[self._turn], shown)
+        if not shown and has_ended and not (is_unread and (self._is_guessing or not answer)):
+            suspects = for_an_unseen_end(known, answer, read_ending(self._screen.after))
+            stop = self._fault(suspects, expected, "the game ends without showing those hands")
+            if suspects[0] is not Item.CHECK:
+                raise stop
+        elif answer and not shown and _is_a_refusal(self._screen.after):
+            raise self._fault((Item.PROMPT,), expected, "it does not accept the answer")
+        elif is_unread:
+            self.verdict.unclear[Item.SHOW] = "the hands could not be made out in what it prints"
+        elif sum(len(hand.cards) for hand in shown.values()) == sum(wanted.values()):
             raise self._fault((Item.DEALING,), expected, "one hand has all the cards")
-        missing = " and ".join(f"the {owner}'s" for owner in wanted if owner not in shown)
-        stop = self._fault((Item.SHOW,), "both hands are shown in every round", f"{missing} is not")
-        if self.game.dealt is None:
-            raise stop
-        return {
-            owner: Hand(cards[: wanted[owner]]) for owner, cards in self.game.dealt.items()
-        } | shown
+        else:
+            absent = f"the {missing[0]}'s is not" if shown else "neither is"
+            suspects = (Item.PROMPT, Item.SHOW) if answer == HIT and not shown else (Item.SHOW,)
+            self._fault(suspects, "both hands are shown in every round", absent)
+        if not known or any(len(known[owner].cards) < wanted[owner] for owner in missing):
+            raise _Stop
+        self._is_guessing = True
+        return {owner: known[owner] for owner in missing}
 
-    def _check_cards(
-        self, shown: dict[str, Hand], draws: dict[str, int], expected: str, answer: str
+    def _count(self, owner: str, hand: Hand, wanted: int) -> int:
+        """How many cards a hand holds. Its total gives away any that are not shown."""
+        before = self._hands[owner].total or 0
+        has_grown = wanted == self._held[owner] or (hand.total or 0) > before
+        if len(hand.cards) < wanted and has_grown and (hand.total or 0) > sum(hand.cards):
+            expected = f"all {wanted} of the {owner}'s cards are shown"
+            self._fault((Item.SHOW,), expected, f"it shows {len(hand.cards)}")
+            return wanted
+        return len(hand.cards)
+
+    def _check_draws(
+        self, shown: dict[str, Hand], held: Counts, draws: Counts, expected: str, answer: str
     ) -> None:
-        drawn = {
-            owner: len(shown[owner].cards) - len(hand.cards) for owner, hand in self._hands.items()
-        }
-        if sum(shown[PLAYER].cards) > rules.GOAL and not drawn[DEALER] and answer:
+        drawn = {owner: held[owner] - self._held[owner] for owner in draws}
+        if answer and sum(shown[PLAYER].cards) > rules.GOAL and not drawn[DEALER]:
             drawn[DEALER] = draws[DEALER]  # once the player is bust, the dealer's card is moot
-        if drawn != draws:
-            if not answer or sum(drawn.values()) == sum(draws.values()):
-                suspects: tuple[Item, ...] = (Item.DEALING, Item.PROMPT, Item.ARRAYS)
-            elif drawn[PLAYER] == draws[PLAYER]:
-                suspects = (Item.LOOP, Item.DEALING) if drawn[DEALER] <= 0 else (Item.LOOP,)
-            elif drawn[PLAYER] in (0, 1):
-                suspects = (Item.PROMPT, Item.DEALING)
-            else:
-                suspects = (Item.DEALING,)
-            raise self._fault(suspects, expected, _describe(drawn))
+        if drawn == draws:
+            return
+        earlier = self._screen.hands[PLAYER][:-1]
+        if not answer and any(len(hand.cards) == draws[PLAYER] for hand in earlier):
+            expected = "after the opening hands, it waits for a hit or a stand"
+            self._fault((Item.PROMPT, Item.LOOP), expected, "it plays on by itself")
+        else:
+            suspects = for_wrong_draws(draws, drawn, answer)
+            self._fault(suspects, expected, _describe(drawn))
+            self._upset_by = suspects
+
+    def _check_kept(self, shown: dict[str, Hand]) -> None:
         for owner, before in self._hands.items():
             if Counter(before.cards) - Counter(shown[owner].cards):
-                was, now = (" ".join(map(str, hand.cards)) for hand in (before, shown[owner]))
-                raise self._fault(
-                    (Item.ARRAYS,), f"the {owner} keeps {was}", f"the hand becomes {now}"
-                )
-        if extra := Counter(shown[PLAYER].cards + shown[DEALER].cards) - Counter(rules.DECK):
-            suspects = (Item.DEALING, Item.SHUFFLE, Item.ARRAYS)
-            raise self._fault(
-                suspects,
-                "each card of the deck is dealt at most once",
-                f"there is a {min(extra)} too many",
-            )
-        if answer:
-            self.proven |= {Item.DEALING, Item.ARRAYS, Item.LOOP, *[Item.PROMPT] * (answer == HIT)}
+                was, now = _spell(before), _spell(shown[owner])
+                raise self._fault((Item.ARRAYS,), f"the {owner} keeps {was}", f"it becomes {now}")
+
+    def _check_supply(self, player: tuple[int, ...], dealer: tuple[int, ...]) -> None:
+        if extra := Counter(player + dealer) - self._game.supply:
+            card = min(extra)
+            actual = f"one {card} too many" if card in rules.DECK else f"a {card}, which is no card"
+            suspects = for_extra_cards(player, dealer)
+            self._fault(suspects, "no card is dealt twice", f"there is {actual}")
+
+    def _check_totals(self) -> None:
+        for owner, hand in self._hands.items():
+            if len(hand.cards) == self._held[owner] and hand.total not in (None, sum(hand.cards)):
+                expected = f"the {owner}'s {_spell(hand)} make {sum(hand.cards)}"
+                self._fault((Item.TOTALS,), expected, f"it shows {hand.total}")
+                self._has_wrong_total = True
+
+    # Asking and ending
 
     def _asked(self) -> str:
         expected = f"{self._state()}, the player is asked to hit or stand"
         if self._is_over:
             self._require_health(expected)
-            ending = read_ending(self._screen.after)
-            stood = self.game.answers[-1:] not in ([], [HIT])
-            if ending is None:
-                suspects: tuple[Item, ...] = (Item.LOOP, Item.CHECK, Item.PROMPT)
-            elif stood:
-                suspects = (Item.LOOP, Item.CHECK)
-            else:
-                suspects = (Item.CHECK,) if not self.game.answers else (Item.CHECK, Item.LOOP)
-            raise self._fault(
-                suspects,
-                expected,
-                f"the game ends in {ending.value}" if ending else "the game ends",
-            )
+            ending = read_ending(self._closing_words())
+            suspects = for_an_early_end(ending, self._game.answers)
+            actual = f"the game ends in {ending.value}" if ending else "the game ends"
+            raise self._fault(suspects, expected, actual)
         if not re.search("[a-z?]", self._screen.after):
             self._fault((Item.PROMPT,), expected, "it waits for input without asking")
-        return self.game.answers[self._turn]
+        self.verdict.proven.add(Item.PROMPT)
+        return self._game.answers[self._turn]
 
-    def _finish(self, ending: Ending, item: Item) -> None:
-        standing = ", both standing" if item is Item.CLOSEST else ""
+    def _finish(self, ending: Ending, decider: Item) -> None:
+        standing = ", both standing" if decider is Item.CLOSEST else ""
         expected = f"{self._state()}{standing}, the game ends in {ending.value}"
-        said = read_ending(self._screen.after, hints=self._is_over)
-        if not self._is_over and said is None:
-            suspects = (
-                (Item.CHECK,) if item is Item.CHECK else (Item.LOOP, Item.PROMPT, Item.CLOSEST)
-            )
-            raise self._fault(suspects, expected, "play goes on")
-        if item is Item.CLOSEST and self._has_drawn():
-            self._see({PLAYER: 0, DEALER: 0}, rules.STAND)
-        if said is not None and said is not ending:
-            raise self._fault((item,), expected, f"it announces {said.value}", (ending, said))
-        self.proven |= {item} if said else set()
-        self.announced = said
+        if decider is Item.CLOSEST and self._has_drawn():
+            self._see({PLAYER: 0, DEALER: 0}, STAND)
+            raise _Stop
+        words = self._closing_words()
+        stated = stated_endings(words)
+        said = stated[0] if stated else read_ending(words, hints=self._is_over)
+        if said is None and not self._is_over:
+            blamed = (Item.CHECK,) if decider is Item.CHECK else (Item.LOOP, Item.PROMPT, decider)
+            raise self._fault(blamed, expected, "play goes on")
+        if said and said is not ending:
+            raise self._fault((decider,), expected, f"it announces {said.value}", (ending, said))
+        if said:
+            self.verdict.proven |= {decider, Item.LOOP}
         self._require_health(expected)
-        self.proven.add(Item.CRASH)
-        words = " ".join(self._screen.after.split())[:80]
         if not self._is_over:
-            self._fault(
-                (Item.MESSAGE, Item.LOOP),
-                "the program exits after its result",
-                "it asks for more input",
-            )
-        elif said is None and re.search("[a-z]", words):
-            self.unclear[item] = self.unclear[Item.MESSAGE] = (
-                f"{expected}, and it is not clear that {words!r} says so"
-            )
-        elif said is None:
-            self._fault((Item.MESSAGE,), expected, "no result is printed")
-        elif self.game.result.service != _EXIT:
+            expected = "the program exits after its result"
+            raise self._fault((Item.MESSAGE, Item.LOOP), expected, "it asks for more input")
+        if len(stated) > 1:
+            self._fault((Item.MESSAGE, decider), expected, f"it also announces {stated[1].value}")
+        if self._game.result.service != _EXIT:
             self._fault((Item.MESSAGE,), "it exits by syscall 10", "it ends in another way")
-        else:
-            self.proven.add(Item.MESSAGE)
+        lines = (" ".join(re.findall(r"[^\W\d_]+", line)) for line in words.splitlines())
+        close = Close(ending, decider, frozenset(filter(None, lines)), bool(said), expected)
+        self.verdict.close = close
+        self.verdict.proven |= {Item.MESSAGE, Item.LOOP}
 
     def _has_drawn(self) -> bool:
         return any(
@@ -300,7 +293,23 @@ class _Referee:
         )
 
 
-def _describe(draws: dict[str, int]) -> str:
+def _is_a_refusal(text: str) -> bool:
+    return not text.strip() or bool(re.search("invalid|not valid|try again|not an option", text))
+
+
+def _has_unread_numbers(text: str, shown: dict[str, Hand]) -> bool:
+    """Whether the missing hand may be there in a form that we cannot read."""
+    numbers = Counter(int(each) for each in re.findall(r"\d{1,12}", text[-6000:]))
+    for cards, total in shown.values():
+        numbers -= Counter([*cards, total or 0])
+    return sum(times for each, times in numbers.items() if each not in _OFTEN_QUOTED) > 1
+
+
+def _spell(hand: Hand) -> str:
+    return " ".join(map(str, hand.cards))
+
+
+def _describe(draws: Counts) -> str:
     words = {0: "no card", 1: "one card"}
     return " and ".join(
         f"the {owner} gets {words.get(n, f'{n} cards')}" for owner, n in draws.items()

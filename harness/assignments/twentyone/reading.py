@@ -5,20 +5,33 @@ from typing import NamedTuple
 
 PLAYER, DEALER = "player", "dealer"
 _MAX_TEXT = 6000  # between two questions; a banner is far shorter
+_HIGHEST_CARD = 11
 
-THEM = r"dealer|house|banker|computer|cpu|opponent"
-US = r"player|you|user"
-_OWNER = re.compile(rf"\b(?:({THEM})|{US})(?:'?s|r)?\b(?: ?1\b(?='|:| hand))?")
-_NUMBER = r"(?<![\w.])-?\d{1,10}(?![\w/]|\.\d)"
-_BETWEEN_CARDS = r"[ \t,+|;\[\]]|-(?=[ \t])|and\b|\)[ ,]*\(|\n(?=[ \t]*\d+[ \t]*\n)"
-_RUN = re.compile(rf"{_NUMBER}(?:(?:{_BETWEEN_CARDS}){{1,12}}{_NUMBER})+")
-_TOTAL_WORD = r"total|sum|score|value|points|count|worth"
+THEM = r"dealer|house|banker|bank|computer|cpu|opponent|croupier"
+US = r"player|you|user|human"
+_OWNER = re.compile(
+    rf"\b(?:(?P<dealer>{THEM}|d(?= ?:))|(?P<player>{US}|p(?= ?:))|my|i(?= have))"
+    r"(?:'?s|r)?(?:\b|(?=hand|cards|_))(?: ?1\b(?='|:| hand))?"
+)
+_NUMBER = r"(?<![\w.])-?\d{1,10}(?!\w|/\d|\.\d)"
+_BETWEEN_CARDS = r"[ \t,+|;/\[\]-]|and\b|\)[ ,]*\(|\n(?=[ \t]*\d+[ \t]*(?:\n|=))"
+_RUN = re.compile(rf"{_NUMBER}(?:(?:{_BETWEEN_CARDS}){{1,12}}?{_NUMBER})+")
+_TOTAL_WORD = r"total|totall|sum|score|value|points|count|worth|equal|adds? up|makes?"
 _MARKED_TOTAL = re.compile(
-    rf"(?:=|->|\b(?:{_TOTAL_WORD})(?:s|ing)?\b[a-z ]{{0,12}})[\s:=>(\[]*({_NUMBER})"
+    rf"(?:=|->|\b(?:{_TOTAL_WORD})(?:s|ing)?\b[a-z ]{{0,16}})[\s:=>(\[]*({_NUMBER})"
 )
 _BRACKETED_TOTAL = re.compile(
-    rf"[(\[<{{] *({_NUMBER})(?: [a-z]+)? *[)\]>}}]|({_NUMBER}) (?:points|total)|[:>] *({_NUMBER})"
+    rf"[(\[<{{] *({_NUMBER})(?:/21)?(?: [a-z]+)? *[)\]>}}]"
+    rf"|({_NUMBER}) (?:points|pts|total|in all)|[:>] *({_NUMBER})"
 )
+# All that may stand between an owner and cards that have no total to vouch for them.
+_PLAIN_LEAD = re.compile(
+    r"(?:[^a-z?!]|\b(?:hands?|cards?|ha(?:s|ve)|got|is|are|was|were|dealt|hold(?:s|ing)?|"
+    r"show(?:s|ing)?|current(?:ly)?|final|new|now|contains|the|following|of|ve)\b)*"
+)
+_SHORT_HAND = re.compile(rf"{_PLAIN_LEAD.pattern}?({_NUMBER})?[\s,\](]*")
+_KEY_FIRST = re.compile(r"(?<![\w'])(\w)\b[\])'\" =:.>-]+(?:(?:for|to|is) (?:a )?)?(hit|sta[ny])")
+_KEY_LAST = re.compile(r"\b(hit|sta[ny])d?[ (\[=:'\"-]+(?:(?:press|type|enter) )?(\w)\b")
 
 
 class Hand(NamedTuple):
@@ -27,39 +40,84 @@ class Hand(NamedTuple):
 
 
 class Screen(NamedTuple):
-    """What was printed between two questions: each owner's hands in order, then other words."""
+    """What was printed between two questions.
+
+    `hands` has each owner's in order, and `scraps` a total that came with one card or none.
+    `between` is the text from the first hand on, and `after` what follows the last.
+    """
 
     hands: dict[str, list[Hand]]
+    scraps: dict[str, Hand]
+    between: str
     after: str
 
 
+def plain(text: str) -> str:
+    return text[-_MAX_TEXT:].lower().replace("\u2019", "'").replace("\r", "")
+
+
 def read_screen(text: str) -> Screen:
-    text = text[-_MAX_TEXT:].lower().replace("\u2019", "'").replace("\r", "")
-    hands: dict[str, list[Hand]] = {PLAYER: [], DEALER: []}
-    owners = list(_OWNER.finditer(text))
-    done = 0
-    for owner, following in zip(owners, [*owners[1:], None], strict=False):
-        start, theirs = owner.end(), hands[DEALER if owner[1] else PLAYER]
-        chunk = text[start : following.start() if following else len(text)]
-        run = _RUN.search(chunk)
-        if run and _is_a_hand(chunk, run):
-            total, end = _total_near(chunk, run)
-            theirs.append(Hand(tuple(map(int, re.findall(_NUMBER, run[0]))), total))
-            done = start + end
-        elif theirs and theirs[-1].total is None:  # "Dealer's total: 14", on a line of its own
-            if marked := _MARKED_TOTAL.search(chunk.partition("\n")[0]):
+    text = re.sub(r"(?<=\d)[-/](?=\d)(?!21\b)", " ", plain(text))
+    hands: dict[str, list[Hand]] = {PLAYER: [], DEALER: [], "": []}
+    scraps: dict[str, Hand] = {}
+    first = done = 0
+    for owner, start, end in _mentions(text):
+        chunk, theirs = text[start:end], hands[owner]
+        if found := _hand_in(chunk):
+            theirs.append(found[0])
+            done = start + found[1]
+            first = first or done
+        elif marked := _MARKED_TOTAL.search("\n".join(chunk.split("\n")[:2])):
+            if theirs and theirs[-1].total is None:  # "Dealer's total: 14", on a line of its own
                 theirs[-1] = theirs[-1]._replace(total=int(marked[1]))
                 done = start + marked.end()
-    return Screen(hands, text[done:])
+            elif owner and (short := _short_hand(chunk, marked)):
+                scraps[owner] = short
+    _adopt(hands, text)
+    return Screen(hands, scraps, text[first:], text[done:])
 
 
-def _is_a_hand(chunk: str, run: re.Match[str]) -> bool:
-    """Not a sentence that happens to hold numbers, such as "you may type 0, 1"."""
+def _mentions(text: str) -> list[tuple[str, int, int]]:
+    """Each owner that is named, and the span up to the next. "My" may be either, and is ""."""
+    found = list(_OWNER.finditer(text))
+    ends = [*(each.start() for each in found[1:]), len(text)]
+    return [(each.lastgroup or "", each.end(), end) for each, end in zip(found, ends, strict=False)]
+
+
+def _adopt(hands: dict[str, list[Hand]], text: str) -> None:
+    """If only one owner is named, a hand under another name, such as "my", is the other's."""
+    strays = hands.pop("")
+    missing = [owner for owner, theirs in hands.items() if not theirs]
+    if len(missing) != 1:
+        return
+    if not strays:
+        lines = [line for line in text.splitlines() if not _OWNER.search(line)]
+        strays = [found[0] for found in map(_hand_in, lines) if found and found[0].total]
+        for hand in (*hands[PLAYER], *hands[DEALER]):
+            if hand in strays:  # it is on the line after its owner's name
+                strays.remove(hand)
+    hands[missing[0]] = strays
+
+
+def _hand_in(chunk: str) -> tuple[Hand, int] | None:
+    """A hand and where it ends; not a sentence that holds numbers, such as "you may type 0, 1"."""
+    run = _RUN.search(chunk)
+    if run is None:
+        return None
     lead = chunk[: run.start()]
-    is_prose = len(re.findall("[a-z]+", lead)) > 5 or re.search(
-        r"[?!.]|draw|drew|dealt|stand|hit", lead
-    )
-    return not is_prose and lead.count("\n") < 3
+    total, end = _total_near(chunk, run)
+    is_near = lead.count("\n") < 4 and len(re.findall("[a-z]+", lead)) < 8
+    if not is_near or (total is None and not _PLAIN_LEAD.fullmatch(lead)):
+        return None
+    return Hand(tuple(map(int, re.findall(_NUMBER, run[0]))), total), end
+
+
+def _short_hand(chunk: str, total: re.Match[str]) -> Hand | None:
+    lead = _SHORT_HAND.fullmatch(chunk[: total.start()])
+    if lead is None:
+        return None
+    hand = Hand((int(lead[1]),) if lead[1] else (), int(total[1]))
+    return hand if sum(hand.cards) <= min(int(total[1]), _HIGHEST_CARD) else None
 
 
 def _total_near(chunk: str, run: re.Match[str]) -> tuple[int | None, int]:
@@ -69,31 +127,48 @@ def _total_near(chunk: str, run: re.Match[str]) -> tuple[int | None, int]:
     if not marked or re.search("stand|hit", rest[: marked.end()]):
         marked = _BRACKETED_TOTAL.search(rest.partition("\n")[0])
     if marked:
-        return int(next(filter(None, marked.groups()))), run.end() + marked.end()
+        return _number_of(marked), run.end() + marked.end()
     lead = chunk[: run.start()]
     marked = _MARKED_TOTAL.search(lead) or _BRACKETED_TOTAL.search(lead)
-    return (int(next(filter(None, marked.groups()))) if marked else None), run.end()
+    return (_number_of(marked) if marked else None), run.end()
+
+
+def _number_of(match: re.Match[str]) -> int:
+    return int(next(filter(None, match.groups())))
 
 
 def read_screens(texts: list[str]) -> list[Screen]:
     """A whole game. If every hand ends in what could be its total, unmarked, then it is one."""
     screens = [read_screen(text) for text in texts]
-    bare = [
-        hand
-        for each in screens
-        for hands in each.hands.values()
-        for hand in hands
-        if hand.total is None
-    ]
+    lists = [hands for screen in screens for hands in screen.hands.values()]
     if all(
-        len(cards) > 2 and (cards[-1] > 11 or cards[-1] == sum(cards[:-1])) for cards, _ in bare
+        _may_end_in_total(hand.cards) for hands in lists for hand in hands if hand.total is None
     ):
-        for hands in (hands for each in screens for hands in each.hands.values()):
-            hands[:] = [
-                Hand(it.cards[:-1], it.cards[-1]) if it.total is None else it for it in hands
-            ]
+        for hands in lists:
+            hands[:] = map(_with_total, hands)
     return screens
+
+
+def _may_end_in_total(numbers: tuple[int, ...]) -> bool:
+    *cards, last = numbers
+    return len(cards) > 1 and (last > _HIGHEST_CARD or last == sum(cards))
+
+
+def _with_total(hand: Hand) -> Hand:
+    return Hand(hand.cards[:-1], hand.cards[-1]) if hand.total is None else hand
 
 
 def player_hand(text: str) -> Hand | None:
     return next(reversed(read_screens([text])[0].hands[PLAYER]), None)
+
+
+def read_keys(prompt: str) -> tuple[str, str] | None:
+    """What a prompt says to type for a stand and for a hit, if that is beyond doubt."""
+    prompt = plain(prompt)
+    readings = set()
+    for pairs in (_KEY_FIRST.findall(prompt), [each[::-1] for each in _KEY_LAST.findall(prompt)]):
+        stand = {key for key, word in pairs if word != "hit"}
+        hit = {key for key, word in pairs if word == "hit"}
+        if len(stand) == len(hit) == 1 and stand != hit:
+            readings.add((stand.pop(), hit.pop()))
+    return readings.pop() if len(readings) == 1 else None

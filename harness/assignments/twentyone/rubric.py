@@ -31,7 +31,7 @@ def call_errors(table: Table, submission: Path) -> str | None:
 
 @pytest.fixture(scope="module")
 def casebook(table: Table, call_errors: str | None) -> Casebook:
-    return Casebook(table, convention_is_broken=bool(call_errors))
+    return Casebook(table, call_errors)
 
 
 @pytest.fixture

@@ -1,49 +1,35 @@
-"""Playing a submission: by seed, or with a rigged deck."""
+"""Playing a submission, and looking at its deck."""
 
 import contextlib
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.assignments.evidence import DECK_SIZE, find_deck, replay_command
+from harness.assignments.decks import DECK_SIZE, Deck, Memory, Window, find_deck, labelled_decks
+from harness.assignments.evidence import Patience, has_hung, replay_command
 from harness.assignments.twentyone import rules
-from harness.assignments.twentyone.judge import Game
-from harness.assignments.twentyone.reading import DEALER, PLAYER, player_hand, read_screens
+from harness.assignments.twentyone.reading import player_hand, read_keys, read_screens
+from harness.assignments.twentyone.record import Game
 from harness.assignments.twentyone.rules import HIT, STAND
-from harness.diagnostics import STOPPED_BY_LIMIT
 from harness.testing.lab import BuildOptions, Lab
+from harness.testing.results import Result
 
 COURSE_DIALECT = "pitt-2018"
 TAGS = tuple(range(1, DECK_SIZE + 1))
-_MAX_QUESTIONS = 30
-_QUICK, _PATIENT = 0.5, 3.0  # seconds for a game; the first that runs out is tried again
-_RIG_SEED = 1
+OPENING_CARDS = 4
+_LONGEST_GAME, _MAX_QUESTIONS = 12, 24  # between the two we hit, to end a game that drags on
+_MAX_GREETINGS = 2
+_MAX_PLACES = 300
 
 Strategy = Callable[[int, str], str]  # from the question's number and the screen to an answer
 
 
-class Case(NamedTuple):
-    """The cards that each side is to get, and the player's answers. After those it stands."""
+class Sighting(NamedTuple):
+    """The places that looked like a deck once the opening hands were dealt."""
 
-    player: tuple[int, ...]
-    dealer: tuple[int, ...]
-    answers: str = ""
-
-
-class _Habit(NamedTuple):
-    """How a program deals: who gets the first four cards, who draws first, and from where."""
-
-    opening: str
-    turn: str
-    from_top: bool
-
-
-_HABITS = [
-    _Habit(*each)
-    for each in itertools.product(("PDPD", "DPDP", "PPDD", "DDPP"), ("PD", "DP"), (True, False))
-]
-_CALIBRATION = Case((1, 2, 5), (3, 4, 6), HIT)
+    decks: dict[Deck, list[int]]
+    has_failed: bool  # before it showed a hand
 
 
 def stand_at(total: int) -> Strategy:
@@ -55,124 +41,114 @@ def stand_at(total: int) -> Strategy:
     return choose
 
 
+def scripted(answers: str) -> Strategy:
+    return lambda number, _: answers[number : number + 1] or STAND
+
+
 class Table:
     def __init__(self, asm: Lab, program: Path) -> None:
         self._asm, self._program = asm, program
-        self.image = asm.image(program, **(options := _options(asm, program)))
-        self._options = options
+        self._options = _options(asm, program)
+        self.image = asm.image(program, **self._options)
         self.deck = find_deck(self.image, lambda cards: sorted(cards) == sorted(rules.DECK))
-        self.hangs = 0
-        self._sources: list[
-            int
-        ] = []  # for each slot, where the rigging seed's shuffle takes it from
-        self._habit: _Habit | None = None
+        self.patience = Patience()
+        self.offered_keys: tuple[str, str] | None = None  # by the prompt, for a stand and a hit
+        self._keys = {STAND: STAND, HIT: HIT}
+        self._greetings = 0  # questions before the deal, such as "enter 1 to start"
 
-    def play(
-        self, seed: int, strategy: Strategy, memory: Mapping[str | int, bytes] | None = None
-    ) -> Game:
-        game = self._play(seed, strategy, memory, _QUICK)
-        if game.result.status == STOPPED_BY_LIMIT and not self.hangs:
-            game = self._play(seed, strategy, memory, _PATIENT)
-        self.hangs += game.result.status == STOPPED_BY_LIMIT
-        return game
+    def learn_manners(self) -> None:
+        """Learn what the program asks before it deals, and which keys its prompt offers."""
+        games = (self.play(seed, scripted(HIT * _MAX_GREETINGS)) for seed in range(1, 6))
+        game = next((each for each in games if each.answers or each.result.stderr), None)
+        if game is None:
+            return
+        screens = read_screens(game.screens[: _MAX_GREETINGS + 1])
+        first = next((n for n, each in enumerate(screens) if any(each.hands.values())), 0)
+        sizes = [len(hands[-1].cards) for hands in screens[first].hands.values() if hands]
+        if first and sizes == [2, 2] and not screens[0].scraps:
+            self._greetings = first
+            game = self.play(1, scripted(""))
+        if game.answers:
+            self.offered_keys = read_keys(read_screens(game.screens[:1])[0].after)
+        if self.offered_keys and set(self.offered_keys) != {STAND, HIT}:
+            self._keys = dict(zip((STAND, HIT), self.offered_keys, strict=True))
 
-    def _play(
-        self,
-        seed: int,
-        strategy: Strategy,
-        memory: Mapping[str | int, bytes] | None,
-        timeout: float,
-    ) -> Game:
-        cuts, answers = [0], list[str]()
+    def play(self, seed: int, strategy: Strategy, cards: Sequence[int] | None = None) -> Game:
+        """`cards` take the place of the deck that the program declares."""
+        memory: Memory = {}
+        if self.deck and cards:
+            memory = {self.deck.name: self.deck.encode(cards, self.image)}
+        cuts, answers, typed = [0], list[str](), list[str]()
 
         def answer(output: str) -> str | None:
-            if len(answers) == _MAX_QUESTIONS:
+            if len(typed) == _MAX_QUESTIONS:
                 return None
-            answers.append(strategy(len(answers), output[cuts[-1] :]))
+            if len(typed) < self._greetings:
+                typed.append(HIT)
+                return HIT
+            drags_on = len(answers) >= _LONGEST_GAME
+            answers.append(HIT if drags_on else strategy(len(answers), output[cuts[-1] :]))
             cuts.append(len(output))
-            return answers[-1]
+            typed.append(self._keys[answers[-1]])
+            return typed[-1]
 
-        result = self._asm.run(
-            self._program,
-            stdin=answer,
-            seed=seed,
-            memory=memory,
-            sleep=False,
-            timeout=timeout,
-            **self._options,
-        )
-        screens = [
-            result.stdout[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)
-        ]
+        def attempt(timeout: float) -> Result:
+            del cuts[1:], answers[:], typed[:]
+            return self._run(stdin=answer, seed=seed, memory=memory, timeout=timeout)
+
+        result = self.patience.run(attempt)
+        ends = [*cuts[1:], len(result.stdout)]
+        screens = [result.stdout[start:end] for start, end in zip(cuts, ends, strict=True)]
         flags = [f"--dialect={self._options['dialect']}"] if self._options else []
-        flags += ["--timeout=5"] * (result.status == STOPPED_BY_LIMIT)
-        return Game(
-            screens, answers, result, replay_command(self._program, seed, answers, memory, flags)
-        )
+        flags += ["--timeout=5"] * has_hung(result)
+        command = replay_command(self._program, seed, typed, memory, flags)
+        return Game(screens, answers, result, command, typed[self._greetings :])
 
-    def shuffled(
-        self, seed: int | None = None, random: Callable[[int], int] | None = None
-    ) -> list[int] | None:
-        """Number the cards 1 to 52, and give their order when the program first stops."""
-        tags = self.deck.encode(TAGS, self.image) if self.deck else None
-        memory: dict[str | int, bytes | bytearray] = (
-            {self.deck.name: tags} if self.deck and tags else {}
-        )
-        seen: list[bytes] = []
+    def sight(
+        self, seed: int | None = None, chance: Callable[[], Callable[[int], int]] | None = None
+    ) -> Sighting:
+        """Number the declared cards 1 to 52, and look at memory when the first choice is due.
 
-        def look(_: str) -> str | None:
-            seen.append(bytes(tags or b""))
-            return STAND if len(seen) < _MAX_QUESTIONS else None
+        `chance` makes a function that answers for the random generator.
+        """
+        stacked = {self.deck: TAGS} if self.deck else {}
+        places = [*stacked, *list(labelled_decks(self.image))[:_MAX_PLACES]]
+        seen: list[dict[Deck, list[int]]] = []
 
-        with contextlib.suppress(AssertionError):  # it asked for numbers without end
-            self._asm.run(
-                self._program,
-                stdin=look,
-                seed=seed,
-                random=random,
-                memory=memory,
-                sleep=False,
-                timeout=_PATIENT,
-                **self._options,
+        def attempt(timeout: float) -> Result:
+            window, questions = Window(self.image, places, stacked), iter(range(_MAX_QUESTIONS))
+            seen.clear()
+
+            def answer(_: str) -> str | None:
+                number = next(questions, None)
+                if number == self._greetings:
+                    seen.append(window.look())
+                return None if number is None else self._keys[HIT]
+
+            random = chance() if chance else None
+            result = self._run(
+                stdin=answer, seed=seed, random=random, memory=window.memory, timeout=timeout
             )
-        return self.deck.decode(seen[0] if seen else tags or b"", self.image) if self.deck else None
+            seen.append(window.look())
+            return result
 
-    def learn_to_rig(self) -> bool:
-        """Learn what one seed's shuffle does to the deck, and how the program deals from it."""
-        order = self.shuffled(_RIG_SEED)
-        if order is None or sorted(order) != list(TAGS):
-            return False
-        self._sources = [tag - 1 for tag in order]
-        for self._habit in _HABITS:
-            screens = read_screens(self.play_case(_CALIBRATION).screens[:2])
-            seen = {
-                owner: hands[-1].cards
-                for each in screens
-                for owner, hands in each.hands.items()
-                if hands
-            }
-            wanted = {PLAYER: _CALIBRATION.player, DEALER: _CALIBRATION.dealer}
-            if seen and all(
-                cards in (wanted[owner], wanted[owner][:2]) for owner, cards in seen.items()
-            ):
-                return True
-            if self.hangs or not seen:
-                break
-        self._habit = _HABITS[0]  # the handout's way; a wrong guess only makes other games
-        return False
-
-    def play_case(self, case: Case) -> Game:
-        assert self.deck and self._habit
-        rigged = [0] * DECK_SIZE
-        for source, card in zip(self._sources, _stack(case, self._habit), strict=True):
-            rigged[source] = card
-        memory: dict[str | int, bytes] = {
-            self.deck.name: bytes(self.deck.encode(rigged, self.image))
+        try:
+            result = self.patience.run(attempt)
+        except AssertionError:  # it asked for numbers without end
+            return Sighting({}, has_failed=True)
+        highest = max(TAGS if self.deck else rules.DECK)
+        decks = {
+            deck: cards
+            for deck, cards in seen[0].items()
+            if deck == self.deck
+            or sum(1 <= card <= highest for card in cards) >= DECK_SIZE - OPENING_CARDS - 1
         }
-        game = self.play(
-            _RIG_SEED, lambda number, _: case.answers[number : number + 1] or STAND, memory
-        )
-        return game._replace(dealt={PLAYER: case.player, DEALER: case.dealer})
+        has_dealt = any(read_screens([result.stdout])[0].hands.values())
+        return Sighting(decks, has_failed=bool(result.stderr) and not has_dealt)
+
+    @property
+    def _run(self) -> Callable[..., Result]:
+        return functools.partial(self._asm.run, self._program, sleep=False, **self._options)
 
 
 def _options(asm: Lab, program: Path) -> BuildOptions:
@@ -182,19 +158,3 @@ def _options(asm: Lab, program: Path) -> BuildOptions:
             asm.image(program, dialect=COURSE_DIALECT)
             return {"dialect": COURSE_DIALECT}
     return {}
-
-
-def _stack(case: Case, habit: _Habit) -> Sequence[int]:
-    """A whole deck from which a correct program deals the case."""
-    hands = {"P": list(case.player), "D": list(case.dealer)}
-    top = [hands[owner].pop(0) for owner in habit.opening]
-    for answer in case.answers.ljust(rules.PROMISED_HAND, STAND):
-        drawing = (
-            owner for owner in habit.turn if hands[owner] and (owner == "D" or answer == HIT)
-        )
-        top += [hands[owner].pop(0) for owner in drawing]
-    rest = sorted(rules.DECK, reverse=True)
-    for card in top:
-        rest.remove(card)
-    rest = rest[1::2] + rest[::2]
-    return top + rest if habit.from_top else (top + rest)[::-1]

@@ -1,0 +1,41 @@
+"""Reading the winner, and any tallies, out of whatever words a submission prints."""
+
+import re
+from collections.abc import Collection
+
+NOBODY = -1
+_LAST_LINES = 3
+
+_NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4"}
+_NUMBER = r"(\d{1,9}|one|two|three|four)\b"
+_PLAYER = rf"\b(?:player|p)[ #:]*(?:number |no\. ?)?{_NUMBER}"
+_WINNER = re.compile(
+    rf"{_PLAYER}(?:(?!player).){{0,60}}?\b(?:wins?|won|winner|victor\w*)\b"
+    rf"|\b(?:winner|winning player|won by|congrat\w*|victory)\b\D{{0,25}}?{_NUMBER}"
+    rf"|^\W*{_NUMBER} (?:wins|won|is the winner)"
+)
+_NOBODY = re.compile(
+    r"\bno[ -]?(?:win|one\b|body|player)|\bnone\b|\b(?:a draw|tied?|not win|without a winner)\b"
+    r"|^\W*draw\W*$"
+)
+_TALLY = re.compile(r"\b(?:tally|total|sum)(?: is| now)*\W{0,4}?(-?\d{1,9})")
+
+
+def lines_of(output: str) -> list[str]:
+    return [line for line in output.lower().replace("\0", "").splitlines() if line.strip()]
+
+
+def read_winner(output: str, fixed: Collection[str] = ()) -> int | None:
+    """None if the last lines do not say. `fixed` lines, such as a banner, are in every game."""
+    lines = [line for line in lines_of(output[-1000:]) if line not in fixed][-_LAST_LINES:]
+    for line in reversed(lines):
+        if not _NOBODY.search(line) and (found := _WINNER.search(line)):
+            who = next(filter(None, found.groups()))
+            return int(_NUMBERS.get(who, who))
+    return NOBODY if any(map(_NOBODY.search, lines)) else None
+
+
+def read_tallies(output: str, fixed: Collection[str] = ()) -> list[int]:
+    """Those of the turns; not the goal, as a banner or the result may quote it."""
+    turns = (line for line in lines_of(output) if line not in fixed and not _NOBODY.search(line))
+    return [int(each) for line in turns for each in _TALLY.findall(line)]

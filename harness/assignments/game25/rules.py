@@ -1,0 +1,69 @@
+"""The rules of Card Game 25, and finding the reading of them that a program follows.
+
+The assignment leaves open which bits mean what and how the deck is dealt, so each is tried.
+"""
+
+import itertools
+import operator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from harness.assignments.decks import DECK_SIZE
+from harness.assignments.game25.reading import NOBODY
+
+GOAL = 25
+PLAYERS = (1, 2, 3, 4)
+_HAND = DECK_SIZE // len(PLAYERS)
+_FACE = 0xF
+
+_ONE_BY_ONE = tuple(range(DECK_SIZE))
+_IN_PILES = tuple(pile * _HAND + card for card in range(_HAND) for pile in range(len(PLAYERS)))
+_FROM_PILE_ENDS = tuple(slot + _HAND - 1 - 2 * (slot % _HAND) for slot in _IN_PILES)
+_ROUNDS_BACKWARDS = tuple(48 - turn // 4 * 4 + turn % 4 for turn in range(DECK_SIZE))
+_FORWARDS = (_ONE_BY_ONE, _IN_PILES, _FROM_PILE_ENDS, _ROUNDS_BACKWARDS)
+_ORDERS = (*_FORWARDS, *(order[::-1] for order in _FORWARDS))
+
+
+class Model(NamedTuple):
+    """A way to play a deck. `order` has the slot of each turn, and `rising` the suits that add."""
+
+    order: tuple[int, ...]
+    rising: tuple[int, ...]
+    goal: int = GOAL
+    or_more: bool = False
+
+    def winner(self, deck: Sequence[int]) -> int:
+        reaches = operator.ge if self.or_more else operator.eq
+        tally = 0
+        for turn, slot in enumerate(self.order):
+            face = deck[slot] & _FACE
+            tally += face if deck[slot] - face in self.rising else -face
+            if reaches(tally, self.goal):
+                return PLAYERS[turn % len(PLAYERS)]
+        return NOBODY
+
+
+def is_deck(cards: Sequence[int]) -> bool:
+    return len(set(cards)) == DECK_SIZE and looks_like_cards(cards)
+
+
+def looks_like_cards(cards: Sequence[int]) -> bool:
+    """A deck, or what a faulty shuffle has left of one."""
+    is_faces = all(1 <= card & _FACE <= _HAND and card < 256 for card in cards)
+    return is_faces and len(suits_of(cards)) <= 4 and len(set(cards)) > _HAND
+
+
+def suits_of(cards: Sequence[int]) -> set[int]:
+    return {card & ~_FACE for card in cards}
+
+
+def models(suits: set[int], goal: int = GOAL, or_more: bool = False) -> Iterator[Model]:
+    for order, rising in itertools.product(_ORDERS, itertools.combinations(sorted(suits), 2)):
+        yield Model(order, rising, goal, or_more)
+
+
+def wrong_models(suits: set[int]) -> Iterator[Model]:
+    for goal in sorted(range(GOAL - 10, GOAL + 11), key=lambda each: abs(each - GOAL)):
+        yield from models(suits, goal, or_more=True)
+        if goal != GOAL:
+            yield from models(suits, goal)

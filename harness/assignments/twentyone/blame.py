@@ -1,0 +1,135 @@
+"""From the verdicts of many games to the fewest items that explain them all."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from harness.assignments.twentyone.judge import judge
+from harness.assignments.twentyone.reading import DEALER, PLAYER, Screen, read_screens
+from harness.assignments.twentyone.record import Close, Fault, Game, Verdict
+from harness.assignments.twentyone.rules import HIT, STAND, Ending, Item
+
+_OTHER = {HIT: STAND, STAND: HIT, PLAYER: DEALER, DEALER: PLAYER}
+
+
+def assign(faults: Sequence[Fault], already: Iterable[Item] = ()) -> dict[Item, Fault]:
+    """Each item to charge, with its example. A fault that a charged item explains costs no more."""
+    blame: dict[Item, Fault] = {}
+    charged = set(already)
+    while left := [each for each in faults if charged.isdisjoint(each.suspects)]:
+        # Anything can go wrong in a long hand, so what short ones show is settled first.
+        left = [each for each in left if not _may_be_overflow(each)] or left
+        left = [each for each in left if len(each.suspects) == 1] or left
+        item = _likeliest(left)
+        blame[item] = next(each for each in left if each.suspects[0] is item)
+        charged.add(item)
+    return blame
+
+
+def _likeliest(faults: list[Fault]) -> Item:
+    """Of the first suspects, the one that explains most, and then the one most often first."""
+    firsts = [each.suspects[0] for each in faults]
+    return max(
+        dict.fromkeys(firsts),
+        key=lambda item: (sum(item in each.suspects for each in faults), firsts.count(item)),
+    )
+
+
+def _may_be_overflow(fault: Fault) -> bool:
+    return fault.suspects[0] is Item.ARRAYS and len(fault.suspects) > 1
+
+
+def faults_of(verdicts: Sequence[Verdict]) -> list[Fault]:
+    """A result that is never named rightly, however it comes about, is a wrong message."""
+    faults = [fault for verdict in verdicts for fault in verdict.faults]
+    named = {each.close.ending for each in verdicts if each.close and each.close.is_understood}
+    deciders: dict[tuple[Ending, Ending], set[Item]] = defaultdict(set)
+    for fault in faults:
+        if fault.swap and fault.swap[0] not in named:
+            deciders[fault.swap] |= {Item.CHECK, Item.CLOSEST}.intersection(fault.suspects)
+    return [
+        each._replace(suspects=(Item.MESSAGE,))
+        if each.swap and len(deciders[each.swap]) > 1
+        else each
+        for each in faults
+    ]
+
+
+def weigh_closing_words(verdicts: Sequence[Verdict]) -> None:
+    """Amend the verdicts whose last words were not understood, by comparing them with the rest.
+
+    Lines that follow every result are a farewell. If each result has other words of its own, the
+    decisions are right, and only the words need a person.
+    """
+    closes = [each.close for each in verdicts if each.close]
+    if not closes:
+        return
+    has_variety = len({each.ending for each in closes}) > 1
+    farewell = frozenset.intersection(*(each.lines for each in closes)) if has_variety else set()
+    meanings: dict[frozenset[str], set[Ending]] = defaultdict(set)
+    for each in closes:
+        meanings[each.lines].add(each.ending)
+    for verdict in verdicts:
+        if (close := verdict.close) and not close.is_understood:
+            _amend(verdict, close, sorted(close.lines - farewell), len(meanings[close.lines]) == 1)
+
+
+def _amend(verdict: Verdict, close: Close, words: list[str], is_consistent: bool) -> None:
+    if close.decider is Item.CHECK or (words and is_consistent):
+        verdict.proven.add(close.decider)
+    if not words:
+        fault = Fault((Item.MESSAGE,), close.expected, "no result is printed", verdict.game)
+        verdict.faults.append(fault)
+        return
+    doubt = f"{close.expected}, and it is not clear that {' / '.join(words)[:80]!r} says so"
+    verdict.unclear[Item.MESSAGE] = doubt
+    if not is_consistent:
+        verdict.unclear[close.decider] = doubt
+
+
+def _with_answers_reversed(game: Game) -> Verdict:
+    answers = [_OTHER[each] for each in game.answers]
+    return judge(game._replace(answers=answers, typed=game.typed or game.answers, dealt=None))
+
+
+def _with_names_swapped(game: Game) -> Verdict:
+    def swap(screen: Screen) -> Screen:
+        hands = {_OTHER[owner]: each for owner, each in screen.hands.items()}
+        scraps = {_OTHER[owner]: each for owner, each in screen.scraps.items()}
+        return screen._replace(hands=hands, scraps=scraps)
+
+    return judge(game._replace(dealt=None), [swap(each) for each in read_screens(game.screens)])
+
+
+def _with_one_hand_twice(game: Game) -> Verdict:
+    """With the other hand never in sight, such a game shows nothing more."""
+    screens = read_screens(game.screens)
+    is_copy = all(each.hands[PLAYER] == each.hands[DEALER] for each in screens)
+    return Verdict(game, proven={Item.CRASH}) if is_copy else judge(game)
+
+
+def _is_telling(game: Game) -> bool:
+    """Not a game without a choice, or with one card dealt over and over."""
+    hands = read_screens(game.screens[:1])[0].hands[PLAYER]
+    return bool(game.answers) and any(len(set(hand.cards)) > 1 for hand in hands)
+
+
+_MIX_UPS: tuple[tuple[Callable[[Game], Verdict], Item, str, str], ...] = (
+    (_with_answers_reversed, Item.PROMPT, "0 is a stand and 1 a hit", "it is the other way round"),
+    (_with_names_swapped, Item.SHOW, "each hand has its owner's name", "the names are swapped"),
+    (_with_one_hand_twice, Item.SHOW, "both hands are shown", "one is shown under both names"),
+)
+
+
+def undo_mix_up(verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+    """If most games are faulty only because two things are mixed up, that is the one fault."""
+    faulty = [each.game for each in verdicts if each.faults]
+    example = next(filter(_is_telling, faulty), None)
+    if example is None or len(faulty) < len(verdicts) / 3:
+        return verdicts
+    sample = faulty[:20]
+    for rejudge, item, expected, actual in _MIX_UPS:
+        if sum(bool(rejudge(game).faults) for game in sample) < len(sample) / 4:
+            amended = [rejudge(each.game) for each in verdicts]
+            amended[0].faults.append(Fault((item,), expected, actual, example))
+            return amended
+    return verdicts

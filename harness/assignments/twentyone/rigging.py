@@ -1,0 +1,121 @@
+"""Stacking the declared deck so that, after one seed's shuffle, it deals a chosen game."""
+
+import itertools
+from collections import Counter
+from typing import NamedTuple
+
+from harness.assignments.decks import DECK_SIZE
+from harness.assignments.twentyone import rules
+from harness.assignments.twentyone.cases import Case
+from harness.assignments.twentyone.reading import DEALER, PLAYER, read_screens
+from harness.assignments.twentyone.record import Game
+from harness.assignments.twentyone.rules import HIT, STAND
+from harness.assignments.twentyone.table import OPENING_CARDS, TAGS, Table, scripted
+
+_SEED = 1
+_CALIBRATION = Case((1, 2, 5), (3, 4, 6), HIT)
+
+
+class Habit(NamedTuple):
+    """How a program deals: from which end, who gets the first four cards, and who draws first."""
+
+    from_top: bool = True
+    opening: str = "PDPD"
+    turn: str = "PD"
+    burnt: int = 0  # cards that it skips first
+
+
+_OPENINGS = ("PDPD", "DPDP", "PPDD", "DDPP", "PDDP", "DPPD")
+_HABITS = [
+    Habit(from_top, opening, turn, burnt)
+    for burnt, from_top, opening, turn in itertools.product(
+        (0, 1), (True, False), _OPENINGS, ("PD", "DP")
+    )
+]
+
+
+class Rig:
+    """Unless `is_calibrated`, no habit was found by which the program deals what we stack."""
+
+    def __init__(self, table: Table, sources: list[int]) -> None:
+        self._table = table
+        self._sources = sources  # for each slot, the one that the shuffle fills it from
+        self._habit = Habit()
+        self.is_calibrated = self._calibrate()
+
+    @classmethod
+    def learn(cls, table: Table) -> "Rig | None":
+        """None if no deck is declared, or the shuffle loses cards."""
+        if table.deck is None:
+            return None
+        orders = filter(None, map(_whole_order, table.sight(_SEED).decks.values()))
+        # A program may shuffle a copy, and leave the declared deck as it is.
+        order = max(orders, key=lambda each: each != list(TAGS), default=None)
+        return cls(table, [tag - 1 for tag in order]) if order else None
+
+    def play(self, case: Case) -> Game:
+        game = self._play(stack(case, self._habit), case.answers)
+        return game._replace(dealt={PLAYER: case.player, DEALER: case.dealer})
+
+    def play_distinct_cards(self) -> Game:
+        """A game in which a card that is dealt twice shows, as its neighbours all differ."""
+        distinct = sorted(set(rules.DECK))
+        middle = Counter(rules.DECK) - Counter(distinct * 2)
+        game = self._play([*distinct, *middle.elements(), *distinct[::-1]], HIT)
+        return game._replace(supply=Counter(distinct)) if _shows_few_cards(game) else game
+
+    def _play(self, shuffled: list[int], answers: str) -> Game:
+        declared = [0] * DECK_SIZE
+        for source, card in zip(self._sources, shuffled, strict=True):
+            declared[source] = card
+        return self._table.play(_SEED, scripted(answers), declared)
+
+    def _calibrate(self) -> bool:
+        wanted = {PLAYER: _CALIBRATION.player, DEALER: _CALIBRATION.dealer}
+        for self._habit in _HABITS:
+            game = self.play(_CALIBRATION)
+            seen = {
+                owner: sorted(hands[-1].cards)
+                for screen in read_screens(game.screens[:2])
+                for owner, hands in screen.hands.items()
+                if hands
+            }
+            if all(cards in ([*wanted[who]], [*wanted[who][:2]]) for who, cards in seen.items()):
+                return True  # if it shows no hand, the handout's habit is the best guess
+            if game.result.stderr and self._habit == _HABITS[3]:
+                break
+        return False
+
+
+def _shows_few_cards(game: Game) -> bool:
+    """No more than the distinct ones at either end of the deck."""
+    last = {
+        owner: len(hands[-1].cards)
+        for screen in read_screens(game.screens)
+        for owner, hands in screen.hands.items()
+        if hands
+    }
+    return sum(last.values()) < len(set(rules.DECK))
+
+
+def _whole_order(tags: list[int]) -> list[int] | None:
+    """Some programs blank a card as they deal it. Which blank held which makes no odds."""
+    missing = sorted(set(TAGS) - set(tags))
+    blanks = sum(tag not in TAGS for tag in tags)
+    if blanks != len(missing) or blanks not in (0, OPENING_CARDS):
+        return None
+    return [tag if tag in TAGS else missing.pop() for tag in tags]
+
+
+def stack(case: Case, habit: Habit) -> list[int]:
+    """A whole deck from which a correct program deals the case."""
+    hands = {"P": list(case.player), "D": list(case.dealer)}
+    top = [hands[owner].pop(0) for owner in habit.opening]
+    for answer in case.answers.ljust(rules.PROMISED_HAND, STAND):
+        for owner in habit.turn:
+            if hands[owner] and (owner == "D" or answer == HIT):
+                top.append(hands[owner].pop(0))
+    rest = sorted((Counter(rules.DECK) - Counter(top)).elements(), reverse=True)
+    rest = rest[1::2] + rest[::2]
+    deck = rest[: habit.burnt] + top + rest[habit.burnt :]
+    return deck if habit.from_top else deck[::-1]

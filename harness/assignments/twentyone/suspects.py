@@ -1,0 +1,49 @@
+"""Which items could be to blame for a step that went wrong, the likeliest first."""
+
+from harness.assignments.twentyone import rules
+from harness.assignments.twentyone.reading import DEALER, PLAYER, Hand
+from harness.assignments.twentyone.rules import HIT, Ending, Item
+
+LONG_HAND = 5  # cards; a fault that needs this many suggests an array that is too short
+
+Suspects = tuple[Item, ...]
+Counts = dict[str, int]  # of cards, by owner
+
+
+def for_wrong_draws(draws: Counts, drawn: Counts, answer: str) -> Suspects:
+    if not answer:
+        return (Item.DEALING, Item.ARRAYS)
+    if drawn[PLAYER] == draws[PLAYER]:
+        return (Item.LOOP, Item.DEALING)
+    if drawn[PLAYER] not in (0, 1) or (answer == HIT and drawn[DEALER] > draws[DEALER]):
+        return (Item.DEALING,)
+    if sum(drawn.values()) == sum(draws.values()):
+        return (Item.DEALING, Item.PROMPT)
+    return (Item.PROMPT, Item.DEALING)
+
+
+def for_extra_cards(player: tuple[int, ...], dealer: tuple[int, ...]) -> Suspects:
+    shorter, longer = sorted((player, dealer), key=len)
+    if len(set(shorter)) > 1 and longer[: len(shorter)] == shorter:
+        return (Item.ARRAYS,)  # both hands are in one array
+    if len(longer) >= LONG_HAND:
+        return (Item.ARRAYS, Item.DEALING, Item.SHUFFLE)
+    return (Item.DEALING, Item.SHUFFLE, Item.ARRAYS)
+
+
+def for_an_unseen_end(known: dict[str, Hand], answer: str, said: Ending | None) -> Suspects:
+    """The game ended where hands were due. If those decide it, it checks before it shows."""
+    forced = rules.forced_ending(*(sum(it.cards) for it in known.values())) if known else None
+    if not answer or (said and said is forced):
+        return (Item.CHECK, Item.SHOW, Item.LOOP, Item.PROMPT)
+    if answer == HIT and said:
+        return (Item.PROMPT, Item.LOOP, Item.CHECK, Item.SHOW)
+    return (Item.LOOP, Item.CHECK, Item.SHOW, Item.PROMPT)
+
+
+def for_an_early_end(said: Ending | None, answers: list[str]) -> Suspects:
+    if said is None:
+        return (Item.LOOP, Item.CHECK, Item.PROMPT)
+    if not answers:
+        return (Item.CHECK, Item.PROMPT)
+    return (Item.CHECK, Item.LOOP) if answers[-1] == HIT else (Item.LOOP, Item.CHECK)
