@@ -70,7 +70,7 @@ class Series:
 
 
 def _fixed_lines(games: Sequence[Game]) -> set[str]:
-    """A line that is in every game and is always the last may be the only result that it has."""
+    """The lines that every game has, unless no result can be read without them."""
     outputs = [lines_of(each.result.stdout) for each in games if not each.result.status]
     if len({tuple(lines[-3:]) for lines in outputs}) < 2:
         return set()

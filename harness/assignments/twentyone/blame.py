@@ -35,7 +35,7 @@ def _likeliest(faults: list[Fault]) -> Item:
 
 
 def _may_be_overflow(fault: Fault) -> bool:
-    return fault.suspects[0] is Item.ARRAYS and len(fault.suspects) > 1
+    return fault.is_in_long_hand and len(fault.suspects) > 1
 
 
 def faults_of(verdicts: Sequence[Verdict]) -> list[Fault]:

@@ -77,7 +77,7 @@ class Casebook:
         misdeals = (
             any(Item.DEALING in fault.suspects for fault in each.faults) for each in self._verdicts
         )
-        return sum(misdeals) < len(self._verdicts) * 0.75
+        return sum(misdeals) < len(self._verdicts) / 2
 
     def _play_seeds(self, count: int) -> None:
         self._play(map(self._seeded, itertools.islice(self._seeds, count)))
@@ -132,8 +132,7 @@ class Casebook:
         """A prompt may offer other keys than the handout's. The games were played with those."""
         keys = self._table.offered_keys
         game = next((each.game for each in self._verdicts if each.game.answers), None)
-        if game and keys not in (None, (STAND, HIT)):
-            assert keys
+        if game and keys and keys != (STAND, HIT):
             offer = "it offers {} for a stand and {} for a hit".format(*keys)
             text = f"{contrast('0 is a stand and 1 a hit', offer)}\n{game.show()}"
             (self.charged if keys == (HIT, STAND) else self.unclear)[Item.PROMPT] = text

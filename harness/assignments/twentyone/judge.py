@@ -115,9 +115,10 @@ class _Referee:
             return _Stop()
         if suspects[0] not in (Item.SHOW, Item.TOTALS):
             suspects = (*suspects, *self._upset_by)
-        if self._longest >= LONG_HAND and Item.ARRAYS not in suspects:
+        is_long = self._longest >= LONG_HAND
+        if is_long and Item.ARRAYS not in suspects:
             suspects = (Item.ARRAYS, *suspects)
-        self.verdict.faults.append(Fault(suspects, expected, actual, self._game, swap))
+        self.verdict.faults.append(Fault(suspects, expected, actual, self._game, swap, is_long))
         return _Stop()
 
     def _require_health(self, expected: str) -> None:

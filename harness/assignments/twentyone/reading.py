@@ -16,12 +16,12 @@ _OWNER = re.compile(
 _NUMBER = r"(?<![\w.])-?\d{1,10}(?!\w|/\d|\.\d)"
 _BETWEEN_CARDS = r"[ \t,+|;/\[\]-]|and\b|\)[ ,]*\(|\n(?=[ \t]*\d+[ \t]*(?:\n|=))"
 _RUN = re.compile(rf"{_NUMBER}(?:(?:{_BETWEEN_CARDS}){{1,12}}?{_NUMBER})+")
-_TOTAL_WORD = r"total|totall|sum|score|value|points|count|worth|equal|adds? up|makes?"
+_TOTAL_WORD = r"total|sum|score|value|points|count|worth|equal|adds? up|makes?"
 _MARKED_TOTAL = re.compile(
     rf"(?:=|->|\b(?:{_TOTAL_WORD})(?:s|ing)?\b[a-z ]{{0,16}})[\s:=>(\[]*({_NUMBER})"
 )
 _BRACKETED_TOTAL = re.compile(
-    rf"[(\[<{{] *({_NUMBER})(?:/21)?(?: [a-z]+)? *[)\]>}}]"
+    rf"[(\[<{{] *({_NUMBER})(?: +[a-z]+)? *[)\]>}}]"
     rf"|({_NUMBER}) (?:points|pts|total|in all)|[:>] *({_NUMBER})"
 )
 # All that may stand between an owner and cards that have no total to vouch for them.
@@ -30,7 +30,9 @@ _PLAIN_LEAD = re.compile(
     r"show(?:s|ing)?|current(?:ly)?|final|new|now|contains|the|following|of|ve)\b)*"
 )
 _SHORT_HAND = re.compile(rf"{_PLAIN_LEAD.pattern}?({_NUMBER})?[\s,\](]*")
-_KEY_FIRST = re.compile(r"(?<![\w'])(\w)\b[\])'\" =:.>-]+(?:(?:for|to|is) (?:a )?)?(hit|sta[ny])")
+_KEY_FIRST = re.compile(
+    r"(?<!\w)(?<!\w')(\w)\b[\])'\" =:.>-]+(?:(?:for|to|is) (?:a )?)?(hit|sta[ny])"
+)
 _KEY_LAST = re.compile(r"\b(hit|sta[ny])d?[ (\[=:'\"-]+(?:(?:press|type|enter) )?(\w)\b")
 
 
@@ -57,15 +59,19 @@ def plain(text: str) -> str:
 
 
 def read_screen(text: str) -> Screen:
-    text = re.sub(r"(?<=\d)[-/](?=\d)(?!21\b)", " ", plain(text))
+    text = re.sub(r"(?<=\d)(?:/21\b|[-/](?=\d))", " ", plain(text))  # as in 14/21 and 10-4
     hands: dict[str, list[Hand]] = {PLAYER: [], DEALER: [], "": []}
     scraps: dict[str, Hand] = {}
     first = done = 0
     for owner, start, end in _mentions(text):
         chunk, theirs = text[start:end], hands[owner]
         if found := _hand_in(chunk):
-            theirs.append(found[0])
-            done = start + found[1]
+            hand, length = found
+            earlier = scraps.get(owner)
+            if hand.total is None and earlier and not earlier.cards:  # the total came first
+                hand = hand._replace(total=earlier.total)
+            theirs.append(hand)
+            done = start + length
             first = first or done
         elif marked := _MARKED_TOTAL.search("\n".join(chunk.split("\n")[:2])):
             if theirs and theirs[-1].total is None:  # "Dealer's total: 14", on a line of its own

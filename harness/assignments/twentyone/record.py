@@ -46,6 +46,7 @@ class Fault(NamedTuple):
     actual: str
     game: Game
     swap: tuple[Ending, Ending] | None = None  # the right result, and the one announced
+    is_in_long_hand: bool = False
 
     def show(self) -> str:
         return f"{contrast(self.expected, self.actual)}\n{self.game.show()}"

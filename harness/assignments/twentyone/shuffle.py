@@ -50,6 +50,15 @@ class _Trial(NamedTuple):
     sighting: Sighting
 
 
+class _Shuffle(NamedTuple):
+    draws: list[Draw]
+    deck: list[int]
+
+    @property
+    def takes_remainders(self) -> bool:
+        return all(bound == _ANY_WORD for bound, _ in self.draws)
+
+
 def judge_shuffle(table: Table) -> Complaint | None:
     first = _try(table, 0)
     if complaint := _about_bounds([bound for bound, _ in first.draws], first.sighting.has_failed):
@@ -111,9 +120,9 @@ def _what_is_wrong(bounds: list[int]) -> str:
 
 
 def _about_swaps(table: Table, trials: list[_Trial], place: Deck) -> Complaint | None:
-    results = [(each.draws, each.sighting.decks[place]) for each in trials]
+    results = [_Shuffle(each.draws, each.sighting.decks[place]) for each in trials]
     decks = [deck for _, deck in results]
-    if results[0][0][0][0] == _ANY_WORD:  # ours were never negative, and a seed's can be
+    if results[0].takes_remainders:  # ours were never negative, and a seed's can be
         decks.append(table.sight(seed=1).decks.get(place, decks[0]))
     whole = Counter(TAGS if table.deck else rules.DECK)
     if not all(_is_whole(deck, whole) for deck in decks):
@@ -132,9 +141,9 @@ def _is_whole(deck: list[int], whole: Counter[int]) -> bool:
     return cards <= whole and cards.total() >= DECK_SIZE - OPENING_CARDS
 
 
-def _follows(form: Form, results: list[tuple[list[Draw], list[int]]], whole: Counter[int]) -> bool:
+def _follows(form: Form, results: list[_Shuffle], whole: Counter[int]) -> bool:
     """Whether undoing the swaps leads back to one and the same deck from every result."""
-    is_raw = results[0][0][0][0] == _ANY_WORD
+    is_raw = results[0].takes_remainders
     for bounds in (_DOWN, _UP, [1, *_UP]) if is_raw else ([],):
         origins = [
             _undo(form, _remainders(draws, bounds) if is_raw else draws, deck)

@@ -25,7 +25,7 @@ def for_wrong_draws(draws: Counts, drawn: Counts, answer: str) -> Suspects:
 def for_extra_cards(player: tuple[int, ...], dealer: tuple[int, ...]) -> Suspects:
     shorter, longer = sorted((player, dealer), key=len)
     if len(set(shorter)) > 1 and longer[: len(shorter)] == shorter:
-        return (Item.ARRAYS,)  # both hands are in one array
+        return (Item.ARRAYS, Item.SHUFFLE)  # both hands are in one array
     if len(longer) >= LONG_HAND:
         return (Item.ARRAYS, Item.DEALING, Item.SHUFFLE)
     return (Item.DEALING, Item.SHUFFLE, Item.ARRAYS)
@@ -34,7 +34,9 @@ def for_extra_cards(player: tuple[int, ...], dealer: tuple[int, ...]) -> Suspect
 def for_an_unseen_end(known: dict[str, Hand], answer: str, said: Ending | None) -> Suspects:
     """The game ended where hands were due. If those decide it, it checks before it shows."""
     forced = rules.forced_ending(*(sum(it.cards) for it in known.values())) if known else None
-    if not answer or (said and said is forced):
+    if not answer:
+        return (Item.CHECK, Item.SHOW)
+    if said and said is forced:
         return (Item.CHECK, Item.SHOW, Item.LOOP, Item.PROMPT)
     if answer == HIT and said:
         return (Item.PROMPT, Item.LOOP, Item.CHECK, Item.SHOW)
