@@ -1,0 +1,72 @@
+"""Both rubrics from end to end, on real programs."""
+
+import csv
+import os
+import re
+import shlex
+
+import pytest
+
+from tests.assignments.variants import SAMPLES, TITLES, grade, losses, variants
+from tests.support import ASMLAB, ROOT, command
+
+EVERYTHING = bool(os.environ.get("ASMLAB_ALL_VARIANTS"))
+VARIANTS = [each for game in TITLES for each in variants(game)]
+
+
+def samples():
+    for game in TITLES:
+        lines = (SAMPLES / game / "EXPECTED.tsv").read_text().splitlines()
+        for row in csv.DictReader(lines, delimiter="\t"):
+            yield pytest.param(game, row["case"], row["rubric"], id=f"{game}-{row['case']}")
+
+
+def replay(reason, folder):
+    """Paste the reason's command into a shell, and compare the game with the one it quotes."""
+    (typed,) = re.findall(r"^replay it: (.*)", reason, re.MULTILINE)
+    script = f'asmlab() {{ {shlex.join(ASMLAB)} "$@"; }}; {typed}'
+    result = command(["bash", "-c", script], cwd=folder)
+    quoted = re.findall(r"^  \| (.*)", reason.partition("the game:")[2], re.MULTILINE)
+    for line in quoted:
+        unanswered = re.sub(r"[01]$", "", line).strip()
+        assert line == "(nothing)" or unanswered in result.stdout
+    assert quoted
+    return result
+
+
+@pytest.mark.parametrize("game", TITLES)
+def test_our_own_games_get_full_marks(game):
+    result = grade(game, ROOT / "asm" / game)
+    assert losses(game, result) == {}
+    assert result.earned == {"twentyone": 94, "game25": 100}[game]
+
+
+@pytest.mark.parametrize(("game", "case", "title"), list(samples()))
+def test_a_sample_loses_just_the_item_that_it_is_labelled_with(game, case, title):
+    lost = losses(game, grade(game, SAMPLES / game / case))
+    assert [TITLES[game].get(name, name) for name in lost] == ([] if title == "-" else [title])
+
+
+@pytest.mark.parametrize("variant", [it for it in VARIANTS if it.is_routine or EVERYTHING], ids=str)
+def test_a_variant_costs_just_its_own_items_with_a_game_that_replays(variant, tmp_path):
+    lost = losses(variant.game, grade(variant.game, variant.write(tmp_path)))
+    assert set(lost) == variant.costs
+    for name, reason in lost.items():
+        if not name.endswith("?") and name != "convention":
+            assert reason.startswith("expected: ")
+            assert "\nactual:   " in reason
+            if variant.is_routine:
+                status = replay(reason, tmp_path).returncode
+                assert status or name not in ("crash", "exit")
+
+
+def test_every_edit_applies_to_its_sample(tmp_path):
+    texts = [each.write(tmp_path).read_text() for each in VARIANTS]
+    assert len(set(texts)) == len(VARIANTS)
+
+
+def test_a_submission_that_seeds_from_the_clock_always_gets_the_same_grade(tmp_path):
+    variant = next(each for each in VARIANTS if str(each) == "twentyone-b-dealer-on-21-wins")
+    first, second = (grade("twentyone", variant.write(tmp_path)) for _ in range(2))
+    assert first == second
+    assert "--set" not in losses("twentyone", first)["check"]
