@@ -38,6 +38,7 @@ class Linux(NamedTuple):
     fixed_anonymous_mapping: int  # mmap's flags
     growing_down: int
     signals: Mapping[int, int]  # the program's numbers that are not the host's
+    arithmetic_traps: tuple[int, ...]  # instructions that mean SIGFPE, although not to QEMU 7
 
 
 class FrameLayout(NamedTuple):
@@ -153,6 +154,7 @@ AARCH64 = Target(
         fixed_anonymous_mapping=0x32,
         growing_down=0x100,
         signals={},
+        arithmetic_traps=(),
     ),
     frame=FrameLayout(
         size=1120, fault_address=16, pc=568, registers=312, float_registers=608, float_stride=16
@@ -230,6 +232,7 @@ MIPSEL = Target(
         fixed_anonymous_mapping=0x812,
         growing_down=0,  # it never runs natively
         signals={10: signal.SIGBUS, 12: signal.SIGSYS, 30: signal.SIGXCPU, 31: signal.SIGXFSZ},
+        arithmetic_traps=(0x0006000D, 0x0007000D),  # break 6 and break 7
     ),
     frame=FrameLayout(
         size=720, fault_address=12, pc=160, registers=168, float_registers=424, float_stride=8

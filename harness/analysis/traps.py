@@ -10,7 +10,6 @@ from harness.analysis.services import MARS_WINDOWS
 from harness.diagnostics import Diagnostic, Note
 
 _WANTED = {5: "an integer", 6: "a float", 7: "a double", 12: "a character"}
-_BREAK_FOR_OVERFLOW = 6 << 16 | 0xD  # MIPS's `break 6`, which `mulo` uses
 _PRIVILEGED = ("mrs", "msr", "hvc", "smc", "hlt", "eret", "mfc0", "mtc0")
 _SIGNAL_TIPS = {
     "SIGABRT": "the C library gives up like this when its memory is damaged, as by a bad `free`",
@@ -33,7 +32,8 @@ def explain_trap(scene: Scene) -> Explanation:
         return causes(scene, origin), scene.diagnostic(
             "divide-by-zero", message, scene.pc, notes, tip
         )
-    if number == signal.SIGFPE or scene.image.number(scene.pc or 0, 4) == _BREAK_FOR_OVERFLOW:
+    is_arithmetic = scene.image.number(scene.pc or 0, 4) in scene.target.linux.arithmetic_traps
+    if number == signal.SIGFPE or is_arithmetic:
         message = "the result does not fit in 32 bits with a sign"
         tip = "if wrapping around is intended, use a form that does not trap, such as addu or mul"
         return [], scene.diagnostic("overflow", message, scene.pc, values, tip)

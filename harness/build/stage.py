@@ -68,7 +68,7 @@ class Stage:
         """Mend what is harmless to mend, and refuse a character that would only confuse."""
         self.sources.append(path)
         text = self._inputs.text(path)
-        if ".loc" not in text:  # a compiler's `.file "x.c"` would rename every line
+        if not re.search(r"\.loc\b", text):  # a compiler's `.file "x.c"` would rename every line
             text = re.sub(r'(?m)^[ \t]*\.file[ \t]+".*$', "", text)
         if text.isascii():
             return text

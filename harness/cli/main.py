@@ -72,7 +72,10 @@ def _dispatch(name: str, commands: dict[str, Command], words: list[str]) -> int:
         close = nearest(first, commands)
         advice = f"did you mean {close}?" if close else f"`{name} --list` shows them all"
         raise refuse("usage", f"there is no command {first}; {advice}")
-    elif rest and rest[0] in commands and not commands[first].options:  # `invoke lint test`
+    elif (
+        rest and rest[0] in commands and not (commands[first].options or commands[rest[0]].options)
+    ):
+        # Like Invoke, run several in a row, as in `invoke lint test`.
         return _dispatch(name, commands, [first]) or _dispatch(name, commands, rest)
     else:
         return commands[first].handler(parse(name, commands[first], rest))

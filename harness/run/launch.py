@@ -154,8 +154,16 @@ class Child:
         in_mars_runtime = self.setup.executable.is_mars and frame["pc"] >= _MARS_RUNTIME
         if not 0 < number < signal.NSIG or (number == signal.SIGTRAP and in_mars_runtime):
             number = signal.SIGABRT
+        elif number == signal.SIGTRAP and self._is_arithmetic_trap(frame):
+            number = signal.SIGFPE
         reason = Reason.INTERRUPT if number in (signal.SIGINT, signal.SIGQUIT) else Reason.CRASH
         return Outcome(reason, KILLED_BY_SIGNAL + number, frame)
+
+    def _is_arithmetic_trap(self, frame: Frame) -> bool:
+        with contextlib.suppress(ProbeLost):
+            word = int.from_bytes(self.probe.read(frame["pc"], 4), frame.target.byte_order)
+            return word in frame.target.linux.arithmetic_traps
+        return False
 
     def ended(self) -> Outcome:
         """The outcome of a process that has ended without a word from the probe."""

@@ -27,11 +27,10 @@ def test_a_bundled_game_draws_no_finding(asm, game):
 
 
 def compiled(name, level):
-    """The assembly, without the directive that would give its lines to the C file."""
     source = CORRECT / "c" / f"{name}.c"
     done = command([compiler(AARCH64).require(), "-w", "-S", level, "-o", "-", source])
     assert done.returncode == 0, done.stderr
-    return re.sub(r"(?m)^\s*\.file\s.*$", "", done.stdout)
+    return done.stdout
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -56,7 +55,7 @@ def test_a_bug_planted_in_a_case_of_a_compiled_switch_is_found(asm, write, level
 
 def test_a_restore_removed_from_compiler_output_is_found(asm, write):
     before, label, after = compiled("numbers", "-O2").partition("\nintegrate:")
-    after, removed = re.subn(r"ldp\s+d8, d9,.*", "", after, count=1)
-    assert removed
-    found = asm.check(write("planted.s", before + label + after))
-    assert [each.code for each in found] == ["unrestored-register"]
+    saved = re.search(r"stp(\s+d(8|9|1[0-5]), d\d+, \[sp, \d+\])", after)[1]
+    assert f"ldp{saved}" in after
+    found = asm.check(write("planted.s", before + label + after.replace(f"ldp{saved}", "")))
+    assert {each.code for each in found} == {"unrestored-register"}

@@ -165,3 +165,8 @@ def test_closed_streams_and_a_low_limit_of_files_give_no_traceback():
     assert (closed.returncode, closed.stderr) == (0, "")
     limited = command(["sh", "-c", 'ulimit -n 64; "$@"', "sh", *ASMLAB, "run", "game25"])
     assert "[cannot-start]" in limited.stderr
+
+
+@pytest.mark.parametrize("line", ["div $t0, $t0, $zero", "mulo $t0, $sp, $sp"])
+def test_bad_arithmetic_is_sigfpe_under_any_qemu(asm, write, line):
+    assert asm.run(write("sum.asm", f"main: {line}\n")).status == 128 + signal.SIGFPE

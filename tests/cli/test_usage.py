@@ -50,6 +50,7 @@ def test_wrong_usage_gives_one_line_and_status_125(write, words, said):
 def test_invoke_refuses_as_asmlab_does(words):
     done = invoke(*words)
     assert (done.returncode, done.stderr.count("\n")) == (125, 1)
+    assert done.stderr.endswith("[usage]\n")
 
 
 def test_invoke_lists_every_command_and_explains_one():

@@ -141,5 +141,6 @@ def test_where_bubblewrap_cannot_start_grading_is_refused_unless_waived(
         sandbox.require_bubblewrap()
     assert "(no namespaces); pass --no-sandbox" in render(caught.value.diagnostics)
     source = write("lab.asm", work())
-    assert asmlab("grade", assignment, source).returncode == 125
+    refused = asmlab("grade", assignment, source)
+    assert (refused.returncode, refused.stderr.endswith("[no-sandbox]\n")) == (125, True)
     assert "4.5 / 4.5" in asmlab("grade", assignment, source, "--no-sandbox").stdout

@@ -119,3 +119,8 @@ def test_a_libc_prompt_is_answered(asm, write):
     game.expect("n? ")
     game.send(9)
     assert game.finish().status == 9
+
+
+def test_sleeps_can_be_skipped(asm, write):
+    source = write("nap.asm", "main: li $a0, 3600000\nli $v0, 32\nsyscall\n")
+    assert asm.run(source, sleep=False).status == 0

@@ -80,6 +80,6 @@ function sleep
         pop     $ra
         la      $a0, moment
         li      $a1, 0
-        system  SYS_NANOSLEEP
+        linux   SYS_NANOSLEEP
 .Lawake:
         jr      $ra
