@@ -29,9 +29,18 @@ def _explain(scene: Scene, outcome: Outcome) -> faults.Explanation:
     if scene.pc is None:
         if scene.code.is_library(scene.frame["pc"]) and scene.frame["pc"] % 4 == 0 and is_fault:
             return faults.explain_fault_after_main(scene)
+        section = scene.image.section_at(scene.frame["pc"])
+        if is_fault and section and section.executable and scene.frame["pc"] % 4 == 0:
+            return [], _fault_without_a_line(scene)
         is_wild = is_fault or scene.frame.signal == signal.SIGILL
         return jumps.explain_wild_jump(scene) if is_wild else ([], _without_a_frame(outcome))
     return faults.explain_fault(scene) if is_fault else traps.explain_trap(scene)
+
+
+def _fault_without_a_line(scene: Scene) -> Diagnostic:
+    where, address = scene.function(scene.frame["pc"]), scene.frame.fault_address
+    message = f"the program crashed at {where}, using address {address:#x}"
+    return Diagnostic("bad-address", message, tip="to see the line, build from its source file")
 
 
 def _without_a_frame(outcome: Outcome) -> Diagnostic:

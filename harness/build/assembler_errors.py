@@ -27,9 +27,13 @@ _BORROWED = {
     "or": "in AArch64 it is `orr`",
     "xor": "in AArch64 it is `eor`",
     "call": "call with `bl`",
+    "define": "m4 needs the ( straight after `define`, with no space",
     "jmp": "jump with `b`",
 }
-_HARMLESS = re.compile("end of file|newline inserted|line numbers must be positive")
+_HARMLESS = re.compile(
+    "end of file (?!in multiline)|newline inserted|line numbers must be positive"
+)
+_ANY_REGISTER = r"[xwbhsdqv](?:[12]?\d|30)|[bhsdqv]31|w?sp|[xw]zr|fp|lr"
 _REGISTER = r"\b(?:[xw](?:\d\d?|zr)|sp)\b"
 
 
@@ -60,17 +64,21 @@ def explain(errors: str, target: Target, sources: Collection[str]) -> list[Diagn
         key = message.places[0] if message.places else message.text
         is_new = key not in found or (found[key].severity, message.kind) == ("warning", "error")
         if is_new and not (message.kind == "warning" and _HARMLESS.search(message.text)):
-            found[key] = _explain(message, target, files)
+            found[key] = _explain(message, target, files, sources)
         if len(found) == 10 * MAX_ERRORS:
             break
     ordered = sorted(found.values(), key=lambda each: each.place or Place("", 0))
     return ([each for each in ordered if each.severity == "error"] or ordered)[:MAX_ERRORS]
 
 
-def _explain(message: Message, target: Target, files: dict[str, list[str]]) -> Diagnostic:
+def _explain(
+    message: Message, target: Target, files: dict[str, list[str]], sources: Collection[str]
+) -> Diagnostic:
     place = message.places[0] if message.places else None
     notes = tuple(Note("in this line of the macro", at) for at in dict.fromkeys(message.places[1:]))
     plain = Diagnostic("assembler", message.text, place, notes[:4], severity=message.kind)
+    if place is None and (local := re.match(r'local label `"(\d+)"', message.text)):
+        return _missing_local_label(local[1], sources)
     if place is None or message.kind == "warning":
         return plain
     inner = message.places[-1]
@@ -89,6 +97,16 @@ def _explain(message: Message, target: Target, files: dict[str, list[str]]) -> D
             name, text, tip = explanation
             return plain._replace(code=name, message=text, tip=tip)
     return plain
+
+
+def _missing_local_label(number: str, sources: Collection[str]) -> Diagnostic:
+    uses = [
+        Place(path, line)
+        for path in sources
+        for line in sniff.mentions("\n".join(source_lines(path)), f"{number}f")
+    ]
+    message = f"there is no `{number}:` after this line"
+    return Diagnostic("undefined-label", message, uses[-1] if uses else None)
 
 
 def _unclosed_string(message: Message) -> Diagnostic:
@@ -150,7 +168,8 @@ def _constant(line: _Line) -> _Explanation | None:
     if line.says("cannot be moved by a single instruction"):
         message = f"{constant} does not fit in one `mov`, which holds 16 bits at a time"
         return "bad-constant", message, f"write `ldr {first}, ={constant}`"
-    if line.says("must be an integer register") and re.fullmatch(r"-?\d\w*", constant):
+    last = line.operands.count(",") + 1
+    if line.says(f"operand {last} must be an integer reg") and re.fullmatch(r"-?\d\w*", constant):
         message = f"`{line.mnemonic}` takes only registers, and {constant} is a constant"
         return "bad-constant", message, via_register
     if line.says("invalid floating-point constant"):
@@ -183,13 +202,27 @@ def _register_width(line: _Line) -> _Explanation | None:
     return None
 
 
+def _no_such_register(name: str) -> _Explanation:
+    tip = "use x0 to x30, w0 to w30 or sp, all in one letter case"
+    return "bad-register", f"there is no register `{name}`", tip
+
+
 def _names(line: _Line) -> _Explanation | None:
+    first = line.operands.partition(",")[0].strip()
+    if line.says("operand 1 must be an? .*register|register.* at operand 1"):
+        if re.fullmatch(r"[A-Za-z]\w*", first) and not re.fullmatch(_ANY_REGISTER, first.lower()):
+            return _no_such_register(first)
     if found := line.says(r"symbol `(.*)' is already defined"):
         return "duplicate-label", f"`{found[1]}` is defined twice", "rename one of them"
     if found := line.says(r"undefined symbol (\S+) used as an immediate"):
         name = found[1]
-        if re.fullmatch(r"[rxw]\d+", name, re.IGNORECASE):
-            return "bad-register", f"there is no register `{name}`", "use x0 to x30 or w0 to w30"
+        if "[" in line.operands and not line.mnemonic.startswith(("ld", "st")):
+            message = f"`{line.mnemonic}` cannot reach memory; only loads and stores can"
+            return "bad-operands", message, "load the value into a register first, with `ldr`"
+        if re.fullmatch(r"\$\d+", name):
+            return "bad-constant", "a constant starts with #, not $", f"write `#{name[1:]}`"
+        if re.fullmatch(r"[rxw]\d+|sp|[xw]zr", name, re.IGNORECASE):
+            return _no_such_register(name)
         if re.search(rf"define\( *{re.escape(name)} *,", "\n".join(line.lines)):
             tip = f"m4 takes # for a comment; write `{name}` without it"
             return "undefined-label", f"m4 did not replace `{name}` here", tip

@@ -27,6 +27,7 @@ def build_gnu(
         linker.with_libc()
     else:
         linker.bare()
+    warnings = (warning for each in selection.objects for warning in each.warnings)
     return Executable(
         output,
         target,
@@ -36,7 +37,7 @@ def build_gnu(
         sources=tuple(dict.fromkeys(path for each in selection.objects for path in each.sources)),
         exports=tuple(sorted(selection.exports)),
         macro_lines=(),
-        warnings=tuple(warning for each in selection.objects for warning in each.warnings),
+        warnings=(*warnings, *selection.hidden_definitions()),
     )
 
 

@@ -26,13 +26,18 @@ def build_mars(
     target, scratch = program.target, output.parent
     sources: list[str] = []
 
-    def read(path: str) -> str:
-        sources.append(path)
-        return inputs.text(path)
+    def statements_of(file: str) -> list[Statement]:
+        reader = Inputs(None) if file in program.trusted else inputs
 
-    files = [read_statements(path, read) for path in (program.main, *program.link)]
+        def read(path: str) -> str:
+            sources.append(path)
+            return reader.text(path)
+
+        return read_statements(file, read)
+
+    files = [statements_of(path) for path in (program.main, *program.link)]
     while path := _needed_sibling(files, sources, inputs):
-        files.append(read_statements(path, read))
+        files.append(statements_of(path))
     translation = translate(
         files,
         dialect=program.dialect,

@@ -48,8 +48,11 @@ class Object(NamedTuple):
         return {name for name in self._having(_NEEDED) if not name.startswith("__asmlab")}
 
 
-def make_object(source: str, target: Target, parent: Inputs, *, probe: bool) -> Object:
+def make_object(
+    source: str, target: Target, parent: Inputs, *, probe: bool, trusted: bool
+) -> Object:
     def make(inputs: Inputs, scratch: Path) -> Result:
+        inputs.confinement = None if trusted else inputs.confinement
         sources, warnings = [source], list[Diagnostic]()
         if source.endswith(".o"):
             (scratch / OBJECT).write_bytes(inputs.bytes(source))
@@ -61,7 +64,7 @@ def make_object(source: str, target: Target, parent: Inputs, *, probe: bool) -> 
         _require_aligned(askew, sources, inputs)
         return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
 
-    folder, result = cached(["object", source, target.name, probe], parent, make)
+    folder, result = cached(["object", source, target.name, probe, trusted], parent, make)
     warnings = [Diagnostic.from_json(each) for each in result["warnings"]]
     return Object(source, folder / OBJECT, result["sources"], result["symbols"], warnings)
 
@@ -114,7 +117,25 @@ def _assemble(
     if not done.ok:
         raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
     _depend_on_listed(folder, inputs, scratch)  # .incbin
-    return stage.sources, said
+    return stage.sources, said + _labels_as_constants(source, inputs.text(source))
+
+
+def _labels_as_constants(source: str, text: str) -> list[Diagnostic]:
+    """The assembler takes `mov x1, message` without a word, and uses the label's offset."""
+    code = sniff.code_only(text)
+    labels = set(re.findall(r"(?m)^[ \t]*([A-Za-z_]\w*):", code))
+    return [
+        Diagnostic(
+            "bad-constant",
+            f"`mov` cannot load the address of `{found[2]}`, and loads a small number instead",
+            Place(source, number),
+            tip=f"write `ldr {found[1]}, ={found[2]}`",
+            severity="warning",
+        )
+        for number, line in enumerate(code.split("\n"), 1)
+        if (found := re.search(r"(?i)\bmov[ \t]+([xw]\d+)[ \t]*,[ \t]*#?(\w+)[ \t]*$", line))
+        and found[2] in labels
+    ]
 
 
 def _compile(source: str, target: Target, inputs: Inputs, scratch: Path) -> list[str]:

@@ -26,6 +26,7 @@ class Program(NamedTuple):
     is_mars: bool
     dialect: str | None  # of MARS, if the user chose one
     start: str | None
+    trusted: tuple[str, ...]  # linked by the assignment, from outside a submission
 
 
 def settle(path: str, options: Options, inputs: Inputs) -> Program:
@@ -55,7 +56,8 @@ def settle(path: str, options: Options, inputs: Inputs) -> Program:
     if dialect not in (None, GNU) and not is_mars:
         raise refuse("usage", f"the dialect {dialect} is MIPS, not {target.name}; leave one out")
     others = tuple(dict.fromkeys(each for each in map(os.path.normpath, link) if each != main))
-    return Program(main, others, is_folder, target, is_mars, dialect, chosen["start"])
+    trusted = tuple(each for each in options.link if not inputs.allows(each))
+    return Program(main, others, is_folder, target, is_mars, dialect, chosen["start"], trusted)
 
 
 def has_entry(path: str, inputs: Inputs) -> bool:

@@ -107,7 +107,8 @@ class Selection:
         return any(labels & (each.exports | each.private) for each in objects)
 
     def _make(self, path: str) -> Object:
-        return make_object(path, self._program.target, self._inputs, probe=self._probe)
+        target, trusted = self._program.target, path in self._program.trusted
+        return make_object(path, target, self._inputs, probe=self._probe, trusted=trusted)
 
     def _try(self, path: str) -> Object | Refusal:
         if path not in self._tried:
@@ -147,6 +148,21 @@ class Selection:
             if line := sniff.defines(path, self._inputs.text_if_readable(path), name):
                 return Place(path, line)
         return None
+
+    def hidden_definitions(self) -> list[Diagnostic]:
+        """Warnings for names that libc gets to answer only because a sibling forgot `.global`."""
+        return [
+            Diagnostic(
+                "not-global",
+                f"this `{name}` is not global, so the C library's is called instead",
+                self.definition(name, [path]),
+                tip=f"if you mean this one, add the line `.global {name}`",
+                severity="warning",
+            )
+            for path, made in self._tried.items()
+            if isinstance(made, Object) and made not in self.objects and not made.exports
+            for name in sorted(made.private & self.missing)
+        ]
 
     def is_another_program(self, path: str) -> bool:
         return path in self._others() and has_entry(path, self._inputs)

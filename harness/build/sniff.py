@@ -31,7 +31,10 @@ _MACHINES = {
     + r"|^[^\n#;]*\b[re](?:[a-d]x|[sd]i|[sb]p)\b",
     "RISC-V": _statement(r"ecall|auipc|li[ \t]+a7"),
 }
-_APPLE = r"^[^\n]*(?:@(?:GOT)?PAGE|\.section[ \t]+__|\bsvc[ \t]+#?0x80\b|\.globa?l[ \t]+_main\b)"
+_APPLE = (
+    r"@(?:GOT)?PAGE|\.section[ \t]+__|\.globa?l[ \t]+_main\b"
+    r"|\bx16,(?:.*\n){1,4}.*\bsvc[ \t]+#?0x80\b"
+)
 _FOREIGN_TIPS = {
     "32-bit ARM": "AArch64 has x0-x30 for r0-r15, stp and ldp for push and pop, "
     "and the system call's number in x8",

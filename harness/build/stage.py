@@ -109,6 +109,7 @@ class Stage:
         if found is None:
             return Diagnostic("preprocessor", f"m4 failed: {errors.strip()}")
         tip = "m4 reads ` and ' as quotes, and ( ) after a macro's name, even in // comments"
+        tip = "" if "cannot open" in found[3] else tip
         place = messages.trusted_place(self._absolute(found[1]), int(found[2]), self.sources)
         return Diagnostic("preprocessor", f"m4: {found[3]}", place, tip=tip)
 

@@ -19,20 +19,23 @@ from harness.grading.assignment import find_assignment
 from harness.grading.grader import Grader
 from harness.grading.scores import FAILED, LEFT_OUT, REVIEW, Grade, number
 from harness.grading.submissions import Submission, find_submissions
-from harness.text import count, one_line
+from harness.text import count, listing, one_line
 
 
 def grade(arguments: Namespace) -> int:
     """The status is 0 once grading is done, whatever the scores."""
     assignment, path = find_assignment(arguments.assignment), _absolute(arguments.submission)
-    work, is_class = find_submissions(path)
+    work, is_class, passed_over = find_submissions(path)
     confinement = sandbox.Unconfined if arguments.no_sandbox else sandbox.require_bubblewrap()
     reports, secrets = None, [path]
     if arguments.output is not None:
         from harness.grading.reports import Reports
 
-        secrets.append(_absolute(arguments.output))
-        reports = Reports(secrets[-1], assignment.name)
+        folder = _absolute(arguments.output)
+        if path.is_dir() and (folder == path or folder in (each.path for each in work)):
+            raise refuse("would-overwrite", "--output holds submissions; give it a new folder")
+        secrets.append(folder)
+        reports = Reports(folder, assignment.name)
     keeps_reasons = not is_class or arguments.format == "json"
     grades = []
     with progress_bar("Grading", len(work)) as advance:
@@ -49,6 +52,8 @@ def grade(arguments: Namespace) -> int:
         print(json.dumps(listed if is_class else grades[0].to_json(), indent=2))
     else:
         print(_class_table(grades, arguments.output) if is_class else _one_grade(grades[0]))
+    if passed_over:
+        output.say(one_line(f"Not graded, being no source, zip or folder: {listing(passed_over)}"))
     return 0
 
 
@@ -90,8 +95,8 @@ def gradescope(arguments: Namespace) -> int:
     path = _new_file(path / name if path.is_dir() else path, arguments.force)
     write_whole(path, bundle(assignment))
     print(one_line(str(path), 4096))
-    if others := [each.name for each in assignment.files() if each != assignment.file]:
-        output.say(one_line(f"It also holds the files beside the assignment: {', '.join(others)}"))
+    if others := [key for key, it in assignment.files().items() if it != assignment.file]:
+        output.say(one_line(f"It also holds: {', '.join(others)}"))
     return 0
 
 

@@ -44,6 +44,8 @@ def _report_stop(outcome: Outcome, child: Child) -> None:
     if sys.stdout.isatty() and sys.stderr.isatty():
         output.say("")  # the program may have stopped in the middle of a line
     output.report(explain(outcome, child))
+    if outcome.reason is Reason.CRASH:  # a quiet run keeps these back, but now they may matter
+        output.report(child.setup.executable.warnings)
 
 
 def debug(arguments: Namespace) -> int:

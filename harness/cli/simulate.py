@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import shlex
 import sys
 from argparse import Namespace
@@ -10,7 +9,7 @@ from argparse import Namespace
 from harness.assignments import simulation
 from harness.assignments.simulation import CRASHED, HUNG, OTHER, Failure, Plan, Tally
 from harness.assignments.twentyone.rules import DEALER_STANDS
-from harness.build.inputs import Inputs
+from harness.build.inputs import MAX_FILE_SIZE
 from harness.cli import output
 from harness.cli.programs import build_from
 from harness.cli.progress import progress_bar
@@ -27,9 +26,7 @@ def simulate(arguments: Namespace) -> int:
     """The status is that of the first game that crashed or hung, or 0."""
     if arguments.stdin is not None and arguments.stand_at is not None:
         raise refuse("usage", "--stdin and --stand-at both give the input; leave one out")
-    stdin = (
-        None if arguments.stdin is None else Inputs(None).bytes(os.path.abspath(arguments.stdin))
-    )
+    stdin = None if arguments.stdin is None else _read_input(arguments.stdin)
     setup = Setup(build_from(arguments), arguments.rest, cpu=arguments.cpu)
     stand_at = DEALER_STANDS if arguments.stand_at is None else arguments.stand_at
     with progress_bar("Playing", arguments.games) as advance:
@@ -59,6 +56,14 @@ def simulate(arguments: Namespace) -> int:
         output.report(failure.diagnostics)
         output.say(f"replay it: {one_line(_replay(failure, arguments), 2000)}")
     return failure.status if failure else 0
+
+
+def _read_input(path: str) -> bytes:
+    with open(path, "rb") as file:
+        content = file.read(MAX_FILE_SIZE + 1)
+    if len(content) > MAX_FILE_SIZE:
+        raise refuse("too-large", f"{path} is over the limit of 16 MiB for --stdin")
+    return content
 
 
 def _commonest(tally: Tally) -> dict[str, int]:

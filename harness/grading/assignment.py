@@ -1,6 +1,7 @@
 """An assignment: a pytest file, and the files beside it that it may use."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,16 +20,27 @@ class Assignment(NamedTuple):
     def is_bundled(self) -> bool:
         return self.file.is_relative_to(PACKAGE)
 
-    def files(self) -> list[Path]:
-        """What a grade depends on, besides asmlab itself."""
-        beside = () if self.is_bundled else sorted(self.file.parent.iterdir())
-        return [
-            each
-            for each in beside
-            if each.name.endswith(_COMPANIONS)
-            and each.is_file()
-            and each.stat().st_size <= MAX_FILE_SIZE
-        ]
+    def files(self) -> dict[str, Path]:
+        """What a grade depends on besides asmlab, by relative name.
+
+        That is the code and text beside the assignment, and any file or folder that its Python
+        names in a string. A folder of submissions or reports beside it is thus left out.
+        """
+        if self.is_bundled:
+            return {}
+        folder = self.file.parent
+        code = "".join(each.read_text(errors="replace") for each in folder.glob("*.py"))
+        found = []
+        for each in sorted(folder.iterdir()):
+            patterns = f"{re.escape(each.name)}|\\*{re.escape(each.suffix or '?')}"
+            is_named = re.search(f"[\"'/](?:{patterns})[\"'/]", code)
+            if is_named or (each.name.endswith(_COMPANIONS) and each.is_file()):
+                found += sorted(each.rglob("*")) if each.is_dir() else [each]
+        return {
+            str(each.relative_to(folder)): each
+            for each in found
+            if each.is_file() and each.suffix != ".pyc" and each.stat().st_size <= MAX_FILE_SIZE
+        }
 
 
 def find_assignment(name: str) -> Assignment:

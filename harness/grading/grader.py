@@ -14,8 +14,8 @@ import pytest
 
 from harness.build import cache
 from harness.build.inputs import digest
-from harness.diagnostics import Refusal, refuse, shorten
-from harness.grading import submissions
+from harness.diagnostics import Refusal, refuse
+from harness.grading import submissions, unpacking
 from harness.grading.assignment import Assignment
 from harness.grading.marking import Marking
 from harness.grading.sandbox import Unconfined, Unprivileged
@@ -63,7 +63,7 @@ class Grader(NamedTuple):
             )
         submission = submissions.only_zip_in(submission)
         try:
-            files: dict[str, bytes] | Refusal = submissions.read_files(submission)
+            files: dict[str, bytes] | Refusal = unpacking.read_files(submission.path)
         except Refusal as refusal:
             files = refusal
         if isinstance(files, Refusal) or not self.remembers:
@@ -84,9 +84,9 @@ class Grader(NamedTuple):
     def _key(self, submission: Submission, files: dict[str, bytes]) -> str:
         ours = cache.code_fingerprint(PACKAGE, ASM)
         theirs = {name: digest(content) for name, content in files.items()}
-        if submissions.is_zip(submission):
+        if submissions.is_zip(submission.path):
             theirs[submission.path.name] = digest(submission.path.read_bytes())
-        rubric = {str(each): digest(each.read_bytes()) for each in self.assignment.files()}
+        rubric = {name: digest(it.read_bytes()) for name, it in self.assignment.files().items()}
         return digest(
             json.dumps(
                 [ours, str(self.assignment.file), rubric, self.sandbox.__name__, theirs]
@@ -105,12 +105,12 @@ class Grader(NamedTuple):
                 program = (
                     files
                     if isinstance(files, Refusal)
-                    else submissions.unpack(files, root, self.assignment.name)
+                    else unpacking.unpack(files, root, self.assignment.name)
                 )
             except Refusal as refusal:
                 program = refusal
             secrets = (*self.secrets, PACKAGE, self.assignment.file.parent)
-            handin = submission.path if submissions.is_zip(submission) else None
+            handin = submission.path if submissions.is_zip(submission.path) else None
             marking = Marking(program, handin, self.sandbox(root, builds, secrets))
             os.chdir(root)  # so that messages name files as the student does
             self._run_pytest(marking)
@@ -156,6 +156,4 @@ class Grader(NamedTuple):
         if status == pytest.ExitCode.INTERRUPTED and not marking.problems:
             raise KeyboardInterrupt
         if not marking.scores and not marking.problems:
-            marking.problems.append(
-                f"pytest could not run it; try `pytest {shorten(str(self.assignment.file))}`"
-            )
+            marking.problems.append("pytest could not run it; look for a broken conftest.py")

@@ -51,7 +51,7 @@ def bundle(assignment: Assignment) -> bytes:
             "run_autograder": _RUN.format(assignment=shlex.quote(name)).encode(),
             "packages": PACKAGES_SCRIPT.read_bytes(),
             _WHEEL: _wheel(),
-            **{f"assignment/{each.name}": each.read_bytes() for each in assignment.files()},
+            **{f"assignment/{key}": it.read_bytes() for key, it in assignment.files().items()},
         }
     )
 

@@ -59,14 +59,11 @@ class Marking:
             self.problems.append(" ".join(lines[-4:]))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        tests: dict[str, pytest.Item] = {}  # the first case of each
         for item in items:
-            points = _mark(item).get("n", 0)
-            if (
-                isinstance(points, bool)
-                or not isinstance(points, int | float)
-                or not 0 <= points < 1e9
-            ):
-                self.problems.append(f"{item.name} needs a number, as in @pytest.mark.points(5)")
+            if problem := _problem_with(item, tests):
+                self.problems.append(f"{_name(item)} {problem}")
+            tests.setdefault(_key(item), item)
         if not self.problems and not any(_mark(item) for item in items):
             self.problems.append("no test has a mark such as @pytest.mark.points(5)")
         if self.problems:
@@ -95,15 +92,42 @@ class Marking:
         cause = error.__context__ if error else None
         if isinstance(cause, Refusal) and cause.diagnostics[0].code in _OUR_FAULTS:
             state, self.our_fault = REVIEW, str(cause)
-        name, _, case = item.name.partition("[")
-        if case and reason:
+        if (case := item.name.partition("[")[2]) and reason:
             reason = f"with {case.removesuffix(']')}: {reason}"
-        title = (inspect.getdoc(getattr(item, "function", None)) or name).splitlines()[0]
         reason = printable(reason[:_MAX_REASON])
-        score = Score(title, _mark(item).get("n", 0), state, reason, isinstance(cause, Refusal))
-        key = item.nodeid.partition("[")[0]
+        score = Score(
+            _title(item), _mark(item).get("n", 0), state, reason, isinstance(cause, Refusal)
+        )
+        key = _key(item)
         earlier = self.scores.get(key, score)
         self.scores[key] = min(earlier, score, key=lambda it: _WORST_FIRST.index(it.state))
+
+
+def _key(item: pytest.Item) -> str:
+    return item.nodeid.partition("[")[0]
+
+
+def _name(item: pytest.Item) -> str:
+    return item.name.partition("[")[0]
+
+
+def _title(item: pytest.Item) -> str:
+    return (inspect.getdoc(getattr(item, "function", None)) or _name(item)).splitlines()[0]
+
+
+def _problem_with(item: pytest.Item, earlier: dict[str, pytest.Item]) -> str | None:
+    mark = _mark(item)
+    points = mark.get("n", 0)
+    if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points < 1e9:
+        return "needs a number, as in @pytest.mark.points(5)"
+    if _key(item) in earlier:
+        is_alike = mark == _mark(earlier[_key(item)])
+        return None if is_alike else "has cases with different points; make them separate tests"
+    if _title(item) in map(_title, earlier.values()):
+        return "has the title of an earlier test; give it a docstring of its own"
+    if mark.get("requires") not in (None, *map(_name, earlier.values())):
+        return f"requires {mark['requires']}, which is not the name of an earlier test"
+    return None
 
 
 def _mark(item: pytest.Item) -> dict[str, Any]:

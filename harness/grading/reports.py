@@ -31,21 +31,20 @@ class Reports:
             lstrip_blocks=True,
         )
         self._templates.filters.update(number=number, line=one_line, page=page_name)
-        mark = folder / REPORT_MARK
-        written = mark.read_text().split() if mark.exists() else []
-        for name in (CSV, INDEX, STUDENTS):
-            path = folder / name
-            is_edited = name == CSV and path.exists() and digest(path.read_bytes()) not in written
-            if is_edited or (path.exists() and not mark.exists()):
+        self._mark = folder / REPORT_MARK  # it lists a digest of each file that we wrote
+        ours = set(self._mark.read_text().split()) if self._mark.exists() else set()
+        for path in (folder / CSV, folder / INDEX, *(folder / STUDENTS).glob("*")):
+            if path.exists() and not (path.is_file() and digest(path.read_bytes()) in ours):
                 advice = "move it, or choose another --output"
                 message = f"{shorten(str(path))} is not ours, or has been edited; {advice}"
                 raise refuse("would-overwrite", message)
-        write_whole(mark, "\n".join(written).encode())
+        folder.mkdir(parents=True, exist_ok=True)
+        self._mark.touch()
 
     def add(self, grade: Grade) -> None:
         page = self._folder / STUDENTS / page_name(grade.name)
         self._render("student.html", page, grade=grade)
-        write_whole(page.with_suffix(".json"), json.dumps(grade.to_json(), indent=2).encode())
+        self._write(page.with_suffix(".json"), json.dumps(grade.to_json(), indent=2).encode())
 
     def finish(self, grades: list[Grade]) -> None:
         titles = list(dict.fromkeys(each.title for grade in grades for each in grade.scores))
@@ -53,14 +52,16 @@ class Reports:
             each.title for grade in grades for each in grade.scores if each.state == FAILED
         )
         self._render(INDEX, self._folder / INDEX, grades=grades, lost=lost.most_common())
-        table = _gradebook(grades, titles)
-        mark = self._folder / REPORT_MARK
-        write_whole(mark, "\n".join([*mark.read_text().split()[-1:], digest(table)]).encode())
-        write_whole(self._folder / CSV, table)
+        self._write(self._folder / CSV, _gradebook(grades, titles))
 
     def _render(self, template: str, path: Path, **values: object) -> None:
         text = self._templates.get_template(template).render(assignment=self._assignment, **values)
-        write_whole(path, encode(text))
+        self._write(path, encode(text))
+
+    def _write(self, path: Path, content: bytes) -> None:
+        with self._mark.open("a") as mark:
+            print(digest(content), file=mark)
+        write_whole(path, content)
 
 
 def page_name(name: str) -> str:

@@ -1,20 +1,15 @@
-"""Finding submissions, and copying each, with care, to a folder of its own."""
+"""Telling one submission from a class, and finding the submissions in a class."""
 
-import os
-import stat
-import zipfile
-import zlib
+import re
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
-from harness.build.inputs import MAX_FILE_SIZE, SOURCE_SUFFIXES, Inputs, missing_file
+from harness.build import sniff
+from harness.build.inputs import SOURCE_SUFFIXES, Inputs, missing_file
 from harness.build.program import SETTINGS_FILE, has_entry
-from harness.diagnostics import Refusal, refuse, shorten
-from harness.process import MIB
+from harness.diagnostics import refuse, shorten
 
-MAX_FILES, MAX_SIZE, MAX_DEPTH = 1000, 32 * MIB, 16
 REPORT_MARK = ".asmlab-reports"
 _SUFFIXES = tuple(each.lower() for each in SOURCE_SUFFIXES)
 
@@ -24,178 +19,91 @@ class Submission(NamedTuple):
     path: Path
 
 
-def find_submissions(path: Path) -> tuple[list[Submission], bool]:
-    """The submissions at a path, and whether they are a class."""
+class Found(NamedTuple):
+    """`passed_over` are the names in a class's folder that are no kind of submission."""
+
+    submissions: list[Submission]
+    is_class: bool = False
+    passed_over: tuple[str, ...] = ()
+
+
+def find_submissions(path: Path) -> Found:
     if not path.exists():
         raise missing_file(str(path))
     if not path.is_dir():
-        return [Submission(_name(path), path.resolve() if path.is_symlink() else path)], False
-    entries = [each for each in sorted(path.iterdir()) if _may_be_work(each)]
+        return Found([Submission(_name(path), path.resolve() if path.is_symlink() else path)])
+    visible = [each for each in sorted(path.iterdir()) if not _is_ignored(each)]
+    entries = [each for each in visible if _may_be_work(each)]
     if not entries:
-        raise refuse(
-            "missing-file", f"{shorten(str(path))} holds no source, zip or folder to grade"
-        )
+        raise refuse("missing-file", f"{shorten(str(path))} holds no source, zip or folder")
     if (path / SETTINGS_FILE).exists() or _is_one_program(entries):
-        return [Submission(path.name, path)], False
-    names = Counter(_name(each).lower() for each in entries)
-    return [
-        Submission(_name(it) if names[_name(it).lower()] == 1 else it.name, it) for it in entries
-    ], True
-
-
-def _name(path: Path) -> str:
-    return path.name if path.is_dir() else path.stem.removesuffix("_proj1") or path.name
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__")
-
-
-def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and not path.is_dir()
-
-
-def _may_be_work(path: Path) -> bool:
-    if _is_litter(path.name) or (path / REPORT_MARK).exists():
-        return False
-    return path.is_dir() or _is_zip(path) or path.name.lower().endswith(_SUFFIXES)
-
-
-def _is_one_program(entries: list[Path]) -> bool:
-    """Sources with at most one entry point between them, and no folder with another."""
-    sources = [each for each in entries if not each.is_dir()]
-    nested = [
-        file for each in entries if each.is_dir() for file in each.glob("*") if _may_be_work(file)
-    ]
-    if not sources or any(map(_is_zip, sources + nested)):
-        return False
-    inputs = Inputs(None)
-    programs = [each for each in sources + nested if has_entry(str(each), inputs)]
-    return (
-        len(programs) <= 1
-        and set(programs) <= set(sources)
-        and (bool(programs) or len(sources) == 1)
-    )
+        return Found([Submission(path.name, path)])
+    uses = Counter(_name(each).lower() for each in entries)
+    names = (_name(each) if uses[_name(each).lower()] == 1 else each.name for each in entries)
+    others = tuple(each.name for each in visible if not _may_be_work(each))
+    return Found(list(map(Submission, names, entries)), is_class=True, passed_over=others)
 
 
 def only_zip_in(submission: Submission) -> Submission:
     """A learning system often puts each student's zip in a folder of its own."""
     if submission.path.is_dir():
         work = [each for each in submission.path.iterdir() if _may_be_work(each)]
-        if len(work) == 1 and _is_zip(work[0]):
+        if len(work) == 1 and is_zip(work[0]):
             return submission._replace(path=work[0])
     return submission
 
 
-def is_zip(submission: Submission) -> bool:
-    return _is_zip(submission.path)
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name in ("__MACOSX", "__pycache__")
 
 
-def read_files(submission: Submission) -> dict[str, bytes]:
-    """Every file of a submission, by its relative path. Raises Refusal for one that is unsafe."""
-    path = submission.path
-    if path.is_symlink():
-        raise _unsafe("is a link")
-    try:
-        found = (
-            _in_zip(path)
-            if _is_zip(path)
-            else _in_folder(path)
-            if path.is_dir()
-            else [(path.name, _read(path))]
-        )
-        files: dict[str, bytes] = {}
-        size = 0
-        for name, content in found:
-            files[name], size = content, size + len(content)
-            if len(files) > MAX_FILES or size > MAX_SIZE:
-                raise _too_large()
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        RuntimeError,
-        ValueError,
-    ) as error:
-        raise refuse(
-            "bad-file", f"the zip cannot be read ({error}); zip the files again, with no password"
-        ) from None
-    except OSError as error:
-        raise refuse(
-            "bad-file", f"the submission cannot be read: {error.strerror or error}"
-        ) from None
-    return files
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and not path.is_dir()
 
 
-def _in_zip(path: Path) -> Iterator[tuple[str, bytes]]:
-    if not path.is_file() or path.stat().st_size > MAX_SIZE:
-        raise _too_large()
-    with zipfile.ZipFile(path) as archive:
-        members = archive.infolist()
-        if len(members) > MAX_FILES or sum(each.file_size for each in members) > MAX_SIZE:
-            raise _too_large()
-        for member in members:
-            name = PurePosixPath(member.filename.replace("\\", "/"))
-            if name.is_absolute() or ".." in name.parts or len(name.parts) > MAX_DEPTH:
-                raise _unsafe(
-                    f"holds the path {member.filename}, which leads outside it or too deep"
-                )
-            if stat.S_ISLNK(member.external_attr >> 16):
-                raise _unsafe(f"holds a link, {member.filename}")
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise _unsafe("uses an unusual compression, whose size cannot be bounded")
-            if (
-                name.parts
-                and not member.filename.endswith(("/", "\\"))
-                and not any(map(_is_litter, name.parts))
-            ):
-                with archive.open(member) as file:
-                    yield str(name), file.read(member.file_size)
+def is_source(path: Path) -> bool:
+    return path.name.lower().removesuffix(".txt").endswith(_SUFFIXES)
 
 
-def _in_folder(top: Path) -> Iterator[tuple[str, bytes]]:
-    for folder, folders, names in os.walk(top):
-        is_deep = len(Path(folder).relative_to(top).parts) >= MAX_DEPTH
-        folders[:] = [] if is_deep else sorted(name for name in folders if not _is_litter(name))
-        for name in sorted(names):
-            path = Path(folder, name)
-            if not _is_litter(name) and path.is_file() and not path.is_symlink():
-                yield str(path.relative_to(top)), _read(path)
+def _name(path: Path) -> str:
+    stem = Path(path.name.removesuffix(".txt")).stem
+    return path.name if path.is_dir() else stem.removesuffix("_proj1") or path.name
 
 
-def _read(path: Path) -> bytes:
-    if not path.is_file() or path.stat().st_size > MAX_FILE_SIZE:
-        raise _too_large()
-    return path.read_bytes()
+def _is_ignored(path: Path) -> bool:
+    return is_litter(path.name) or (path / REPORT_MARK).exists()
 
 
-def _unsafe(what: str) -> Refusal:
-    return refuse("unsafe-submission", f"the submission {what}; hand in plain files")
+def _may_be_work(path: Path) -> bool:
+    return not _is_ignored(path) and (path.is_dir() or is_zip(path) or is_source(path))
 
 
-def _too_large() -> Refusal:
-    return _unsafe(f"is over the limit of {MAX_FILES:,} ordinary files and {MAX_SIZE // MIB} MiB")
+def _is_one_program(entries: list[Path]) -> bool:
+    """One source, and others only if it needs them. Any doubt makes a class, which shows."""
+    sources = [each for each in entries if not each.is_dir()]
+    nested = [it for each in entries if each.is_dir() for it in each.glob("*") if _may_be_work(it)]
+    if not sources or any(map(is_zip, sources + nested)):
+        return False
+    inputs = Inputs(None)
+    texts = {each: inputs.text_if_readable(str(each)) for each in sources if each.suffix != ".o"}
+    programs = [each for each in (*texts, *nested) if has_entry(str(each), inputs)]
+    if len(programs) > 1 or not set(programs) <= set(texts):
+        return False
+    return sum(not _serves_another(each, texts) for each in texts) <= 1
 
 
-def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
-    """Write the files, and give the program: a file named like the assignment, or else a folder."""
-    try:
-        for name, content in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
-    except OSError as error:
-        raise _unsafe(f"has names that cannot be unpacked ({error.strerror})") from None
-    paths = sorted((root / name for name in files), key=lambda each: (len(each.parts), each))
-    sources = [
-        each for each in paths if each.name.lower().removesuffix(".txt").endswith(_SUFFIXES)
-    ] or paths[: len(paths) == 1]
-    if not sources:
-        raise refuse("missing-file", "the submission holds no assembly source")
-    named = [
-        each
-        for each in sources
-        if each.name.lower().partition(".")[0] == assignment and each.suffix != ".o"
-    ]
-    beside = [each for each in sources if each.parent == sources[0].parent]
-    return named[0] if named else sources[0] if len(beside) == 1 else sources[0].parent
+def _serves_another(path: Path, texts: dict[Path, str]) -> bool:
+    """Whether another source includes this one, or uses a label that only this one defines."""
+    others = {each: text for each, text in texts.items() if each != path}
+    if any(f'{path.name}"' in text for text in others.values()):
+        return True
+    words = dict.fromkeys(
+        re.findall(r"(?m)^[\w \t*]{0,40}?\b([A-Za-z_]\w*)[ \t]*[:(]", texts[path])
+    )
+    words |= dict.fromkeys(re.findall(r"(?m)^[ \t]*(?:func\w*|\.globa?l)[ \t]+(\w+)", texts[path]))
+    return any(
+        sniff.defines(str(path), texts[path], word)
+        and not any(sniff.defines(str(each), text, word) for each, text in others.items())
+        and any(any(sniff.mentions(text, word)) for text in others.values())
+        for word in list(words)[:200]
+    )

@@ -14,6 +14,7 @@ from pathlib import Path
 from harness import process
 from harness.build import tools
 from harness.build.image import Image, load_image
+from harness.build.inputs import Inputs
 from harness.diagnostics import refuse
 from harness.process import Launch
 from harness.run.launch import Child, Outcome, Setup
@@ -32,7 +33,13 @@ def debug(setup: Setup, on_crash: Callable[[Outcome, Child], None]) -> int:
         socket = scratch / "socket" if setup.is_emulated else None
         (scratch / "facts").write_text(json.dumps(_facts(image, socket)))
         command = [gdb, "--quiet", "--nx", "-ex", f"python FACTS = {str(scratch / 'facts')!r}"]
-        command += ["-x", str(_SCRIPT), "--args", str(setup.executable.path), *setup.args]
+        command += [
+            "-x",
+            str(_SCRIPT),
+            "--args",
+            str(_without_our_labels(setup, scratch)),
+            *setup.args,
+        ]
         previous = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for GDB
         cleanup.callback(signal.signal, signal.SIGINT, previous)
         if socket is None:
@@ -49,6 +56,15 @@ def debug(setup: Setup, on_crash: Callable[[Outcome, Child], None]) -> int:
         debugger = process.start(Launch(command, {}))
         cleanup.callback(process.end, debugger)
         return _attend(debugger, emulator, on_crash)
+
+
+def _without_our_labels(setup: Setup, scratch: Path) -> Path:
+    """A copy for GDB, which would otherwise call the user's `main` by our alias for it."""
+    executable = setup.executable
+    copy = scratch / executable.path.name
+    objcopy = tools.binutil(executable.target, "objcopy")
+    arguments: list[str | Path] = ["--strip-symbol=__asmlab_entry", executable.path, copy]
+    return copy if tools.run(objcopy, arguments, Inputs(None), scratch).ok else executable.path
 
 
 def _attend(

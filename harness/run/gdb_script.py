@@ -53,9 +53,8 @@ class Stepper:
 
     def on_exit(self, event: gdb.ExitedEvent) -> None:
         self.stopped = True
-        status = getattr(event, "exit_code", None)
-        ending = "has ended" if status is None else f"exited with status {status}"
-        print(f"The program {ending}. Type `quit` to leave.")
+        if hasattr(event, "exit_code"):
+            print(f"The program exited with status {event.exit_code}. Type `quit` to leave.")
 
     def run_to(self, address: int, stack: int = 0) -> None:
         """Continue to an address, in an activation whose stack pointer is at least `stack`."""

@@ -61,6 +61,9 @@ class Arguments:
             if not -(1 << bits - 1) <= argument < 1 << bits:
                 raise ValueError(f"argument {position}, {argument}, does not fit in {bits} bits")
             return argument % (1 << bits)
+        for buffer in self._buffers:
+            if buffer.argument is argument and isinstance(argument, bytearray):
+                return self._start + buffer.offset  # the same one twice, as for work in place
         if isinstance(argument, str):
             is_latin_1 = self._session.image.executable.is_mars  # as its own strings are
             content = (

@@ -170,11 +170,15 @@ class Lab:
         )
 
     def _build(self, path: Path, options: Options, needs_entry: bool) -> Executable:
-        """An assignment's own programs, such as a model answer, are trusted to be built freely."""
-        confinement = self._confinement
-        if confinement and not path.is_relative_to(confinement.root):
-            confinement = None
-        return builder.build(path, options, needs_entry=needs_entry, confinement=confinement)
+        """Whatever holds any of a submission is built confined. A model answer need not be."""
+        confinement, parts = self._confinement, [path, *map(Path, options.link)]
+        theirs = [each for each in parts if confinement and each.is_relative_to(confinement.root)]
+        if theirs:
+            path = theirs[0]
+            options = options._replace(link=tuple(str(each) for each in parts if each != path))
+        return builder.build(
+            path, options, needs_entry=needs_entry, confinement=confinement if theirs else None
+        )
 
     def _replayer(
         self, program: Program, args: Sequence[object], options: BuildOptions

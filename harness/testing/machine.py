@@ -52,6 +52,7 @@ class Machine:
         frame["pc"] = entry = self._address(label)
         session.streams.stdout.clear()
         session.streams.stderr.clear()
+        passed = [each.copy() if isinstance(each, bytearray) else each for each in args]
         try:
             arguments = Arguments(session, frame, args)
             stack = frame[self._convention.stack_pointer]
@@ -70,7 +71,7 @@ class Machine:
         output = as_text(session.streams.stdout)
         if problem:
             self._leave_runtime()
-            shown = ", ".join(repr(each)[:60] for each in args)
+            shown = ", ".join(repr(each)[:60] for each in passed)
             printed = f"\n{excerpt('it printed', output)}" if output else ""
             raise AssertionError(f"{label}({shown}) {problem}{printed}")
         first = self._convention.results[0]

@@ -2,6 +2,7 @@
 
 import codecs
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -214,3 +215,9 @@ def test_gnu_mips_has_its_lines_too(asm, write, target):
 def test_a_large_number_in_v0_does_not_make_mars_source_gnu(asm, write):
     source = "main: li $v0, 4096\nsrl $a0, $v0, 10\nli $v0, 17\nsyscall\n"
     assert asm.run(write("lab.s", source)).status == 4
+
+
+def test_a_crash_in_an_object_without_lines_names_its_function(asm, write):
+    write("given.txt", ".global main\nmain: mov x0, #8\nldr x0, [x0]\n")
+    subprocess.run([tools.binutil(AARCH64, "as").require(), "given.txt", "-o", "a.o"], check=True)
+    assert "crashed at `main+4`, using address 0x8" in asm.run(Path("a.o").absolute()).stderr

@@ -27,6 +27,11 @@ def test_a_sample_names_a_marked_line_with_a_tip(path):
         ("ldr x0, [w1]", "register-width", "an address needs an x register"),
         ("mov x0, x31", "bad-register", "no register `x31`"),
         ("mov x0, #COUNT", "undefined-label", ".equ COUNT"),
+        ("mov cuont, #1", "bad-register", "no register `cuont`"),
+        ("add x0, x0, [x1]", "bad-operands", "with `ldr`"),
+        ("mov x0, $1", "bad-constant", "`#1`"),
+        ("b 1f", "undefined-label", "no `1:`"),
+        ("svc", "assembler", "needs a number"),
         ("moov x0, #1", "unknown-instruction", "did you mean `mov`?"),
         ("push x0", "unknown-instruction", "stp"),
         (".asciiz 1", "unknown-directive", "did you mean `.asciz`?"),
@@ -117,3 +122,10 @@ def test_text_from_a_source_stays_text(write):
     source = write("a\n::b.s", "\x1b[2J\x9b\u202e\n")
     shown = render([Diagnostic("code", "one\n::two\x07", Place(str(source), 1))])
     assert shown == "a\\n::b.s:1: error: one\\n::two\\x07 [code]\n    1 | \\x1b[2J\\x9b\\u202e"
+
+
+def test_what_would_silently_do_the_wrong_thing_draws_a_warning(asm, write):
+    write("upper.s", "toupper: ret\n")
+    source = f".global main\nmain: mov x0, text\nb toupper\n.data\ntext: .byte 0\n/* {EXIT}"
+    found = {each.code for each in asm.check(write("main.s", source))}
+    assert found == {"bad-constant", "not-global", "assembler"}

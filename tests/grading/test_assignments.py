@@ -45,6 +45,8 @@ def test_a_build_error_is_shown_at_the_students_own_line(grade, assignment, writ
     [
         ("def test_x(:", "SyntaxError"),
         ("def test_x(): pass", "no test has a mark"),
+        ("def test_x(): 'Same'\ndef test_y(): 'Same'", "title of an earlier test"),
+        ("import pytest\n@pytest.mark.points(1, requires='y')\ndef test_x(): pass", "requires y"),
         ("import pytest\n@pytest.mark.points('many')\ndef test_x(): pass", "needs a number"),
     ],
 )
@@ -94,3 +96,9 @@ def test_a_tool_that_is_missing_here_costs_the_student_nothing_yet(assignment, w
     done = asmlab("grade", assignment, source, "--no-sandbox", env=bare)
     assert "? / 3   REVIEW Doubles a number" in done.stdout
     assert "[missing-tool]" in done.stdout
+
+
+@pytest.mark.parametrize("files", [{"a/lab.asm": "nop", "b/lab.asm": "nop"}, {"lab.pdf": "%PDF"}])
+def test_a_zip_with_two_programs_or_none_is_for_a_person(grade, assignment, write, zipped, files):
+    done = grade(assignment, write("x.zip", zipped(files)), as_json=False)
+    assert "a person must review this" in done.stdout

@@ -54,11 +54,16 @@ def test_reports_replace_our_own_but_never_an_edited_or_foreign_file(
     assert [
         grade(assignment, source, "--output", "out", as_json=False).returncode for _ in range(2)
     ] == [0, 0]
-    for path in (write("out/grades.csv", "edited by hand"), write("site/index.html", "mine")):
+    for path in (
+        write("out/grades.csv", "edited by hand"),
+        write("site/students/lab.html", "mine"),
+    ):
         before = path.read_text()
         assert (
             "[would-overwrite]"
-            in grade(assignment, source, "--output", path.parent, as_json=False).stderr
+            in grade(
+                assignment, source, "--output", path.relative_to(Path.cwd()).parts[0], as_json=False
+            ).stderr
         )
         assert path.read_text() == before
 
@@ -106,6 +111,7 @@ def test_a_submission_that_kills_its_grader_stops_nobody_else(grade, write):
     ("files", "names"),
     [
         (["main.s", "helpers.s", "lib/more.s"], None),
+        (["main.s", "first.s", "second.s.txt"], ["first", "main", "second"]),
         (["main.s", "main2.s"], ["main", "main2"]),
         (["one/main.s"], ["one"]),
         (["main.s", "main.zip", "notes.txt"], ["main.s", "main.zip"]),
@@ -113,6 +119,22 @@ def test_a_submission_that_kills_its_grader_stops_nobody_else(grade, write):
 )
 def test_a_folder_is_one_program_or_a_class(write, files, names):
     for name in files:
-        write(f"it/{name}", START if "main" in name else "f: ret")
-    found, is_class = find_submissions(Path("it").absolute())
+        write(f"it/{name}", START + "bl f" if "main" in name else "f: ret")
+    found, is_class, passed_over = find_submissions(Path("it").absolute())
+    assert passed_over == ("notes.txt",) * ("notes.txt" in files)
     assert ([each.name for each in found], is_class) == (names or ["it"], names is not None)
+
+
+def test_a_change_to_data_that_the_assignment_names_starts_afresh(grade, write):
+    source = "import pathlib, pytest\n@pytest.mark.points(1)\ndef test_x():\n"
+    source += "    assert (pathlib.Path(__file__).parent / 'data' / 'n.json').read_text() == '4'"
+    assignment = write("course/test_x.py", source)
+    write("class/one/a.s", START + EXIT)
+    for content, score in (("4", 1), ("5", 0)):
+        write("course/data/n.json", content)
+        assert grade(assignment, "class")[0]["score"] == score
+
+
+def test_reports_do_not_go_among_the_submissions(grade, assignment, classroom):
+    done = grade(assignment, classroom, "--output", classroom, as_json=False)
+    assert "[would-overwrite]" in done.stderr

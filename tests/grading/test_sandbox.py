@@ -144,3 +144,14 @@ def test_where_bubblewrap_cannot_start_grading_is_refused_unless_waived(
     refused = asmlab("grade", assignment, source)
     assert (refused.returncode, refused.stderr.endswith("[no-sandbox]\n")) == (125, True)
     assert "4.5 / 4.5" in asmlab("grade", assignment, source, "--no-sandbox").stdout
+
+
+def test_an_assignments_own_driver_joins_a_submission_that_stays_confined(cell):
+    driver, theirs = cell.private / "driver.c", cell.root / "seven.s"
+    driver.write_text("int seven(void);\nint main(void) { return seven(); }\n")
+    theirs.write_text(".global seven\nseven: mov w0, #7\nret\n")
+    assert cell.asm.run(theirs, link=driver).status == 7
+    prying = cell.root / "prying.s"
+    prying.write_text(f'{theirs.read_text()}.incbin "{cell.secret}"\n')
+    with pytest.raises(AssertionError, match="cannot be run"):
+        cell.asm.run(driver, link=prying)

@@ -97,6 +97,7 @@ def test_a_bytearray_is_copied_back_and_guarded(machine):
     buffer = bytearray(3)
     machine.call("fill", buffer, 3, 7)
     assert buffer == b"\7\7\7"
+    assert machine.call("plus", buffer, buffer).value == 2 * machine.call("plus", buffer, 0).value
     with pytest.raises(AssertionError, match="2 bytes past the end of argument 1"):
         machine.call("fill", buffer, 5, 0)
     with pytest.raises(AssertionError, match="1 byte before the start"):

@@ -10,6 +10,9 @@
         .equ    .Lasmlab_seeded_bit,    14      // answer from the seeded generator
 
 .macro svc immediate:vararg
+.ifb \immediate
+        .error  "`svc` needs a number after it, as in `svc #0`"
+.endif
 .Lasmlab_site\@:
         b       .Lasmlab_stub\@
         .pushsection .asmlab.sites, ""

@@ -1,0 +1,126 @@
+"""Copying a submission, with care, to a folder of its own."""
+
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from harness.build.inputs import MAX_FILE_SIZE
+from harness.diagnostics import Refusal, refuse
+from harness.grading.submissions import is_litter, is_source, is_zip
+from harness.process import MIB
+from harness.text import listing
+
+MAX_FILES, MAX_SIZE, MAX_DEPTH = 1000, 32 * MIB, 16
+
+
+def read_files(path: Path) -> dict[str, bytes]:
+    """Every file of a submission, by its relative path. Raises Refusal for one that is unsafe."""
+    if path.is_symlink():
+        raise _unsafe("is a link")
+    try:
+        files: dict[str, bytes] = {}
+        size = 0
+        for name, content in _members(path):
+            files[name], size = content, size + len(content)
+            if len(files) > MAX_FILES or size > MAX_SIZE:
+                raise _too_large()
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise refuse(
+            "bad-file", f"the zip cannot be read ({error}); zip the files again, with no password"
+        ) from None
+    except OSError as error:
+        raise refuse(
+            "bad-file", f"the submission cannot be read: {error.strerror or error}"
+        ) from None
+    return files
+
+
+def _members(path: Path) -> Iterable[tuple[str, bytes]]:
+    if path.is_dir():
+        return _in_folder(path)
+    return _in_zip(path) if is_zip(path) else [(path.name, _read(path))]
+
+
+def _in_zip(path: Path) -> Iterator[tuple[str, bytes]]:
+    if not path.is_file() or path.stat().st_size > MAX_SIZE:
+        raise _too_large()
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        if len(members) > MAX_FILES or sum(each.file_size for each in members) > MAX_SIZE:
+            raise _too_large()
+        for member in members:
+            name = PurePosixPath(member.filename.replace("\\", "/"))
+            if name.is_absolute() or ".." in name.parts or len(name.parts) > MAX_DEPTH:
+                raise _unsafe(
+                    f"holds the path {member.filename}, which leads outside it or too deep"
+                )
+            if stat.S_ISLNK(member.external_attr >> 16):
+                raise _unsafe(f"holds a link, {member.filename}")
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise _unsafe("uses an unusual compression, whose size cannot be bounded")
+            if (
+                name.parts
+                and not member.filename.endswith(("/", "\\"))
+                and not any(map(is_litter, name.parts))
+            ):
+                with archive.open(member) as file:
+                    yield str(name), file.read(member.file_size)
+
+
+def _in_folder(top: Path) -> Iterator[tuple[str, bytes]]:
+    for folder, folders, names in os.walk(top):
+        is_deep = len(Path(folder).relative_to(top).parts) >= MAX_DEPTH
+        folders[:] = [] if is_deep else sorted(name for name in folders if not is_litter(name))
+        for name in sorted(names):
+            path = Path(folder, name)
+            if not is_litter(name) and path.is_file() and not path.is_symlink():
+                yield str(path.relative_to(top)), _read(path)
+
+
+def _read(path: Path) -> bytes:
+    if not path.is_file() or path.stat().st_size > MAX_FILE_SIZE:
+        raise _too_large()
+    return path.read_bytes()
+
+
+def _unsafe(what: str) -> Refusal:
+    return refuse("unsafe-submission", f"the submission {what}; hand in plain files")
+
+
+def _too_large() -> Refusal:
+    return _unsafe(f"is over the limit of {MAX_FILES:,} ordinary files and {MAX_SIZE // MIB} MiB")
+
+
+def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
+    """Write the files, and give the program: a file named like the assignment, or else a folder."""
+    try:
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content)
+    except OSError as error:
+        raise _unsafe(f"has names that cannot be unpacked ({error.strerror})") from None
+    paths = sorted((root / name for name in files), key=lambda each: (len(each.parts), each))
+    sources = [each for each in paths if is_source(each)]
+    if not sources and len(paths) == 1 and paths[0].suffix in ("", ".txt"):
+        return paths[0]
+    if not sources:
+        raise refuse("missing-file", "the submission holds no assembly source")
+    named = [each for each in sources if each.name.lower().partition(".")[0] == assignment]
+    choices = [each for each in named if each.suffix != ".o"] or sources
+    topmost = [each for each in choices if len(each.parts) == len(choices[0].parts)]
+    if len(folders := sorted({each.parent.name for each in topmost})) > 1:
+        message = (
+            f"there is a program in each of {listing(folders[:5])}; if this is a class, unzip it"
+        )
+        raise refuse("ambiguous", message)
+    return topmost[0] if named or len(topmost) == 1 else topmost[0].parent
