@@ -84,13 +84,22 @@ class Scene(Speaker):
             for number, name in enumerate(self.convention.registers[1:], 1):
                 self.registers[name] = self.memory.word(saved + 4 * number) or 0
             return image.site_of_stub(stub)
-        candidates = (
-            pc,
-            self.registers[self.convention.link] if image.executable.is_mars else 0,
-            self.registers.get("x8", 0) & 0xFFFFFFFF,
-        )
+        link = 0
+        if image.executable.is_mars:
+            link = self.registers["$ra"]
+            self._undo_stub(saved)
+        candidates = (pc, link, self.registers.get("x8", 0) & 0xFFFFFFFF)
         sites = (image.site_of_stub(each) for each in candidates)
         return next(filter(None, sites), self.registers.get("$k1", 0) - self.target.call_size)
+
+    def _undo_stub(self, saved: int) -> None:
+        """Outside a full MARS service, recover $v0 and $ra from where the stub put them."""
+        slots, slot = self.image.runtime["slots"], self.registers["$v0"]
+        if slots <= slot < saved:
+            self.registers["$v0"] = (slot - slots) // 4
+            self.registers["$ra"] = self.memory.word(slot) or 0
+        elif self.image.site_of_stub(self.registers["$ra"]):
+            self.registers["$ra"] = self.memory.word(saved + 4 * 31) or 0
 
     @property
     def instruction(self) -> Instruction:

@@ -178,6 +178,12 @@ def test_a_program_that_wrecks_its_stack_or_registers_still_gets_a_report(report
     assert codes(report_of(f"{MAIN}{wreck}\n"))
 
 
+def test_a_bad_string_is_blamed_on_its_syscall_and_the_call_before(report_of):
+    source = "main: nop\njal show\nli $v0, 10\nsyscall\nshow: li $a0, 7\nli $v0, 4\nsyscall\njr $ra"
+    report = report_of(source, "show.asm")
+    assert re.search(r"show.asm:7: error: .*0x7.*show.asm:2", report, re.DOTALL)
+
+
 READERS = {
     "raw.s": (START + "mov x0, #0\nmov x1, sp\nmov x2, #1\nmov x8, #63\nsvc #0\n" + EXIT, 8),
     "libc.s": (MAIN + "bl getchar\nbl exit\n", 5),

@@ -119,6 +119,33 @@ def test_output_longer_than_the_buffer_arrives_whole(output):
     assert printed == "".join(f"{number}\n" for number in range(20_000))
 
 
+def test_prints_of_every_kind_arrive_in_order_wherever_the_buffer_ends(output):
+    rng = random.Random(2)
+    edges = [10**n + step for n in range(10) for step in (-1, 0)] + [-1, 2**31 - 1, -(2**31)]
+    numbers = edges + [rng.randrange(2 ** rng.randint(1, 31)) for _ in range(80)]
+    prints = [(f"li $a0, {n} | {service(1)}", str(n)) for n in numbers]
+    prints += [(f"li $a0, {n} | {service(11)}", chr(n % 256)) for n in (65, 127, 0xE9, 0x141)]
+    texts = {"nothing": "", "plain": "some text ", "accent": "a caf\xe9 "}
+    prints += 9 * [(f"la $a0, {name} | {service(4)}", text) for name, text in texts.items()]
+    rng.shuffle(prints)
+    data = " | ".join(f'{name}: .asciiz "{text}"' for name, text in texts.items())
+    body = " | ".join(code for code, _ in prints)
+    expected = "".join(text for _, text in prints) + "\n"
+    assert output(f".data | {data} | .text | {repeated(2000, body)}") == 2000 * expected
+
+
+@pytest.mark.parametrize(("number", "argument"), [(1, 42), (1, -42), (4, 0x10010000), (11, 65)])
+def test_printing_keeps_every_register(output, number, argument):
+    kept = {n: 100 + n for n in range(1, 32) if n != 28} | {2: number, 4: argument}  # not $gp
+    plant = " | ".join(f"li ${n}, {value}" for n, value in reversed(kept.items()))
+    store = " | ".join(f"sw ${n}, {4 * n}($gp)" for n in kept)
+    show = " | ".join(f"{NEWLINE} | lw $a0, {4 * n}($gp) | {SHOW}" for n in kept)
+    show += "".join(f" | {NEWLINE} | mf{half} $a0 | {SHOW}" for half in ("hi", "lo"))
+    hi_and_lo = "li $t0, 7 | mthi $t0 | li $t0, 8 | mtlo $t0"
+    printed = output(f"{hi_and_lo} | {plant} | syscall | {store} | {show}")
+    assert [int(line) for line in printed.split("\n")[1:]] == [*kept.values(), 7, 8]
+
+
 def test_the_end_of_input_reads_as_an_empty_string(output):
     source = (
         f'.data | s: .asciiz "old" | .text | la $a0, s | li $a1, 4 | {service(8)} | {service(4)}'

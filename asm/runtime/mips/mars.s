@@ -1,9 +1,12 @@
 # The MARS machine on Linux: start-up, the way into a service, and the ways out.
 #
-# __asmlab_service saves every register, runs the service on a stack of its own
-# and restores them all. So a service may change any integer register. It gives
-# a result by writing to the saved copy (`answer`), and ends with `jr $ra`.
-# Helpers take $a registers, give $v registers, and keep the $s registers.
+# A stub calls __asmlab_service (mars/shortcuts.s), which leaves all but plain
+# printing to full_service. That saves every register, runs the service on a
+# stack of its own and restores them all.
+#
+# So a service may change any integer register. It gives a result by writing to
+# the saved copy (`answer`), and ends with `jr $ra`. Helpers take $a registers,
+# give $v registers, and keep the $s registers.
 
         .equ    MARS, 1
         .include "linux.inc"
@@ -80,6 +83,7 @@ service_stack_top:
         .include "mars/files.s"
         .include "mars/random.s"
         .include "mars/clock.s"
+        .include "mars/shortcuts.s"
 .ifdef PROBE
         .include "probe.s"
 .endif
@@ -181,12 +185,10 @@ function copy_arguments
 .Larguments_done:
         jr      $ra
 
-# __asmlab_service: run the service that a stub asks for.
-#   in   $v0  its slot, which holds the program's $ra
-        .global __asmlab_service
-function __asmlab_service
+# full_service: run any service.
+#   in   $v0  its slot, which holds the program's $ra and $at
+function full_service
         .set    noat
-        sw      $at, 4 * SERVICES($v0)
         lui     $at, %hi(__asmlab_saved)
         each_register sw
         lw      $t0, 0($v0)

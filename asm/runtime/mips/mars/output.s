@@ -1,9 +1,11 @@
 # Standard output: the buffer, and the services that print text and integers.
 
         .equ    OUTPUT_SIZE,    32768
+        .equ    SHORT_DIGITS,   9       # the most that a shortcut adds without looking
         .equ    TCGETS,         0x540d
 
 variable on_terminal
+variable shortcut_room                  # shortcuts start only while less than this is used
 variable output_used
 variable output_sent
 variable output, OUTPUT_SIZE
@@ -18,6 +20,9 @@ function detect_terminal
         system  SYS_IOCTL
         sltiu   $t0, $a3, 1
         sw      $t0, on_terminal
+        li      $t1, OUTPUT_SIZE - SHORT_DIGITS
+        movn    $t1, $zero, $t0
+        sw      $t1, shortcut_room
         jr      $ra
 
 # flush: write out the buffer. It uses no stack, and a signal handler may call
