@@ -138,9 +138,25 @@ def test_an_instruction_of_the_kernels_is_not_blamed_on_the_processor(report_of)
     assert "--cpu" not in report
 
 
-def test_a_misaligned_sp_is_explained_where_it_faults(asm):
-    report = run_sample(asm, MISTAKES / "aarch64/sp-misaligned.s").stderr
-    assert set(codes(report)) == ({"misaligned-stack"} if AARCH64.runs_natively else set())
+def test_a_misaligned_sp_is_explained_where_it_faults(report_of):
+    """Hardware raises this bus error and emulators do not, so a timer raises it for them."""
+    report = report_of(
+        START
+        + """sub sp, sp, #8
+        mov x0, #1; ldr x1, =event; ldr x2, =timer; mov x8, #107; svc #0  // timer_create
+        ldr w0, [x2]; mov x1, #0; ldr x2, =delay; mov x3, #0; mov x8, #110; svc #0  // timer_settime
+        b again
+        again: str xzr, [sp]
+        b again
+        .data
+        event: .word 0, 0, 7, 0; .skip 48  // SIGBUS
+        delay: .quad 0, 0, 0, 300000000
+        timer: .word 0
+        """
+    )
+    assert set(codes(report)) == {"misaligned-stack"}
+    assert "the stack pointer is not aligned" in report
+    assert first_lines(report)[0] == START.count("\n") + 1
 
 
 def test_a_misaligned_sp_on_mips_is_blamed_on_the_line_that_moved_it(report_of):
