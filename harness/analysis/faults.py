@@ -38,13 +38,18 @@ def explain_fault(scene: Scene) -> Explanation:
 
 def explain_fault_after_main(scene: Scene) -> Explanation:
     """The C library crashed, and no call of the user's is waiting for it."""
-    upsetting = (What.UNBALANCED, What.GROWING_STACK, *_NOT_GIVEN_BACK)
-    found = [each for each in scene.findings if each.event.what in upsetting]
-    found.sort(key=lambda each: each.event.what in _NOT_GIVEN_BACK)
+    found = what_upsets_a_caller(scene)
     message = "the program crashed inside the C library, with no call of yours in progress"
     tip = "`main` must return with the stack as it found it; look for a local array that overflows"
     place = None if found else scene.analysis.entry
-    return found[:1], scene.diagnostic("bad-address", message, place, (), "" if found else tip)
+    return found, scene.diagnostic("bad-address", message, place, (), "" if found else tip)
+
+
+def what_upsets_a_caller(scene: Scene) -> list[Finding]:
+    """The finding, if any, that best explains a failure in code that the user returned to."""
+    upsetting = (What.UNBALANCED, What.GROWING_STACK, *_NOT_GIVEN_BACK)
+    found = [each for each in scene.findings if each.event.what in upsetting]
+    return sorted(found, key=lambda each: each.event.what in _NOT_GIVEN_BACK)[:1]
 
 
 def _fault_address(scene: Scene) -> int:

@@ -2,7 +2,7 @@
 
 from harness.analysis import origins, returns
 from harness.analysis.events import What
-from harness.analysis.faults import UNTAGGED, Explanation, causes
+from harness.analysis.faults import UNTAGGED, Explanation, causes, what_upsets_a_caller
 from harness.analysis.instruction import Flow, Term
 from harness.analysis.scene import Scene
 from harness.analysis.stack import Activation
@@ -63,6 +63,7 @@ def explain_wild_jump(scene: Scene) -> Explanation:
     tip = "a register that is jumped through must hold the address of a code label"
     if not (jumps := _jumps_there(scene)):
         found = [each for each in scene.findings if each.event.what is What.INTO_DATA]
+        found = found or what_upsets_a_caller(scene)
         return found, scene.diagnostic("bad-jump", message, None, (), "" if found else tip)
     scene.stand_at(Activation(jumps[0], scene.registers))
     others = tuple(note for at in jumps[1:4] for note in scene.note(at, "or it was this jump"))
