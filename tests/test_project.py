@@ -94,13 +94,14 @@ def test_set_up_installs_only_what_is_missing_and_uses_sudo_only_if_it_must(
     fake_tools, user, prefix
 ):
     environment = fake_tools(
-        id=f"echo {user}",
         dpkg="echo amd64",
         dpkg_query="shift 3; for each; do [ $each = qemu-user ] || echo installed $each; done",
         apt_get='echo "apt-get $*"',
         sudo='printf "sudo "; "$@"',
     )
-    said = command(["sh", ROOT / "scripts/packages", "install", "games"], env=environment).stderr
+    as_user = ["sh", "-c", f'id() {{ echo {user}; }}; . "$0"']  # BusyBox ignores an id on the path
+    arguments = [*as_user, ROOT / "scripts/packages", "install", "games"]
+    said = command(arguments, env=environment).stderr
     assert f"installing with {prefix}apt-get: qemu-user\n" in said
     assert said.endswith(f"\n{prefix}apt-get -qq install -y --no-install-recommends qemu-user\n")
 
