@@ -88,3 +88,8 @@ def name_in(row: Row) -> str:
 def is_late(row: Row) -> bool:
     cells = filter(None, (system.late_cell for system in ALL))
     return any(re.search(pattern, row[column]) for column, pattern in cells)
+
+
+def unsubmitted_status(row: Row) -> str:
+    """Moodle's download has work that was never handed in, and only its worksheet tells."""
+    return row["Status"] if re.match("Draft|No submission|Reopened", row["Status"]) else ""

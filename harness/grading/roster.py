@@ -57,6 +57,16 @@ class Roster:
     def is_late(self, submission: str) -> bool:
         return any(map(lms.is_late, self._rows[submission]))
 
+    def keys_of(self, submission: str) -> set[str]:
+        """The logins, numbers and addresses in its rows."""
+        rows = self._rows[submission]
+        return {row[it] for row in rows for it in (*_KEY_COLUMNS, *_PERSONAL_COLUMNS)} - {""}
+
+    def reason_to_wait(self, submission: str) -> str:
+        """Why a person must decide whether it counts, if there is a reason."""
+        status = next(filter(None, map(lms.unsubmitted_status, self._rows[submission])), "")
+        return status and f'the roster does not show it as handed in, but as "{status}"'
+
     def fill(self, grades: Iterable[Grade]) -> int:
         """Gives the number of cells filled. An undecided grade changes nothing."""
         scores = {
