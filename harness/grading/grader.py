@@ -13,12 +13,14 @@ from typing import NamedTuple
 import pytest
 
 from harness.diagnostics import Refusal, refuse
-from harness.files import DISK_FULL, disk_full, write_whole
+from harness.files import DISK_FULL, disk_full
 from harness.grading import submissions, unpacking
 from harness.grading.assignment import Assignment
+from harness.grading.kept import keep_scores, kept_scores
 from harness.grading.marking import MAX_SECONDS, Marking
+from harness.grading.reads import Reads, watching
 from harness.grading.sandbox import Unconfined, Unprivileged
-from harness.grading.scores import Grade, Score
+from harness.grading.scores import Grade
 from harness.grading.submissions import Submission
 from harness.parallel import in_parallel
 from harness.resources import ASM, PACKAGE
@@ -31,6 +33,12 @@ _LAST_RESORT = MAX_SECONDS + 60  # for a worker that does not stop by itself
 _MAX_MEMORY = 4 << 30  # for our own work on one submission, and more than QEMU needs
 
 
+class Graded(NamedTuple):
+    grade: Grade
+    is_repeatable: bool  # the same submission and reads would give the same grade
+    reads: Reads
+
+
 class Grader(NamedTuple):
     """With `caches_grades`, finished grades are kept, so that an interrupted run resumes."""
 
@@ -41,6 +49,9 @@ class Grader(NamedTuple):
 
     def grade_all(self, work: list[Submission]) -> Iterator[Grade]:
         """In the order in which they finish."""
+        return (each.grade for each in self.examine_all(work))
+
+    def examine_all(self, work: list[Submission]) -> Iterator[Graded]:
         if len(work) > 1:
             self._warm_up()
         with contextlib.closing(in_parallel(self._grade, work, _LAST_RESORT)) as results:
@@ -50,7 +61,8 @@ class Grader(NamedTuple):
                 if isinstance(result, OSError) and result.errno in DISK_FULL:
                     raise disk_full(result.filename)
                 if isinstance(result, Exception):
-                    yield Grade(submission.name, (), one_line(f"grading failed: {result!r}"))
+                    problem = one_line(f"grading failed: {result!r}")
+                    yield Graded(Grade(submission.name, (), problem), False, Reads())
                 else:
                     yield result
 
@@ -58,7 +70,7 @@ class Grader(NamedTuple):
         """Import once what each worker would import for itself."""
         import harness.explain.crash  # noqa: F401
 
-    def _grade(self, submission: Submission) -> Grade:
+    def _grade(self, submission: Submission) -> Graded:
         with contextlib.suppress(ValueError):
             resource.setrlimit(
                 resource.RLIMIT_DATA, (_MAX_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1])
@@ -71,34 +83,23 @@ class Grader(NamedTuple):
         except Refusal as refusal:
             files = refusal
         if isinstance(files, Refusal) or not self.caches_grades:
-            return self._run_tests(submission, files)[0]
-        record = cache.grades_folder() / f"{self._key(submission, files)}.json"
-        with contextlib.suppress(OSError, ValueError, TypeError):
-            return Grade(
-                submission.name, tuple(Score(*each) for each in json.loads(record.read_bytes()))
-            )
-        grade, is_repeatable = self._run_tests(submission, files)
-        if is_repeatable and not grade.problem:
-            with contextlib.suppress(OSError):  # a grade is worth more than its copy
-                write_whole(record, json.dumps(grade.scores).encode())
-        return grade
+            return self._run_tests(submission, files)
+        key = self._key(submission, files)
+        if scores := kept_scores(key):
+            return Graded(Grade(submission.name, scores, work=_digest_of(files)), True, Reads())
+        graded = self._run_tests(submission, files)
+        if graded.is_repeatable and graded.reads.is_whole and not graded.grade.problem:
+            keep_scores(key, graded.grade.scores, graded.reads)
+        return graded._replace(reads=Reads())
 
     def _key(self, submission: Submission, files: dict[str, bytes]) -> str:
-        ours = cache.code_fingerprint(PACKAGE, ASM)
-        theirs = {name: digest(content) for name, content in files.items()}
+        ours = [cache.code_fingerprint(PACKAGE, ASM), sys.version, self.sandbox.__name__]
+        theirs = [_digest_of(files)]
         if submissions.is_zip(submission.path):
-            theirs[submission.path.name] = digest(submission.path.read_bytes())
-        rubric = {name: digest(it.read_bytes()) for name, it in self.assignment.files().items()}
-        return digest(
-            json.dumps(
-                [ours, str(self.assignment.file), rubric, self.sandbox.__name__, theirs]
-            ).encode()
-        )
+            theirs += [submission.path.name, digest(submission.path.read_bytes())]
+        return digest(json.dumps([ours, str(self.assignment.file), theirs]).encode())
 
-    def _run_tests(
-        self, submission: Submission, files: dict[str, bytes] | Refusal
-    ) -> tuple[Grade, bool]:
-        """The grade, and whether it would be the same another time."""
+    def _run_tests(self, submission: Submission, files: dict[str, bytes] | Refusal) -> Graded:
         with tempfile.TemporaryDirectory(prefix="asmlab-") as folder:
             root, builds = Path(folder).resolve() / "submission", Path(folder).resolve() / "cache"
             if self.sandbox is Unprivileged:
@@ -114,7 +115,6 @@ class Grader(NamedTuple):
                 )
             except Refusal as refusal:
                 program = refusal
-            self.assignment.provide(program if isinstance(program, Path) else root)
             secrets = (*self.secrets, PACKAGE, self.assignment.file.parent)
             handin = submission.path if submissions.is_zip(submission.path) else None
             marking = Marking(
@@ -124,7 +124,10 @@ class Grader(NamedTuple):
                 gives_own_evidence=self.assignment.is_bundled,
             )
             os.chdir(root)  # so that messages name files as the student does
-            self._run_pytest(marking)
+            ignored = [root.parent, cache.cache_folder(), cache.journals_folder()]
+            with watching(root, [*ignored, handin] if handin else ignored) as reads:
+                self.assignment.provide(program if isinstance(program, Path) else root)
+                self._run_pytest(marking, root.with_name("tests"))
         if marking.problems:
             raise refuse(
                 "bad-assignment",
@@ -132,11 +135,11 @@ class Grader(NamedTuple):
             )
         is_missing = isinstance(program, Refusal) and not marking.is_by_name
         problem = str(program) if is_missing else marking.machine_fault
-        return Grade(
-            submission.name, tuple(marking.scores.values()), problem
-        ), marking.is_repeatable
+        work = "" if isinstance(files, Refusal) else _digest_of(files)
+        grade = Grade(submission.name, tuple(marking.scores.values()), problem, work=work)
+        return Graded(grade, marking.is_repeatable, reads)
 
-    def _run_pytest(self, marking: Marking) -> None:
+    def _run_pytest(self, marking: Marking, scratch: Path) -> None:
         """Nothing of the grader's own set-up may sway a grade, and nothing is left behind."""
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
             os.environ.pop(name, None)
@@ -148,6 +151,7 @@ class Grader(NamedTuple):
             os.devnull,
             f"--rootdir={folder}",
             f"--confcutdir={folder}",
+            f"--basetemp={scratch}",
         ]
         arguments += [
             "--asm-seed=1",
@@ -171,3 +175,7 @@ class Grader(NamedTuple):
             raise KeyboardInterrupt
         if not marking.scores and not marking.problems:
             marking.problems.append("pytest could not run it; look for a broken conftest.py")
+
+
+def _digest_of(files: dict[str, bytes]) -> str:
+    return digest(json.dumps(sorted((name, digest(it)) for name, it in files.items())).encode())

@@ -7,6 +7,7 @@ FORMAT = 1
 PASSED, FAILED, REVIEW, LEFT_OUT = "passed", "failed", "review", "left out"
 VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")  # Gradescope's
 _TITLES_SHOWN = 2
+_WITHHELD = "the details of this test are not shown"
 _REVIEW_OPENING = "NEEDS REVIEW by a person, and counted as {} until then: "
 
 
@@ -25,11 +26,18 @@ class Score(NamedTuple):
             return self.partial
         return self.points if self.state == PASSED else 0
 
+    def for_student(self) -> "Score":
+        """Any part of a reason may tell a test's inputs, and we know no due date."""
+        if self.visibility == VISIBILITIES[0]:
+            return self
+        return self._replace(reason=_WITHHELD if self.state in (FAILED, REVIEW) else "")
+
 
 class Grade(NamedTuple):
     """`problem` is what kept the submission from being graded at all.
 
     A person may have `added` points to the total, which decides such a grade, and left `remarks`.
+    `doubts` are the decisions that a person must look at again.
     """
 
     name: str
@@ -40,6 +48,8 @@ class Grade(NamedTuple):
     added: float = 0
     is_decided: bool = False
     remarks: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    work: str = ""  # a digest of the submission's files
 
     @property
     def counted(self) -> list[Score]:
@@ -59,7 +69,7 @@ class Grade(NamedTuple):
 
     @property
     def needs_review(self) -> bool:
-        is_open = bool(self.problem) and not self.is_decided
+        is_open = bool(self.doubts) or (bool(self.problem) and not self.is_decided)
         return is_open or any(each.state == REVIEW for each in self.scores)
 
     @property
@@ -80,6 +90,13 @@ class Grade(NamedTuple):
         if all(each.is_unbuilt for each in lost):
             return f"{len(lost)} items, as it does not build"
         return f"{len(lost)} items"
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.doubts) or any(it.visibility != VISIBILITIES[0] for it in self.scores)
+
+    def for_student(self) -> "Grade":
+        return self._replace(scores=tuple(each.for_student() for each in self.scores))
 
     def without_reasons(self) -> "Grade":
         """All that a class's summary needs, so that a large class takes little memory."""
