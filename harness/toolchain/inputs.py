@@ -5,11 +5,12 @@ import os
 import re
 import shutil
 import stat
+import unicodedata
 from pathlib import Path
 
 from harness.diagnostics import Refusal, refuse, shorten
 from harness.process import MIB, Confinement
-from harness.text import decode, nearest
+from harness.text import decode, legible, listing, nearest
 
 MAX_FILE_SIZE = 16 * MIB
 ASSEMBLY_SUFFIXES = (".s", ".S", ".sx", ".asm", ".ASM", ".mips", ".spim")
@@ -36,6 +37,33 @@ def sources_in(folder: str | Path, suffixes: tuple[str, ...] = SOURCE_SUFFIXES) 
     return sorted(name for name in names if name.endswith(suffixes) and name[0] != ".")
 
 
+def join(folder: str, name: str) -> str:
+    return os.path.normpath(os.path.join(folder, name))
+
+
+def spellings_on_disk(path: str) -> list[str]:
+    """The files that an absolute path would mean on Windows or macOS.
+
+    There, letter case and the encoding of accents do not matter. An exact name wins at each level.
+    """
+    found = [os.sep]
+    for part in Path(path).parts[1:]:
+        exact = [it for folder in found if os.path.lexists(it := os.path.join(folder, part))]
+        found = exact or [each for folder in found for each in _named_alike(folder, part)]
+    return found
+
+
+def _named_alike(folder: str, name: str) -> list[str]:
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFD", legible(text)).casefold()
+
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return []
+    return [os.path.join(folder, each) for each in names if folded(each) == folded(name)]
+
+
 def _subfolders(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as entries:
@@ -48,13 +76,15 @@ def fingerprint(dependency: str) -> str:
     """The present state of something that a build looked at; empty if it is missing.
 
     That is `file:PATH`, `folder:PATH` (its sources), `subfolders:PATH`, `kind:PATH` (file or
-    folder), `tool:NAME` or `cwd:`.
+    folder), `spellings:PATH`, `tool:NAME` or `cwd:`.
     """
     kind, _, name = dependency.partition(":")
     if kind == "folder":
         return digest(os.fsencode("/".join(sources_in(name, _LINKABLE_SUFFIXES))))
     if kind == "subfolders":
         return "/".join(_subfolders(name))
+    if kind == "spellings":
+        return "\0".join(spellings_on_disk(name))
     try:
         if kind == "cwd":
             return os.getcwd()
@@ -95,6 +125,19 @@ class Inputs:
     def exists(self, path: str) -> bool:
         self.require_allowed(path)
         return bool(self.depend_on(f"file:{path}")) or os.path.lexists(path)
+
+    def locate(self, folder: str, name: str) -> str:
+        """The path for a name in a user's file, which may be written as for Windows or macOS."""
+        exact = join(folder, name)
+        if self.depend_on(f"kind:{exact}"):
+            return exact
+        path = join(folder, name.replace("\\", "/"))
+        spellings = self.depend_on(f"spellings:{path}").split("\0")
+        found = [each for each in spellings if each and self.allows(each)]
+        if len(found) > 1:
+            names = listing(map(shorten, found), "or")
+            raise refuse("ambiguous", f"{name} could be {names}; write the name as the file has it")
+        return found[0] if found else exact
 
     def is_folder(self, path: str) -> bool:
         return self.depend_on(f"kind:{path}") == "folder"

@@ -15,8 +15,8 @@ from harness.resources import RUNTIME
 from harness.text import KEEP_BYTES
 from harness.toolchain import archives, assembler_errors, messages, sniff, tools
 from harness.toolchain.cache import Result, cached
+from harness.toolchain.includes import IncludePath
 from harness.toolchain.inputs import COMPILED_SUFFIXES, CXX_SUFFIXES, Inputs
-from harness.toolchain.project import IncludePath
 from harness.toolchain.stage import Stage
 
 OBJECT = "code.o"
@@ -151,7 +151,8 @@ def _compile(
     inputs.text(source)
     tool = tools.compiler(target, "g++" if source.endswith(CXX_SUFFIXES) else "gcc")
     flags = ["-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
-    done = tools.run(tool, [*flags, *include.compiler_flags, "-o", OBJECT, source], inputs, scratch)
+    with include.compiler_flags(source, inputs, scratch) as search:
+        done = tools.run(tool, [*flags, *search, "-o", OBJECT, source], inputs, scratch)
     if not done.ok:
         folder = os.path.dirname(source)
         beside = [os.path.join(folder, name) for name in os.listdir(folder)]

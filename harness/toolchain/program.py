@@ -3,25 +3,22 @@
 import itertools
 import os
 import shlex
-import sys
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from harness.arch import FAMILIES, TARGETS, detection
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Note, Place, Refusal, refuse, shorten
 from harness.mars import recognition
-from harness.systems import DIALECTS, STARTS, parse_display
 from harness.systems.display import Display
-from harness.text import listing, nearest
+from harness.text import listing
 from harness.toolchain import archives, sniff
 from harness.toolchain.executable import Options
+from harness.toolchain.includes import IncludePath
 from harness.toolchain.inputs import COMPILED_SUFFIXES, Inputs
-from harness.toolchain.project import IncludePath, Project
+from harness.toolchain.project import Project
+from harness.toolchain.settings import CHOICES, choice, read_settings
 
 SETTINGS_FILE = "program.toml"
-_CHOICES = {"target": tuple(TARGETS), "dialect": DIALECTS, "start": STARTS}
-_LISTS = ("link", "include")
-_KEYS = (*_CHOICES, *_LISTS, "source", "display")
 _ENTRY_LABELS = {label for target in TARGETS.values() for label in target.entry_labels}
 _HEADERS_READ = 8
 
@@ -45,20 +42,17 @@ def settle(path: str, options: Options, inputs: Inputs) -> Program:
     """The command line wins over program.toml, and that over what the source looks like."""
     is_folder = os.path.isdir(path)
     folder = path if is_folder else os.path.dirname(path)
-    settings = _read_settings(os.path.join(folder, SETTINGS_FILE), inputs)
-    named = os.path.join(folder, settings["source"]) if "source" in settings else None
-    if is_folder:
-        main = os.path.normpath(named or _main_file(folder, inputs))
-    else:
-        main = path
-        settings = settings if named is None or os.path.normpath(named) == path else {}
-    link = [*(os.path.join(folder, name) for name in settings.get("link", ())), *options.link]
-    include = [*options.include, *(os.path.join(folder, it) for it in settings.get("include", ()))]
+    settings = read_settings(inputs.locate(folder, SETTINGS_FILE), inputs)
+    named = inputs.locate(folder, settings["source"]) if "source" in settings else None
+    main = (named or _main_file(folder, inputs)) if is_folder else path
+    if named not in (None, main):
+        settings = {}
+    link = [*(inputs.locate(folder, name) for name in settings.get("link", ())), *options.link]
+    include = [*options.include, *(inputs.locate(folder, it) for it in settings.get("include", ()))]
     project = Project(main, inputs)
     include_path = IncludePath(_include_folders(include, inputs), project.header_folders())
-    chosen = {key: getattr(options, key) or settings.get(key) for key in _CHOICES}
-    for key, value in chosen.items():
-        _check_choice(key, value, "")
+    given = {key: choice(key, value) for key in CHOICES if (value := getattr(options, key))}
+    chosen = {key: given.get(key, settings.get(key)) for key in CHOICES}
 
     text = "" if main.endswith((*COMPILED_SUFFIXES, ".o")) else inputs.text(main)
     if not inputs.bytes(main).strip() or (text and not text.strip()):
@@ -145,12 +139,8 @@ def _target(
     if foreign := detection.foreign(main, text):
         raise Refusal(foreign)
     # A main file may be all macros, which the files that it includes define.
-    folder = os.path.dirname(main)
-    names = (
-        it for it in sniff.included(text)[:_HEADERS_READ] if inputs.allows(os.path.join(folder, it))
-    )
-    paths = (include.find(name, [folder], inputs) for name in names)
-    headers = (inputs.text_if_readable(path) for path in paths if path)
+    inclusions = include.inclusions(main, inputs)[:_HEADERS_READ]
+    headers = (inputs.text_if_readable(each.path) for each in inclusions)
     for each in itertools.chain([text], headers):
         if family := detection.family(each):
             return FAMILIES[family][0]
@@ -162,7 +152,7 @@ def _main_file(folder: str, inputs: Inputs) -> str:
     if not paths:
         raise refuse("missing-file", f"{shorten(folder)} holds no .s or .asm file; name a source")
     included = {
-        os.path.normpath(os.path.join(folder, name))
+        inputs.locate(folder, name)
         for path in paths
         for name in sniff.included(inputs.text_if_readable(path))
     }
@@ -177,43 +167,3 @@ def _main_file(folder: str, inputs: Inputs) -> str:
             f"{shorten(folder)} holds several programs ({names}); name the file that you want",
         )
     return (usual or programs or paths)[0]
-
-
-def _read_settings(path: str, inputs: Inputs) -> dict[str, Any]:
-    if not inputs.exists(path):
-        return {}
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-
-    where = f"{shorten(path)}: "
-    try:
-        settings: dict[str, Any] = tomllib.loads(inputs.text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise refuse("bad-settings", f'{where}{error}; write lines like target = "mips"') from None
-    for key in _LISTS:
-        if isinstance(settings.get(key), str):
-            settings[key] = [settings[key]]
-    for key, value in settings.items():
-        if key not in _KEYS:
-            close = nearest(key, _KEYS)
-            advice = f"did you mean {close}?" if close else f"use {listing(_KEYS, 'or')}"
-            raise refuse("bad-settings", f"{where}there is no setting {key}; {advice}")
-        values = value if key in _LISTS and isinstance(value, list) else [value]
-        if not all(isinstance(each, str) and "\0" not in each for each in values):
-            raise refuse("bad-settings", f"{where}{key} must be text in double quotes")
-        if key in _CHOICES:
-            _check_choice(key, value, where)
-    try:
-        if "display" in settings:
-            settings["display"] = parse_display(settings["display"])
-    except ValueError as error:
-        raise refuse("bad-settings", f"{where}display {error}") from None
-    return settings
-
-
-def _check_choice(key: str, value: str | None, where: str) -> None:
-    if value is not None and value not in _CHOICES[key]:
-        message = f"{where}{key} cannot be {value}; use {listing(_CHOICES[key], 'or')}"
-        raise refuse("bad-settings" if where else "usage", message)

@@ -6,50 +6,15 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from harness.toolchain import makefile, sniff
-from harness.toolchain.inputs import Inputs
+from harness.toolchain import makefile
+from harness.toolchain.inputs import Inputs, join
 from harness.toolchain.makefile import Makefile, stem
 
 MAX_LEVELS_UP = 3
 MAX_FILES = 500  # in one step of the search
 HELPER_PREFIXES = ("obj", "lib", "src", "common", "util")  # as in obj/, objects/ and libs/
 HEADER_FOLDERS = ("include", "inc")
-
-
-class IncludePath(NamedTuple):
-    """Where an included file may be, if it is not beside the file that names it."""
-
-    given: tuple[str, ...] = ()  # by --include
-    guessed: tuple[str, ...] = ()  # these come last, even after the system's headers
-
-    def folders(self, inputs: Inputs) -> Iterator[str]:
-        """For the assembler and m4, which also look in the folder where they are run."""
-        yield from self.given
-        if inputs.confinement is None and (working := inputs.depend_on("cwd:")):
-            yield working
-        yield from self.guessed
-
-    def find(self, name: str, beside: Iterable[str], inputs: Inputs) -> str | None:
-        near = (_join(folder, name) for folder in beside)
-        far = filter(inputs.allows, (_join(folder, name) for folder in self.folders(inputs)))
-        return next(filter(inputs.exists, itertools.chain(near, far)), None)
-
-    def watch_headers(self, sources: list[str], inputs: Inputs) -> None:
-        for path in sources:
-            names = sniff.included(inputs.text_if_readable(path))
-            watch(names, [os.path.dirname(path), *self.given, *self.guessed], inputs)
-
-    @property
-    def compiler_flags(self) -> list[str]:
-        return [*(f"-I{it}" for it in self.given), *(f"-idirafter{it}" for it in self.guessed)]
-
-
-def watch(names: Iterable[str], folders: Iterable[str], inputs: Inputs) -> None:
-    """Depend on each place where a tool may have looked, since a new file there could win."""
-    for path in filter(inputs.allows, itertools.starmap(_join, itertools.product(folders, names))):
-        inputs.depend_on(f"kind:{path}")
 
 
 class Project:
@@ -66,8 +31,8 @@ class Project:
         return self._makefile.entry
 
     def header_folders(self) -> tuple[str, ...]:
-        hinted = [_join(self._make_folder, name) for name in self._makefile.include]
-        usual = itertools.starmap(_join, itertools.product(self._here_and_above, HEADER_FOLDERS))
+        hinted = [join(self._make_folder, name) for name in self._makefile.include]
+        usual = itertools.starmap(join, itertools.product(self._here_and_above, HEADER_FOLDERS))
         folders = [*hinted, self._make_folder, *usual]
         return tuple(each for each in self._existing(folders) if each != self._folder)
 
@@ -94,7 +59,7 @@ class Project:
             yield [path for path in beside if stem(path) in map(stem, sources)]
             yield self._files_for(self._makefile.other)
             yield beside
-            hinted = (_join(self._make_folder, word) for word in self._makefile.other)
+            hinted = (join(self._make_folder, word) for word in self._makefile.other)
             usual = self._helper_folders(self._here_and_above)
             yield self._files_in([*include, *usual, *itertools.islice(hinted, MAX_FILES)])
             if self._is_repository(self._root):  # otherwise these may be another project's
@@ -125,7 +90,7 @@ class Project:
                 if folder == self._folder:
                     return folder, hints
                 # One above may be about other programs, even of the same name.
-                paths = (_join(folder, word) for word in hints.other)
+                paths = (join(folder, word) for word in hints.other)
                 if any(self._folder in (path, os.path.dirname(path)) for path in paths):
                     return folder, hints
         return self._folder, Makefile()
@@ -158,15 +123,11 @@ class Project:
         """The files that words of the Makefile mean; `io.o` may be made from `io.s`."""
         found = []
         for word in [word for word in words if os.path.splitext(word)[1]][:MAX_FILES]:
-            folder, name = os.path.split(_join(self._make_folder, word))
+            folder, name = os.path.split(join(self._make_folder, word))
             pattern = f"{stem(name)}.*" if name.endswith((".o", ".s")) else name
             files = self._files_in([folder])
             found += [it for it in files if fnmatch.fnmatchcase(os.path.basename(it), pattern)]
         return found
-
-
-def _join(folder: str, name: str) -> str:
-    return os.path.normpath(os.path.join(folder, name))
 
 
 def _is_shared(folder: str) -> bool:

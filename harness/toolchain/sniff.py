@@ -7,6 +7,10 @@ from harness.arch.syntax import LABELS, code_only
 from harness.toolchain.inputs import COMPILED_SUFFIXES
 
 _STANDARD_CXX = re.compile(r"_Z(?:T[VIST])?(?:NK?)?(?:S[a-z]|\d+__)")
+_INCLUSION = re.compile(
+    r'(?im)^[ \t]*(?:\.|#[ \t]*)include[ \t]*["<]([^">\n\0]+)[">]'
+    r"|(?-i:\bs?include)\(`?([^'()\n\0]+)"
+)
 
 
 def is_compiler_output(text: str) -> bool:
@@ -35,7 +39,8 @@ def mentions(text: str, name: str) -> Iterator[int]:
 
 
 def included(text: str) -> list[str]:
-    return re.findall(r'(?im)^[ \t]*(?:\.|#[ \t]*)include[ \t]*["<]([^">\n\0]+)[">]', text)
+    """The names after `.include`, `#include` and m4's `include(`."""
+    return [directive or call for directive, call in _INCLUSION.findall(text)]
 
 
 def spellings(symbol: str) -> list[str]:

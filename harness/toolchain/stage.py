@@ -13,12 +13,12 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place, Refusal, pasted_character, refuse
 from harness.text import KEEP_BYTES, ODD_SPACES, encode, gnu_string
 from harness.toolchain import directives, messages, tools
+from harness.toolchain.includes import IncludePath, watch
 from harness.toolchain.inputs import Inputs
-from harness.toolchain.project import IncludePath, watch
 
 MAX_FILES = 100
 
-_INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?)(\.include)[ \t]+"([^"\n]+)"')
+_INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?)(\.include|\.incbin)[ \t]+"([^"\n\0]+)"')
 _MARKER = re.compile(r'(?m)^#(?:line)? (\d+)(?: "((?:\\.|[^"\\\n])*)")?[ \d]*$')
 _USES_M4 = re.compile(r"(?m)^[ \t]*(?:define|include|divert|ifdef|changequote)\(")
 _USES_CPP = re.compile(r'(?m)^[ \t]*#(?:[ \t]*include[ \t]*[<"]|(?:define|ifn?def)[ \t]+\w)')
@@ -32,6 +32,7 @@ class Stage:
         self._target, self._folder = target, Path(main).parent
         self._include_path = include
         self._copies: dict[str, Path] = {}
+        self._aliases: dict[str, str] = {}  # the links that m4 is given, and their files
         self.sources: list[str] = []
 
     def prepare(self) -> Path:
@@ -59,7 +60,10 @@ class Stage:
         def redirect(include: re.Match[str]) -> str:
             if not code[include.start(2) : include.end(2)].strip():
                 return include[0]  # in a comment
-            return include[1] + self._include(include[3], (*within, path))
+            if include[2].lower() == ".include":
+                return include[1] + self._include(include[3], (*within, path))
+            found = self._include_path.find(include[3], [str(self._folder)], self._inputs)
+            return f"{include[1]}.incbin {gnu_string(found)}" if found else include[0]
 
         copy.write_bytes(encode(f"# 1 {gnu_string(path)}\n{_INCLUDE.sub(redirect, text)}\n"))
         return copy
@@ -101,8 +105,11 @@ class Stage:
         copy = self._scratch / "m4-input"
         copy.write_bytes(encode(text + "\n"))
         arguments: list[str | Path] = ["--synclines", "--debug=i", "--nesting-limit=1000"]
-        arguments += [*self.search_flags(r"\bs?include\(`?([^'()\n\0]+)"), copy]
-        done = tools.run(tools.M4, arguments, self._inputs, self._scratch, self._folder)
+        arguments += self.search_flags(r"\bs?include\(`?([^'()\n\0]+)")
+        inputs, scratch = self._inputs, self._scratch
+        with self._include_path.aliases(self._main, inputs, scratch, self._link) as aliases:
+            arguments += [*(f"-I{folder}" for folder in aliases), copy]
+            done = tools.run(tools.M4, arguments, inputs, scratch, self._folder)
         for name in re.findall(r"input read from (.*)", done.errors):
             if name != str(copy):
                 self._note_source(name)
@@ -118,6 +125,10 @@ class Stage:
 
         return re.sub(r'(?m)^#line (\d+)(?: "(.*)")?$', marker, done.output)
 
+    def _link(self, alias: Path, path: str) -> None:
+        alias.symlink_to(path)
+        self._aliases[os.path.normpath(alias)] = path
+
     def _m4_error(self, errors: str) -> Diagnostic:
         found = re.search(r"(?m)^\S*m4:(.*?):(\d+): (?:ERROR: )?(.*)", errors)
         if found is None:
@@ -132,10 +143,12 @@ class Stage:
         copy = self._scratch / "cpp-input"
         copy.write_bytes(encode(f"#line 1 {gnu_string(self._main)}\n{text}\n"))
         arguments: list[str | Path] = ["-E", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix"]
-        arguments += ["-I", self._folder, *self._include_path.compiler_flags, copy]
         if not self._target.has_libc:  # the compiler is another machine's, and so are its headers
             arguments += ["-undef", "-nostdinc", *(f"-D{each}" for each in self._target.macros)]
-        done = tools.run(tools.preprocessor(self._target), arguments, self._inputs, self._scratch)
+        inputs, scratch = self._inputs, self._scratch
+        with self._include_path.compiler_flags(self._main, inputs, scratch) as search:
+            arguments += ["-I", self._folder, *search, copy]
+            done = tools.run(tools.preprocessor(self._target), arguments, inputs, scratch)
         for _, name in set(_MARKER.findall(done.output)):
             path = encode(name).decode("unicode_escape").encode("latin-1").decode(errors=KEEP_BYTES)
             if path.startswith("/") and not path.startswith((str(self._scratch), "/usr/")):
@@ -146,7 +159,8 @@ class Stage:
         return done.output
 
     def _absolute(self, name: str) -> str:
-        return os.path.normpath(self._folder / name)
+        path = os.path.normpath(self._folder / name)
+        return self._aliases.get(path, path)
 
     def _note_source(self, name: str) -> None:
         path = self._absolute(name)
