@@ -15,6 +15,14 @@ class Student(NamedTuple):
     keys: dict[str, str]  # what the columns of a gradebook hold for them
 
 
+class KeyReading(NamedTuple):
+    """One way to part a file's name into a key and what precedes it: a name, or an assignment."""
+
+    keys: dict[str, str]
+    name: str = ""
+    assignment: str = ""
+
+
 class Submission(NamedTuple):
     """All but the name and the path come from a learning system's download."""
 
@@ -24,6 +32,7 @@ class Submission(NamedTuple):
     is_late: bool = False
     time: str = ""
     problem: str = ""  # why its files could not be taken out
+    readings: tuple[KeyReading, ...] = ()  # of its files' names, where they have several
 
     @property
     def keys(self) -> set[str]:
