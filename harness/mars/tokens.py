@@ -45,6 +45,10 @@ def tokenize(line: str) -> list[str]:
     return tokens[:-1] if tokens and tokens[-1][0] == "#" else tokens
 
 
+def comment(line: str) -> str:
+    return "".join(token for token in _TOKEN.findall(line) if token[0] == "#")
+
+
 def join_signs(tokens: list[str]) -> list[str]:
     """MARS substitutes text, so `-SIZE` or `-%size` can turn into a negative number."""
     if "-" not in tokens:

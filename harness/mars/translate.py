@@ -1,6 +1,7 @@
 """A MARS program as GNU assembly, with `.loc` lines that keep the user's places."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from harness.diagnostics import Diagnostic, Note, Place, Refusal
@@ -48,18 +49,21 @@ class Translation(NamedTuple):
     has_kernel: bool
     switches: tuple[str, ...] = ()  # the symbols to assemble the runtime with
     entry_has_caller: bool = False
-    remarks: tuple[Diagnostic, ...] = ()  # warnings that only `check` gives
 
 
 def translate(
     files: list[list[Statement]],
     *,
+    texts: Sequence[str] = (),
     dialect: str | None = None,
     start: str | None = None,
     byte_order: Literal["little", "big"] = "little",
     needs_entry: bool = True,
 ) -> Translation:
-    """Translate the files of one program, or raise Refusal with what is wrong in them."""
+    """Translate the files of one program, or raise Refusal with what is wrong in them.
+
+    Their `texts` have the comments, which may name the dialect.
+    """
 
     def translate_as(chosen: Dialect) -> Translation:
         spelt = respell(files, chosen) if chosen.spim_like else files
@@ -70,8 +74,8 @@ def translate(
 
     if dialect:
         return translate_as(DIALECTS[dialect])
-    translation, remark = spim_detect.choose(files, translate_as)
-    return translation._replace(remarks=(remark,) if remark else ())
+    translation, doubt = spim_detect.choose(files, texts, translate_as)
+    return translation._replace(warnings=[doubt, *translation.warnings]) if doubt else translation
 
 
 class _Translator:

@@ -45,6 +45,7 @@ def build_translated(
         files.append(statements_of(path))
     translation = translate(
         files,
+        texts=texts,
         dialect=program.dialect,
         start=program.start,
         byte_order=target.byte_order,
@@ -80,7 +81,6 @@ def build_translated(
         replay_cause=translation.replay_cause,
         names_device=bool(translation.replay_cause and replay_need.first_device(files)),
         entry_has_caller=translation.entry_has_caller,
-        remarks=translation.remarks,
         display=program.display or system_for(target, translation.dialect).display_in(texts),
     )
 

@@ -8,6 +8,7 @@ import pytest
 from harness.assignments.twentyone.table import _options
 from harness.diagnostics import Refusal
 from tests.mars.support import SHOW, STOP, lines, translated
+from tests.support import refusal
 
 MAIN = ".globl main | main: "
 BACK = "jr $ra"
@@ -21,11 +22,12 @@ GUESSES = {
         "spim",
     ),
     "main returns 10": (f"{MAIN}{SHOW} | li $v0, 10 | {BACK}", "spim"),
-    "a constant": (f"N=4 | {MAIN}li $t0, N | {STOP}", "spim"),
-    "a form of SPIM's": (f"{MAIN}add $t0, 4 | {STOP}", "spim"),
-    "a short sum, and a main that is not global": ("main: addi $t0, 4", "spim"),
+    "two constants": (f"N=4 | M=5 | {MAIN}li $t0, N | {STOP}", "spim"),
+    "a constant, and main returns": (f"N=4 | {MAIN}li $v0, N | syscall | {BACK}", "spim"),
+    "two forms of SPIM's": ("main: addi $t0, 4 | sll $t0, $t0, $t1", "spim"),
     ".rdata": (f".rdata | n: .byte 1 | .text | {MAIN}{STOP}", "spim"),
-    "a word among the code": (f"{MAIN}lw $t0, n | {STOP} | n: .word 1", "spim"),
+    "a word among the code": (f"{MAIN}lw $t0, n | {BACK} | n: .word 1", "spim"),
+    "main returns, after a syscall of MARS's": (f"{MAIN}li $v0, 34 | syscall | {BACK}", "mars"),
     "a function above main": (f"{LEAF} | main: jal leaf | {STOP}", "mars"),
     "an exit that nothing reaches": (f"{MAIN}{BACK} | unused: {STOP}", "spim"),
     "a jump to main from the top": (f"j main | {LEAF} | main: {STOP}", "mars"),
@@ -42,7 +44,7 @@ GUESSES = {
         f'.data | .asciiz "open | .text | {MAIN}{BACK}',
         "mars",
     ),
-    "an expression": (f"N = 2 * 2 | main: li $t0, N | {STOP}", "mipsy"),
+    "an expression": (f"N = 2 * 2 | M = 1 | main: li $t0, N | {STOP}", "mipsy"),
     "a frame": (f"main: begin | end | {STOP}", "mipsy"),
     "push, and main returns": (f"{MAIN}push $ra | pop $ra | {BACK}", "mipsy"),
     "a form of mipsy's, and main returns": (f"main: mul $t0, 4 | {BACK}", "mipsy"),
@@ -87,17 +89,54 @@ def test_a_mistake_in_a_mars_program_stays_one(mistake):
 
 
 @pytest.mark.parametrize(
+    "slip",
+    [
+        "sll $t0, $t0, $t1",
+        "sll $t0, $t0, $t1 | srl $t0, $t0, $t1",
+        "addi $t0, 1 | sub $t1, 2",
+        "li.s $f0, 1.5",
+        "N = 4 | li $t0, N | addi $t0, $t0, N",
+        "n: .word 1 | m: .space 4",
+        "N = 4 | HEX = 34 | li $v0, HEX | syscall",
+        "N = 4 | M = 5 | .eqv K 6",
+        "addi $t0, 1 | li.s $f0, 1.5 # for MARS 4.5",
+    ],
+)
+def test_one_slip_or_evidence_both_ways_gets_the_error_of_mars_and_the_flag(write, slip):
+    source = write("main.s", lines(f"{MAIN}{STOP} | {slip}"))
+    error, as_mars = refusal(source)[0], refusal(source, dialect="mars")[0]
+    assert error._replace(notes=()) == as_mars
+    assert error.notes[-1].message.endswith("say so with --dialect spim")
+
+
+@pytest.mark.parametrize(
+    ("opening", "code", "dialect", "warnings"),
+    [
+        ("# For QtSpim", f"addi $t0, 1 | {STOP}", "spim", 0),
+        ("# For QtSpim", STOP, "mars", 0),
+        ("# For MARS or SPIM", BACK, "spim", 0),
+        ("# Lab 1, in Mars 4.5", BACK, "mars", 1),
+        ('.data | .asciiz "# MARS" | .text # weight on Mars', BACK, "spim", 1),
+    ],
+)
+def test_a_comment_that_names_the_simulator_counts(asm, write, opening, code, dialect, warnings):
+    executable = asm.image(write("main.s", lines(f"{opening} | {MAIN}{code}"))).executable
+    assert (executable.dialect, len(executable.warnings)) == (dialect, warnings)
+
+
+@pytest.mark.parametrize(
     ("source", "words"),
     [
         (f"{MAIN}{BACK}", "`main` returns"),
-        (f"{MAIN}add $sp, 4 | {STOP}", "MARS would refuse"),
+        (f"{MAIN}add $sp, 4 | li.s $f0, 1.0 | {STOP}", "MARS would refuse"),
     ],
 )
-def test_check_warns_of_a_guess_that_mars_would_not_share(asm, write, source, words):
+def test_a_guess_that_mars_would_not_share_gets_a_warning(asm, write, source, words):
     program = write("main.s", lines(source))
     (warning,) = asm.check(program)
     assert (warning.code, warning.severity, warning.place.line) == ("other-dialect", "warning", 2)
     assert words in warning.message
+    assert asm.image(program).executable.warnings == (warning,)
     assert asm.check(program, dialect="spim") == []
 
 

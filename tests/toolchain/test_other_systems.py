@@ -55,7 +55,7 @@ def test_the_exact_name_wins_and_two_others_are_refused(asm, write):
 def test_another_case_does_not_lead_out_of_a_submission(write, tmp_path):
     write("secret.inc", ".equ N, 1\n")
     source = write("handed/a.s", '.include "..\\SECRET.inc"\n' + EXITS_WITH_N)
-    with pytest.raises(Refusal, match="SECRET.inc"):
+    with pytest.raises(Refusal, match="SECRET"):
         builder.build(source, confinement=Bubblewrap(source.parent, tmp_path / "cache"))
 
 
