@@ -75,7 +75,9 @@ def make_object(
         elif source.endswith(".o"):
             (scratch / OBJECT).write_bytes(inputs.bytes(source))
         elif source.endswith(COMPILED_SUFFIXES):
-            sources = _compile(source, target, include, inputs, scratch)
+            # gcc would work out a driver's strlen("abc") itself, and never call the student's.
+            flags = ["-fno-builtin"] if trusted or inputs.confinement else []
+            sources = _compile(source, target, include, flags, inputs, scratch)
         else:
             sources, warnings = _assemble(source, target, include, inputs, scratch, probe=probe)
         symbols, misaligned = _symbols(source, target, inputs, scratch)
@@ -143,14 +145,19 @@ def _assemble(
 
 
 def _compile(
-    source: str, target: Target, include: IncludePath, inputs: Inputs, scratch: Path
+    source: str,
+    target: Target,
+    include: IncludePath,
+    flags: list[str],
+    inputs: Inputs,
+    scratch: Path,
 ) -> list[str]:
     if not target.has_libc:
         message = f"{shorten(source)} is C, and there is no C library for {target.name}"
         raise refuse("unsupported", message)
     inputs.text(source)
     tool = tools.compiler(target, "g++" if source.endswith(CXX_SUFFIXES) else "gcc")
-    flags = ["-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
+    flags = [*flags, "-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
     with include.compiler_flags(source, inputs, scratch) as search:
         done = tools.run(tool, [*flags, *search, "-o", OBJECT, source], inputs, scratch)
     if not done.ok:
