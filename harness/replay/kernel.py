@@ -8,7 +8,8 @@ from harness.replay.halt import Cause, Halt, HaltError, cannot_replay, departed
 from harness.replay.memory import PAGE, READ, WRITE, Memory, Region, page_up
 from harness.replay.outside import PROCESS_ID, Outside
 from harness.replay.state import ERRORS, INPUT, OUTPUT, STREAMS, Descriptor, KernelState, Transcript
-from harness.run.journal import Answer, Intervention
+from harness.replay.withheld import require_known
+from harness.run.journal import Answer, Intervention, WithheldValue
 from harness.run.probe import ROUTES
 from harness.run.supply import CLOCK_CALLS, RANDOM_DEVICES
 from harness.systems.calls import BEYOND_REPLAY, CALLS, Call, Extent
@@ -38,6 +39,7 @@ class Kernel:
         self.outside, self.state, self.transcript = outside, state, Transcript()
         self.answers: list[Answer] = []
         self.interventions: Sequence[Intervention] = ()
+        self.withheld: Sequence[WithheldValue] = ()
         self.is_closed = self.is_sealed = self.has_devices = False
         self.transfers: list[tuple[int, int, bool]] = []
 
@@ -107,6 +109,8 @@ class Kernel:
             spans = list(zip(words[::2], words[1::2], strict=False))
         if any(self._memory.accessible(start, size, READ) < size for start, size in spans):
             return None
+        for span in spans:
+            require_known(self.withheld, *span)
         self.transfers += [(start, size, False) for start, size in spans]
         return b"".join(self._memory.read(*span) for span in spans)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.analysis.code import Code
-from harness.replay import loader
+from harness.replay import loader, withheld
 from harness.replay.cpu import Context, Cpu
 from harness.replay.halt import Cause, Halt
 from harness.replay.heap import Heap, Hook
@@ -30,6 +30,8 @@ from harness.systems.devices import Device
 _MAX_ALIVE = 8
 _alive: "weakref.WeakSet[Machine]" = weakref.WeakSet()
 _PROBE_TRAPS = ("paused", "returned", "drawing")
+# Roughly the nanoseconds that the engine takes over each on a desktop computer.
+_INSTRUCTION, _TRACED_INSTRUCTION, _DEVICE_ACCESS, _CALL_OR_FAULT = 20, 400, 4_000, 40_000
 
 
 class Snapshot(NamedTuple):
@@ -61,6 +63,7 @@ class Machine:
         _alive.add(self)
         self.image, self.target, self._model = code.image, code.target, setup.cpu
         self.caught: list[int] = []  # places in a trace at which the program's handler took over
+        self._code, self._effort = code, 0
         self.memory, self.heap = Memory(), Heap(code)
         loaded = loader.load(setup, self.image, stack, self.memory)
         outside = Outside(
@@ -76,6 +79,7 @@ class Machine:
         settings = encode_settings(self.target, setup.seed, flags)
         state = KernelState(loaded.program_break)
         self.kernel = Kernel(self.image, self.memory, outside, state, settings)
+        self.kernel.withheld = stack.withheld
         executable = self.image.executable
         self.kernel_mode = (
             executable.system.kernel_mode(self.image) if executable.needs_replay else None
@@ -111,11 +115,18 @@ class Machine:
             cpu.on_instruction(self._note_trap, at=address)
         if self.peripherals:
             self.peripherals.connect(cpu)
+        withheld.watch(cpu, self.kernel.withheld, self._code)
         return cpu
 
     @property
     def key_times(self) -> Collection[int]:
         return self.peripherals.times if self.peripherals else ()
+
+    @property
+    def effort(self) -> int:
+        """Nominal nanoseconds of work so far. Being counted, they are the same on every host."""
+        accesses = self.peripherals.accesses if self.peripherals else 0
+        return self._effort + accesses * _DEVICE_ACCESS
 
     def tick(self) -> None:
         """Between two runs of the CPU."""
@@ -128,6 +139,7 @@ class Machine:
         if cpu is not self.cpu:
             cpu.restore(self.cpu.save())
             self.cpu = cpu
+        self._effort += count * (_INSTRUCTION if cpu.trace is None else _TRACED_INSTRUCTION)
         self.kernel.transfers.clear()
         self._trap = None
         halt = self._run_catching(count) if self.kernel_mode else cpu.run(count)
@@ -193,6 +205,7 @@ class Machine:
             is_fault = halt.cause is Cause.SIGNAL and halt.traced and not halt.is_fetch
             if not (is_fault and self.kernel_mode.catch(self, trace[halt.traced - 1])):
                 return halt
+            self._effort += _CALL_OR_FAULT
             del trace[halt.traced :]
             self.caught.append(len(trace) - 1)
             if len(trace) >= end:
@@ -220,6 +233,7 @@ class Machine:
         return registers is not None
 
     def _on_call(self, address: int) -> None:
+        self._effort += _CALL_OR_FAULT
         if self.kernel_mode and self.kernel_mode.execute(self, address):
             return
         linux, cpu = self.target.linux, self.cpu

@@ -57,6 +57,7 @@ class Outside:
         self.supply, self.chunks, self.world = supply, list(supply.input), world
         self.files = Files(is_confined=is_confined)
         self.is_paced = False  # whoever runs it may spend the time that it sleeps
+        self.clock: Callable[[int], int] = self._now  # in nanoseconds, given those slept
         self._last_reading = (time.time_ns(), 0)  # and what had been slept by then
         self._folder, self._stack_top, self.is_terminal = folder, stack_top, is_terminal
         self._handlers: dict[str, Callable[[KernelState, Arguments], Reply]] = {
@@ -237,7 +238,7 @@ class Outside:
         known, count = self.supply.clock.get(name, []), state.clock_readings.get(name, 0)
         if count < len(known):
             return known[count]
-        seconds, nanoseconds = divmod(self._now(state.slept), _BILLION)
+        seconds, nanoseconds = divmod(self.clock(state.slept), _BILLION)
         if name == "time":
             return seconds, self._words(seconds)
         fraction = nanoseconds if name == "clock_gettime" else nanoseconds // 1000

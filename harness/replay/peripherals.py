@@ -25,17 +25,20 @@ class Peripherals:
         self.device, self._machine, self._kernel = device, machine, kernel
         self.keys = list(keys)
         self.times = {key.time for key in keys if key.time is not None}
+        self.accesses = 0  # the loads and stores that have been hooked
         self._returnable: int | None = None  # the count of keys, if the last came from the world
         self._latest = 0  # the last tick that has been lived through
 
     def connect(self, cpu: Cpu) -> None:
         def on_store(_: int, __: int, ___: int, size: int, value: int) -> None:
+            self.accesses += 1
             try:
                 self._store(value % 256**size)
             except HaltError as error:
                 cpu.stop(error.halt)
 
         def on_load(*_: int) -> None:
+            self.accesses += 1
             self.device.load(self._machine)
 
         cpu.on_access(on_load, is_write=False, span=self.device.loads)

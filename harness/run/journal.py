@@ -22,11 +22,25 @@ class Answer(NamedTuple):
     data: bytes = b""
 
 
+class WithheldValue(NamedTuple):
+    """The value of an environment variable, in whose place a stack has filler."""
+
+    name: str
+    address: int
+    size: int
+    checksum: int
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+
 class Stack(NamedTuple):
     """The top of the stack as the kernel left it: arguments, environment and auxiliary vector."""
 
     pointer: int
     content: bytes
+    withheld: tuple[WithheldValue, ...] = ()
 
 
 class Intervention(NamedTuple):
@@ -69,6 +83,7 @@ class Journal(NamedTuple):
     status: int | None = None
     stack: Stack | None = None
     keys: Sequence[Key] | None = None  # None if the run had no devices
+    is_truncated: bool = False  # the run went on after its recording had stopped; never stored
     # Only a test's run has these, and its journal is never stored.
     flags: int = 0  # the probe's, which say where it traps
     interventions: Sequence[Intervention] = ()

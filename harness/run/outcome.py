@@ -50,6 +50,14 @@ class Outcome(NamedTuple):
         reason = Reason.INTERRUPT if number in (signal.SIGINT, signal.SIGQUIT) else Reason.CRASH
         return cls(reason, KILLED_BY_SIGNAL + number, machine)
 
+    def needs_engine(self, executable: "Executable") -> bool:
+        """Whether a test must run the program again on the replay engine, after this process.
+
+        A limit stops a process at no fixed point, so its picture would differ from run to run.
+        """
+        is_cut_off = executable.display is not None and self.reason in (Reason.TIME, Reason.OUTPUT)
+        return is_cut_off or self.is_device_fault(executable)
+
     def is_device_fault(self, executable: "Executable") -> bool:
         """Whether a process has crashed on an address that only the replay engine has."""
         machine = self.machine

@@ -10,7 +10,7 @@ def journal_of(child: Child, outcome: Outcome | None) -> Journal:
     """All that has been recorded so far. `outcome` is None while the run is not over."""
     conditions, target = Conditions.of(child.setup), child.setup.executable.target
     if child.recorder is None:
-        return Journal(conditions, target.name, ())
+        return Journal(conditions, target.name, (), is_truncated=True)
     pointer, stack, records = child.recorder.contents()
     is_whole = outcome and _ended_by_itself(child, outcome) and not child.recorder.has_stopped
     return Journal(
@@ -19,6 +19,7 @@ def journal_of(child: Child, outcome: Outcome | None) -> Journal:
         Records(target, records),
         outcome.status if outcome and is_whole else None,
         Stack(pointer, stack) if stack else None,
+        is_truncated=child.recorder.has_stopped,
     )
 
 

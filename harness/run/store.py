@@ -1,6 +1,7 @@
 """The journal of each program's last run, in the cache.
 
 A file is a line with a checksum of the rest, a line of JSON, the stack, and the records.
+The stack is without the values of the environment (environment.py).
 """
 
 import contextlib
@@ -13,7 +14,8 @@ from harness.arch import TARGETS
 from harness.diagnostics import refuse
 from harness.files import write_whole
 from harness.process import MIB
-from harness.run.journal import Conditions, Journal, Key, Stack
+from harness.run import environment
+from harness.run.journal import Conditions, Journal, Key, Stack, WithheldValue
 from harness.run.recorder import JOURNAL_SIZE
 from harness.run.records import Records
 from harness.toolchain.cache import journals_folder
@@ -22,7 +24,7 @@ from harness.toolchain.inputs import digest
 
 MAX_JOURNALS = 128 * MIB
 MAX_PROGRAMS = 200
-_FORMAT = 1
+_FORMAT = 2
 
 
 def _path(executable: Executable) -> Path:
@@ -37,7 +39,8 @@ def _checksum(content: bytes) -> bytes:
 
 def save(executable: Executable, journal: Journal) -> None:
     """Raises OSError or Refusal if it cannot be stored; the earlier one is then still whole."""
-    pointer, stack = journal.stack or (None, b"")
+    stored = journal.stack and environment.withhold(journal.stack, executable.target)
+    pointer, stack, withheld = stored or (None, b"", ())
     records = Records.of(executable.target, journal.answers).content
     room = JOURNAL_SIZE - len(stack)
     conditions, keys = journal.conditions, journal.keys
@@ -47,6 +50,7 @@ def save(executable: Executable, journal: Journal) -> None:
         "target": journal.target,
         "status": journal.status if len(records) <= room else None,
         "stack": (pointer, len(stack)),
+        "withheld": withheld,
         "keys": None if keys is None else [(tick, code.hex(), *rest) for tick, code, *rest in keys],
     }
     content = json.dumps(facts).encode() + b"\n" + stack + records[:room]
@@ -78,14 +82,15 @@ def load(executable: Executable) -> Journal:
         message = f"cannot read the journal of its last run: {error.strerror}; {advice}"
         raise refuse("no-journal", message) from None
     if checksum != _checksum(content):
-        raise refuse("no-journal", f"the journal of this program's last run is damaged; {advice}")
+        message = "the journal of this program's last run is damaged, or from another release"
+        raise refuse("no-journal", f"{message}; {advice}")
     line, _, rest = content.partition(b"\n")
     facts = json.loads(line)
     if facts["target"] != executable.target.name:
         raise refuse("no-journal", f"this program's last run was on {facts['target']}; {advice}")
     settings = tuple((label, bytes.fromhex(text)) for label, text in facts["settings"])
     pointer, size = facts["stack"]
-    keys = facts.get("keys")
+    keys, withheld = facts["keys"], tuple(WithheldValue(*each) for each in facts["withheld"])
     return Journal(
         Conditions(
             facts["executable"], tuple(facts["args"]), facts["seed"], facts["cpu"], settings
@@ -93,6 +98,6 @@ def load(executable: Executable) -> Journal:
         facts["target"],
         Records(TARGETS[facts["target"]], rest[size:]),
         facts["status"],
-        None if pointer is None else Stack(pointer, rest[:size]),
+        None if pointer is None else environment.restore(Stack(pointer, rest[:size], withheld)),
         keys and [Key(tick, bytes.fromhex(code), *more) for tick, code, *more in keys],
     )

@@ -1,12 +1,12 @@
 """A program on the replay engine, in a process of its own. engine.py is the other end.
 
 The run goes on only while the test waits for it. At each event it sends a `Paused`, and serves the
-test's requests until a `Resume` comes.
+test's requests until a `Resume` comes. Its time is counted and not measured, so that a limit
+stops it at the same instruction in every run.
 """
 
 import os
 import signal
-import time
 from collections.abc import Mapping
 from typing import NamedTuple, NoReturn
 
@@ -26,6 +26,8 @@ from harness.run.streams import CTRL_C, CTRL_D
 from harness.systems.machine import StoppedMachine
 
 _INTERRUPTED = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + signal.SIGINT)
+_BILLION = 10**9
+_EPOCH = 1_736_000_000 * _BILLION  # early in 2025, and weeks before MARS's low word changes sign
 
 
 class Inputs(NamedTuple):
@@ -81,7 +83,7 @@ class Bench(Surroundings):
         self._printed = {OUTPUT: bytearray(), ERRORS: bytearray()}
         self._order: Resume | None = None
         self._machine: Machine
-        self._started, self._slept, self._size = 0.0, 0.0, 0
+        self._started, self._slept, self._size = 0, 0.0, 0
 
     def serve(self) -> NoReturn:
         outcome, journal = run_live(self._setup, self, self._start)
@@ -98,6 +100,7 @@ class Bench(Surroundings):
         self._machine = machine
         self._offer(machine, None)
         outside = machine.kernel.outside
+        outside.clock = lambda slept: _EPOCH + machine.effort + slept
         for name, content in (self._inputs.files or {}).items():
             outside.files.change(Change(0, outside.path(os.fsencode(name)), None, content))
 
@@ -133,8 +136,7 @@ class Bench(Surroundings):
             self._pause(Pause.PRINTED)
 
     def is_stopped(self) -> bool:
-        """By processor time, so that a busy machine changes nothing."""
-        spent = time.process_time() - self._started + self._slept
+        spent = (self._machine.effort - self._started) / _BILLION + self._slept
         if not self.stop and self._order and spent > self._order.limit:
             self.stop = Outcome.at_limit(Reason.TIME, seconds(self._order.limit), None)
         return self.stop is not None
@@ -148,7 +150,7 @@ class Bench(Surroundings):
         order: Resume = self._link.receive()
         self._order = order
         if not order.is_continued:
-            self._started, self._slept, self._size = time.process_time(), 0, 0
+            self._started, self._slept, self._size = self._machine.effort, 0, 0
         if self._inputs.is_terminal and CTRL_C in order.typed:
             self.stop = _INTERRUPTED
         self._input += order.typed

@@ -71,3 +71,20 @@ def test_a_run_has_files(asm, write, tmp_path):
     assert result.files == {"in.bin": b"\0\xff", "out.bin": b"\0\xff"}
     assert (result.instructions, result.calls) == (25, ["open", "open"])
     assert not (tmp_path / "out.bin").exists()
+
+
+WAITS = {
+    "sleeping": "li $a0, 1\nli $v0, 32\nsyscall\n",
+    "spinning": "",
+    "reading the clock": "li $v0, 30\nsyscall\nsw $a0, 4($gp)\n",
+}
+
+
+@pytest.mark.parametrize("wait", WAITS.values(), ids=WAITS)
+def test_a_limit_stops_a_game_at_the_same_picture_every_time(asm, write, wait):
+    frame = "lw $t0, 0xffff0000\naddi $s0, $s0, 1\nsw $s0, ($gp)\n"
+    path = write("endless.asm", f"frame: {frame}{wait}j frame\n")
+    runs = [asm.run(path, display="64x64/8@0x10008000", seed=1, timeout=0.1) for _ in range(3)]
+    assert runs[0].reason == "time"
+    assert runs[0].screen[0][0] > 10
+    assert runs[0].screen == runs[1].screen == runs[2].screen
