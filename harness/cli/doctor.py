@@ -3,10 +3,11 @@
 import os
 from argparse import Namespace
 
-from harness import __version__
+from harness import __version__, replay
 from harness.arch import FAMILIES, TARGETS
 from harness.arch.target import Target
 from harness.diagnostics import NEVER_STARTED
+from harness.grading import sandbox
 from harness.run import qemu
 from harness.toolchain import cache, tools
 from harness.toolchain.tools import Tool
@@ -27,12 +28,15 @@ def doctor(_: Namespace) -> int:
             print(f"  {'':<15}UNFIT: {fault}")
             faults.append(fault)
     missing = essential + _section("extras", _extras())
+    limits = _limits()
+    for purpose, limit in limits.items():
+        print(f"  {purpose:<15}UNFIT: {limit}")
     if missing:
         packages = dict.fromkeys(name for tool in missing for name in tool.package.split())
         print(f"\nTo add what is missing, {tools.install_advice(' '.join(packages))}.")
     if faults:
         print(f"\nTo replace QEMU, {tools.NEWER_QEMU}.")
-    elif not missing:
+    elif not (missing or limits):
         print("\nEverything is installed.")
     return NEVER_STARTED if essential or faults else 0
 
@@ -40,6 +44,16 @@ def doctor(_: Namespace) -> int:
 def _qemu_fault(target: Target) -> str | None:
     can_be_tried = all(tool.find() for tool in _tools_for(target).values())
     return qemu.fault(target) if can_be_tried and not target.runs_natively else None
+
+
+def _limits() -> dict[str, str]:
+    """The extras that will refuse to work, though no system package is missing."""
+    limits = {}
+    if tools.BUBBLEWRAP.find() and (problem := sandbox.bubblewrap_problem()):
+        limits["grade"] = problem
+    if not replay.is_available():
+        limits["replay"] = "the Python package unicorn is not installed"
+    return limits
 
 
 def _extras() -> dict[str, Tool]:

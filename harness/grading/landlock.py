@@ -7,18 +7,22 @@ import struct
 from collections.abc import Iterable
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # alike on every architecture
-_PATH_BENEATH = 1
+_PATH_BENEATH = _ASK_VERSION = 1
 _READ_FILE, _READ_FOLDER = 1 << 2, 1 << 3
 _EVERY_ACCESS = (1 << 13) - 1  # that its first version knows
 
 
-def allow_only_reading(paths: Iterable[str | os.PathLike[str]]) -> None:
-    """This does nothing where the kernel lacks Landlock. The process must have `no_new_privs`."""
-    handled = struct.pack("Q", _EVERY_ACCESS)
+def is_available() -> bool:
     try:
-        ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)
+        return _call(_CREATE_RULESET, 0, 0, _ASK_VERSION) > 0
     except OSError:
-        return
+        return False
+
+
+def allow_only_reading(paths: Iterable[str | os.PathLike[str]]) -> None:
+    """Raises OSError if Linux refuses. The process must have `no_new_privs`."""
+    handled = struct.pack("Q", _EVERY_ACCESS)
+    ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)
     for path in paths:
         with contextlib.suppress(FileNotFoundError):
             descriptor = os.open(path, os.O_PATH)

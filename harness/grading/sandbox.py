@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import resource
+import signal
 import site
 import subprocess
 import sysconfig
@@ -12,9 +13,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness import parallel, replay
 from harness.arch import TARGETS
 from harness.diagnostics import refuse
-from harness.grading import landlock, seccomp
+from harness.grading import chroot, landlock, seccomp
 from harness.process import MIB, Launch
 from harness.resources import ASM, PACKAGE
 from harness.toolchain import tools
@@ -25,6 +27,7 @@ _OPEN_FILES = 256  # above the probe's descriptor
 _PROCESSES = 256
 _SCRATCH_SIZE = 4 * FILE_SIZE
 _ROOT, _NOBODY = 0, 65534
+_REPLAYS = 65533  # a group that a replay is in, and a program is not
 _ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64")
 _TOOLCHAIN = (
@@ -67,8 +70,12 @@ class _Filtered(Unconfined):
         python = (os.path.dirname(sysconfig.get_path("stdlib")), *site.getsitepackages())
         ours = (*_LIBRARIES, *python, site.getusersitepackages(), str(PACKAGE), str(ASM))
         seccomp.forgo_privileges()
-        landlock.allow_only_reading([*ours, self.root, self.cache, *readable])
+        hide = landlock.allow_only_reading if landlock.is_available() else self._without_landlock
+        hide([*ours, self.root, self.cache, *readable])
         seccomp.install(seccomp.replay())
+
+    def _without_landlock(self, readable: Sequence[str | Path]) -> None:
+        chroot.keep_only(readable)
 
 
 def _limited(launch: Launch, emulator_memory: int) -> Launch:
@@ -101,6 +108,29 @@ class Unprivileged(_Filtered):
             with _as_nobody(few, seccomp.program(threads=bool(emulator_memory))) as confined:
                 yield confined
 
+    def _without_landlock(self, readable: Sequence[str | Path]) -> None:
+        """A container allows no namespaces, so the replay gets the rights of the program."""
+        _become_nobody(_REPLAYS)
+        parallel.become_child(signal.SIGKILL)  # Linux forgets this when the user changes
+        for needed in (sysconfig.get_path("stdlib"), PACKAGE):
+            if not os.access(needed, os.R_OK):
+                message = f"without Landlock a replay runs as `nobody`, who cannot read {needed}"
+                raise refuse("no-sandbox", message, tip="install it where every user can read it")
+
+    @staticmethod
+    def hide_installation(folder: Path, secret: Path) -> None:
+        """Hide the folder that we run from. A replay may still import from it, but for `secret`."""
+        os.chown(folder, _ROOT, _REPLAYS)
+        folder.chmod(0o710)
+        if secret.exists():
+            secret.chmod(0o700)
+
+
+def _become_nobody(*groups: int) -> None:
+    os.setgroups(groups)
+    os.setgid(_NOBODY)
+    os.setuid(_NOBODY)
+
 
 def _chown_all(folder: Path, owner: int) -> None:
     for path in (folder, *folder.rglob("*")):
@@ -110,9 +140,7 @@ def _chown_all(folder: Path, owner: int) -> None:
 @contextlib.contextmanager
 def _as_nobody(launch: Launch, code: bytes) -> Iterator[Launch]:
     def drop_privileges() -> None:
-        os.setgroups([])
-        os.setgid(_NOBODY)
-        os.setuid(_NOBODY)
+        _become_nobody()
         seccomp.install(code)
 
     try:
@@ -208,7 +236,19 @@ def bubblewrap_problem() -> str | None:
     _can_limit_size()  # once, before the workers are forked
     if done.returncode:
         return f"bubblewrap cannot start here ({done.stderr.decode(errors='replace').strip()})"
+    if replay.is_available() and not (landlock.is_available() or _can_chroot()):
+        return "a replay cannot be confined here, as Linux has neither Landlock nor user namespaces"
     return None
+
+
+def _can_chroot() -> bool:
+    if (pid := os.fork()) == 0:
+        try:
+            chroot.keep_only(_LIBRARIES)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def require_bubblewrap() -> type[Unconfined]:

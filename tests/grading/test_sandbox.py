@@ -1,7 +1,6 @@
 """Each guard, tried on files and a listener that the test makes itself."""
 
 import contextlib
-import ctypes
 import os
 import socket
 import sys
@@ -10,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.cli.doctor import doctor
 from harness.diagnostics import Refusal, render
-from harness.grading import sandbox, seccomp
+from harness.grading import chroot, landlock, sandbox, seccomp
 from harness.grading.assignment import find_assignment
 from harness.grading.grader import Grader
 from harness.grading.scores import REVIEW
@@ -49,7 +49,6 @@ int main(int count, char **word) {
 """
 
 KINDS = [sandbox.Bubblewrap, sandbox.Unprivileged] if os.geteuid() == 0 else [sandbox.Bubblewrap]
-LANDLOCK_CREATE_RULESET = 444
 INVALID_FILTER = bytes(8)  # one instruction and no return, so the kernel refuses it
 
 
@@ -90,7 +89,16 @@ def test_a_program_has_a_scratch_folder_and_no_other(cell):
         assert not os.path.exists(path)
 
 
-def test_a_replay_can_only_compute(cell):
+@pytest.fixture(params=["this kernel", "no Landlock"])
+def kernel(request, monkeypatch, cell):
+    if request.param == "no Landlock":
+        monkeypatch.setattr(landlock, "is_available", lambda: False)
+    if isinstance(cell.asm._confinement, sandbox.Unprivileged) and not landlock.is_available():
+        # This Python may be in a home folder that `nobody` cannot enter.
+        monkeypatch.setattr(os, "access", lambda *_: True)
+
+
+def test_a_replay_can_only_compute(cell, kernel):
     setup = cell.asm._setup("errand.c", (), {}, needs_entry=True)
 
     def works(errand, *arguments):
@@ -104,10 +112,44 @@ def test_a_replay_can_only_compute(cell):
     assert not works(os.unlink, cell.secret)
     assert not works(socket.socket)
     assert not works(os.kill, os.getpid(), 0)
-    if ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, ctypes.c_long(0), 1) > 0:
-        assert not works(Path.read_text, cell.secret)
+    assert not works(Path.read_text, cell.secret)
     with Apart(setup, lambda _: Path()) as apart, pytest.raises(ReplayLostError):
         apart.receive()  # nothing but plain data comes back
+
+
+def test_without_landlock_a_replay_still_checks_memory(write, monkeypatch):
+    need_bubblewrap()
+    monkeypatch.setattr(landlock, "is_available", lambda: False)
+    test = "import pytest\n@pytest.mark.points(1)\ndef test_it(asm, submission):\n"
+    lab = write("lab/test_lab.py", f"{test}    asm.run(submission, check=True)\n")
+    source = write("a.asm", ".data\na: .space 4\nb: .word 1\n.text\nla $t0, a\nsb $t0, 4($t0)\n")
+    grader = Grader(find_assignment(str(lab)), sandbox.require_bubblewrap())
+    (result,) = grader.grade_all([Submission("it", Path(source).absolute())])
+    assert "[out-of-bounds]" in result.scores[0].reason
+
+
+def test_where_a_replay_cannot_be_confined_grading_is_refused_and_doctor_says_so(
+    monkeypatch, capsys
+):
+    def refused(_):
+        raise PermissionError
+
+    need_bubblewrap()
+    monkeypatch.setattr(landlock, "is_available", lambda: False)
+    monkeypatch.setattr(chroot, "keep_only", refused)
+    with pytest.raises(Refusal, match="neither Landlock nor user namespaces; pass --no-sandbox"):
+        sandbox.require_bubblewrap()
+    assert doctor(None) == 0
+    said = capsys.readouterr().out
+    assert "UNFIT: a replay cannot be confined" in said
+    assert "Everything is installed" not in said
+
+
+def test_a_program_on_the_engine_has_none_of_the_graders_environment(cell, monkeypatch):
+    monkeypatch.setenv("GRADER_TOKEN", "x")
+    (cell.root / "keys.asm").write_text("lw $t0, 0xffff0000\n")
+    journal = cell.asm.load("keys.asm")._loaded.recording().journal
+    assert b"GRADER_TOKEN" not in journal.stack.content
 
 
 def test_a_program_has_limits(cell, monkeypatch):
