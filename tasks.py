@@ -4,6 +4,7 @@ import sys
 
 sys.dont_write_bytecode = False  # Invoke turns this on, and we would be compiled on every run
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +22,18 @@ PYTHON = (sys.executable, "-m")
 def test(c: Context, words: Sequence[str] = ()) -> None:
     """Run the project's tests. Further words go to pytest."""
     execute(c, [*PYTHON, "pytest", "--numprocesses=auto", "--dist=worksteal", *words], ROOT)
+
+
+@task(klass=PassThroughTask)
+def lowest(c: Context, words: Sequence[str] = ()) -> None:
+    """Run the tests on the lowest versions that we declare. Further words go to pytest."""
+    with tempfile.TemporaryDirectory(prefix="asmlab-lowest-") as folder:
+        python = f"{folder}/bin/python"
+        install = [*PYTHON, "uv", "pip", "install", "--python", python, "--editable"]
+        execute(c, [*PYTHON, "uv", "venv", "--python", sys.executable, folder], ROOT)
+        execute(c, [*install, ".", "--resolution=lowest-direct"], ROOT)
+        execute(c, [*install, ".[dev,browser]"], ROOT)  # uv keeps what is installed already
+        execute(c, [python, "-m", "invoke", "test", *words], ROOT)
 
 
 @task
@@ -43,6 +56,6 @@ def docker(c: Context, words: Sequence[str] = ()) -> None:
     execute(c, [str(ROOT / "scripts/container"), *words], ROOT)
 
 
-namespace = Collection(*map(CommandTask, COMMANDS), test, lint, bench, docker)
+namespace = Collection(*map(CommandTask, COMMANDS), test, lowest, lint, bench, docker)
 globals().update(namespace.tasks)  # so that a task can say pre=[call(build, "game25")]
 mend_parsing(globals())

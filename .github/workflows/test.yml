@@ -31,6 +31,21 @@ jobs:
           .venv/bin/asmlab check game25 --format github
           .venv/bin/asmlab check twentyone --format github
 
+  lowest:
+    name: On the lowest declared versions
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.10"
+      - name: Let bubblewrap make namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make setup .venv/has-browser-tools
+      - run: scripts/browser .venv/bin/python
+      - run: .venv/bin/invoke lowest
+
   rubrics:
     name: Every rubric variant
     runs-on: ubuntu-24.04
