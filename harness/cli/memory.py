@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from harness.cli import output
 from harness.diagnostics import Diagnostic, Refusal
 from harness.memory.check import MemoryCheck, Misuse
+from harness.memory.recorded import TRUNCATED, incomplete
 from harness.replay.timeline import Timeline
 from harness.run.journal import Journal
 from harness.run.launch import Setup
@@ -34,14 +35,17 @@ def check_run(setup: Setup, journal: Journal, outcome: Outcome) -> list[Diagnost
             show_progress()
             return is_interrupted() or time.monotonic() > deadline
 
-        misuses = check.advance(stop)
+        is_at_end = check.follow(stop)
+    misuses = check.misuses()
     found = [
         it.diagnostic for it in misuses if journal.status is not None or _was_run(timeline, it)
     ]
     timeline.go(check.time + 1)
     if timeline.problem:
         found.append(_unfinished(timeline.problem.message, timeline.problem))
-    elif not timeline.is_whole and (has_ended or not timeline.is_waiting):
+    elif journal.is_truncated:
+        found.append(_unfinished(TRUNCATED))
+    elif not is_at_end or (has_ended and not timeline.is_whole):
         found.append(_unfinished(f"it covers the first {check.time:,} instructions of the run"))
     return found
 
@@ -53,8 +57,7 @@ def _was_run(timeline: Timeline, misuse: Misuse) -> bool:
 
 
 def _unfinished(why: str, cause: Diagnostic | None = None) -> Diagnostic:
-    message = f"the memory check is incomplete: {why}"
-    return Diagnostic("check-incomplete", message, cause.place if cause else None, severity="note")
+    return incomplete(why, cause.place if cause else None)._replace(severity="note")
 
 
 @contextlib.contextmanager

@@ -19,7 +19,7 @@ from harness.cli.runs import (
     refuse_without_replay,
     request_from,
 )
-from harness.diagnostics import refuse, shorten
+from harness.diagnostics import NEVER_STARTED, refuse, shorten
 from harness.explain import explain
 from harness.run.foreground import run_in_foreground
 from harness.run.journal import Journal
@@ -52,10 +52,10 @@ def run(arguments: Namespace) -> int:
             screenshot.save(setup.executable, outcome, arguments.screenshot)
         if outcome.reason is not Reason.EXIT:
             report_stop(setup.executable, outcome)
-    has_misused = arguments.check and _has_misused_memory(setup, journal, outcome)
+    verdict = _check_memory(setup, journal, outcome) if arguments.check else 0
     if outcome.reason is Reason.CRASH and replay.is_available():
         output.say(f"to see the crash, and go back from it: {_view_command(arguments, '--again')}")
-    return (outcome.status or 1) if has_misused else outcome.status
+    return outcome.status or verdict
 
 
 @contextlib.contextmanager
@@ -84,14 +84,18 @@ def _running(request: Request, timeout: float | None) -> Iterator[Finished]:
         repeat.finish(again)
 
 
-def _has_misused_memory(setup: Setup, journal: Journal, outcome: Outcome) -> bool:
+def _check_memory(setup: Setup, journal: Journal, outcome: Outcome) -> int:
+    """The status is 0 only if the whole run has been checked, and has no error."""
     from harness.cli.memory import check_run
+    from harness.memory.recorded import INCOMPLETE
 
     found = check_run(setup, journal, outcome)
     if found and sys.stdout.isatty() and sys.stderr.isatty():
         output.say("")  # the program may have ended in the middle of a line
     output.report(found)
-    return any(each.severity == "error" for each in found)
+    if any(each.severity == "error" for each in found):
+        return 1
+    return NEVER_STARTED if any(each.code == INCOMPLETE for each in found) else 0
 
 
 def report_stop(executable: Executable, outcome: Outcome) -> None:

@@ -14,7 +14,7 @@ from harness.assignments.twentyone.rules import DEALER_STANDS
 from harness.cli import output
 from harness.cli.progress import progress_bar
 from harness.cli.runs import build_from, command_for, read_input
-from harness.diagnostics import STOPPED_BY_LIMIT, Diagnostic, refuse
+from harness.diagnostics import NEVER_STARTED, STOPPED_BY_LIMIT, Diagnostic, refuse
 from harness.explain import explain
 from harness.run import simulate as simulation
 from harness.run.launch import Setup
@@ -63,7 +63,8 @@ def simulate(arguments: Namespace) -> int:
         sys.stdout.flush()
         if tally.games < arguments.games:
             output.say(f"\nStopped after {count(tally.games, 'game')}, as several did not end.")
-        output.say(f"\nThe first game to go wrong has seed {failure.seed}:")
+        what = "that could not be checked" if failure.status == NEVER_STARTED else "to go wrong"
+        output.say(f"\nThe first game {what} has seed {failure.seed}:")
         output.report(failure.diagnostics)
         output.say(f"replay it: {one_line(_replay(failure, arguments), _LONGEST_REPLAY)}")
     return failure.status if failure else 0
@@ -75,7 +76,7 @@ def _memory_check() -> Callable[[Outcome], list[Diagnostic]]:
 
     def errors(outcome: Outcome) -> list[Diagnostic]:
         assert outcome.recording is not None
-        return RecordedCheck().verdict(outcome.recording()).errors
+        return RecordedCheck().verdict(outcome.recording())
 
     return errors
 

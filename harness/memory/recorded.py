@@ -1,20 +1,13 @@
 """The memory errors of a real run, for a caller that wants only a verdict."""
 
-from typing import NamedTuple
-
-from harness.diagnostics import Diagnostic, Refusal
+from harness.diagnostics import Diagnostic, Place, Refusal
 from harness.memory.check import MemoryCheck
 from harness.replay.timeline import Timeline
 from harness.run.journal import Recording
 
 MAX_INSTRUCTIONS = 5_000_000  # a count and not a time, so that the verdict is the same anywhere
-
-
-class Verdict(NamedTuple):
-    """`is_cut_short` means that the run goes on past the limit, and the rest is unchecked."""
-
-    errors: list[Diagnostic]
-    is_cut_short: bool
+INCOMPLETE = "check-incomplete"
+TRUNCATED = "the journal has no room for all of the run's system calls"
 
 
 class RecordedCheck:
@@ -22,10 +15,11 @@ class RecordedCheck:
 
     def __init__(self, *, honour_waivers: bool = True) -> None:
         self._honours_waivers = honour_waivers
+        self._limit = MAX_INSTRUCTIONS
         self._started: tuple[Timeline, MemoryCheck] | None = None
 
-    def verdict(self, recording: Recording) -> Verdict:
-        """Raise Refusal if the run cannot be replayed, and nothing was found before that."""
+    def verdict(self, recording: Recording) -> list[Diagnostic]:
+        """The new errors. Raise Refusal if there are none, but some of the run is unchecked."""
         if self._started:
             timeline, check = self._started
             timeline.extend(recording.journal)
@@ -33,10 +27,23 @@ class RecordedCheck:
             timeline = Timeline.of(recording)
             check = MemoryCheck(timeline, honour_waivers=self._honours_waivers)
             self._started = timeline, check
-        misuses = check.advance(lambda: check.time >= MAX_INSTRUCTIONS)
-        errors = [each.diagnostic for each in misuses if each.diagnostic.severity == "error"]
-        if timeline.is_whole and not errors:
+        is_at_end = check.follow(lambda: check.time >= self._limit)
+        if is_at_end:
+            self._limit = check.time + MAX_INSTRUCTIONS
+        found = (each.diagnostic for each in check.misuses())
+        if errors := [each for each in found if each.severity == "error"]:
+            return errors
+        if not is_at_end:
+            why = f"the run goes on past the {MAX_INSTRUCTIONS:,} instructions that it follows"
+            raise Refusal(incomplete(why, tip="`run --check` follows a run of any length"))
+        if timeline.is_whole:
             timeline.go(timeline.reached)
             if timeline.problem:
                 raise Refusal(timeline.problem)
-        return Verdict(errors, check.time >= MAX_INSTRUCTIONS)
+        elif recording.journal.is_truncated:
+            raise Refusal(incomplete(TRUNCATED))
+        return []
+
+
+def incomplete(why: str, place: Place | None = None, tip: str = "") -> Diagnostic:
+    return Diagnostic(INCOMPLETE, f"the memory check is incomplete: {why}", place, tip=tip)

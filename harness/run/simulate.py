@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harness.diagnostics import Diagnostic
+from harness.diagnostics import NEVER_STARTED, Diagnostic, Refusal
 from harness.parallel import cores, in_parallel
 from harness.run.launch import Setup
 from harness.run.outcome import Outcome, Reason
@@ -26,7 +26,7 @@ _BATCHES_A_CORE, _MIN_BATCH, _MAX_BATCH = 4, 50, 5000
 class Plan(NamedTuple):
     """`stdin` is every game's input, or makes a player for each.
 
-    `check` gives the memory errors of a game that has ended well.
+    `check` gives the memory errors of a game that has ended well, or raises Refusal.
     """
 
     setup: Setup
@@ -110,8 +110,8 @@ def _play(plan: Plan, seeds: range) -> Tally:
             outcome = restarter.run(Round(seed, stdin=stdin, sleeps=False), plan.timeout)
             if outcome.reason is Reason.EXIT:
                 tally.count(_last_line(restarter.session.streams.stdout, exchange.cut))
-                if plan.check and tally.first_failure is None and (errors := plan.check(outcome)):
-                    tally.first_failure = Failure(seed, MISUSED, exchange.answers, errors)
+                if tally.first_failure is None:
+                    tally.first_failure = _checked(plan, outcome, seed, exchange.answers)
                 continue
             tally.count(CRASHED if outcome.reason is Reason.CRASH else HUNG)
             if tally.first_failure is None:
@@ -120,6 +120,14 @@ def _play(plan: Plan, seeds: range) -> Tally:
             if tally.outcomes[HUNG] == MAX_HANGS:
                 break
     return tally
+
+
+def _checked(plan: Plan, outcome: Outcome, seed: int, answers: list[bytes]) -> Failure | None:
+    try:
+        errors = plan.check(outcome) if plan.check else []
+    except Refusal as refusal:
+        return Failure(seed, NEVER_STARTED, answers, list(refusal.diagnostics))
+    return Failure(seed, MISUSED, answers, errors) if errors else None
 
 
 def _last_line(output: bytearray, cut: int) -> str:

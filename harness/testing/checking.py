@@ -1,18 +1,17 @@
 """`check=True`: a memory error fails the test."""
 
 import functools
-import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
 from harness import replay
-from harness.diagnostics import Refusal, render
+from harness.diagnostics import Diagnostic, Refusal, render
 from harness.run.apart import Apart, Link, ReplayLostError
 from harness.run.journal import Recording
 from harness.toolchain.image import load_image
 
 if TYPE_CHECKING:
-    from harness.memory.recorded import RecordedCheck, Verdict
+    from harness.memory.recorded import RecordedCheck
 
 
 class CannotCheckError(RuntimeError):
@@ -27,6 +26,7 @@ class Checker:
             raise CannotCheckError("memory cannot be checked, as Unicorn is not installed")
         self._honours_waivers = honour_waivers
         self._apart: Apart | None = None
+        self._failure = ""  # once some of the run is unchecked, no later call can pass
         self._answers = self._interventions = 0  # how many of each the replay has
 
     def problem(self, recording: Callable[[], Recording] | None) -> str:
@@ -34,19 +34,20 @@ class Checker:
         __tracebackhide__ = True
         if recording is None:
             raise CannotCheckError("memory cannot be checked after a crash; load it again")
+        if self._failure:
+            raise CannotCheckError(self._failure)
         try:
-            errors, is_cut_short = self._verdict(recording())
+            errors = self._verdict(recording())
         except (Refusal, ReplayLostError) as error:
-            raise CannotCheckError(f"memory cannot be checked\n{error}") from None
-        if is_cut_short:
-            warnings.warn("the run is too long for check=True to follow to its end", stacklevel=3)
+            self._failure = f"memory cannot be checked\n{error}"
+            raise CannotCheckError(self._failure) from None
         return f"misused memory\n{render(errors)}" if errors else ""
 
     def close(self) -> None:
         if self._apart:
             self._apart.close()
 
-    def _verdict(self, recording: Recording) -> "Verdict":
+    def _verdict(self, recording: Recording) -> list[Diagnostic]:
         from harness.analysis.program import analyse
         from harness.memory.recorded import RecordedCheck
 
@@ -60,7 +61,7 @@ class Checker:
             interventions = journal.interventions[self._interventions :]
             self._apart.send(journal._replace(answers=answers, interventions=interventions))
         self._answers, self._interventions = len(journal.answers), len(journal.interventions)
-        verdict: Verdict = self._apart.receive()
+        verdict: list[Diagnostic] = self._apart.receive()
         return verdict
 
 

@@ -148,7 +148,7 @@ def test_a_program_that_never_ends_is_checked_until_ctrl_c(write):
 def test_a_run_that_cannot_be_replayed_says_so_once(write):
     write("socket.s", f"{START}mov x0, #-1\nmov x8, #198\nsvc #0\nmov x0, #0\n{EXIT}")
     done = asmlab("run", "socket.s", "--check")
-    assert (done.returncode, done.stderr.count("[check-incomplete]")) == (0, 1)
+    assert (done.returncode, done.stderr.count("[check-incomplete]")) == (125, 1)
     assert "since it uses a socket" in done.stderr
 
 

@@ -4,6 +4,10 @@ import sys
 
 import pytest
 
+from harness.memory import recorded
+from harness.testing.checking import CannotCheckError
+from tests.support import EXIT, START, asmlab
+
 FILL = {
     "aarch64": """
         .data
@@ -100,3 +104,41 @@ def test_simulate_finds_the_first_seed_with_an_error(asm, tmp_path):
     assert (done.returncode, failure["seed"], failure["status"]) == (1, first, 1)
     assert failure["replay"].endswith(f"--seed {first} --check")
     assert "[out-of-bounds]" in done.stderr
+
+
+SPIN = "main: li $a0, 100000\nspin: addi $a0, $a0, -1\nbnez $a0, spin\njr $ra\n"
+
+
+@pytest.fixture
+def short_limit(monkeypatch):
+    monkeypatch.setattr(recorded, "MAX_INSTRUCTIONS", 50_000)
+
+
+def test_a_run_past_the_limit_does_not_pass(asm, write, short_limit):
+    with pytest.raises(CannotCheckError, match=r"past the 50,000 instr.*\[check-incomplete\]"):
+        asm.run(write("spin.asm", SPIN), check=True)
+
+
+def test_each_call_has_the_limit_to_itself_and_none_passes_after_one_that_is_over(
+    asm, write, short_limit
+):
+    machine = asm.load(write("spin.asm", SPIN), check=True)
+    for _ in range(4):
+        machine.call("spin", 10_000)
+    for turns in (30_000, 1):
+        with pytest.raises(CannotCheckError, match="past the 50,000 instructions"):
+            machine.call("spin", turns)
+
+
+def test_a_run_that_outgrows_its_journal_does_not_pass(asm, write):
+    read = "mov x0, #-100\nldr x1, =name\nmov x2, #0\nmov x8, #56\nsvc #0\nmov x19, x0\n"
+    read += "mov x0, x19\nldr x1, =block\nmov x2, #0x100000\nmov x8, #63\nsvc #0\n" * 17
+    zeros = write("zeros", "\0" * (17 << 20)).absolute()
+    data = f'.data\nname: .asciz "{zeros}"\n.bss\nblock: .skip 0x100000\n'
+    path = write("big.s", f"{START}{read}mov x0, #0\n{EXIT}{data}")
+    with pytest.raises(CannotCheckError, match="the journal has no room"):
+        asm.run(path, check=True)
+    for words in (["run"], ["simulate", "--games", "1"]):
+        done = asmlab(*words, path, "--check")
+        assert (done.returncode, "the journal has no room" in done.stderr) == (125, True)
+    assert "The first game that could not be checked has seed 1" in done.stderr
