@@ -243,6 +243,7 @@ COMMANDS = (
             Option("--output", "a folder for the gradebook's CSV and the HTML reports", "DIR"),
             Option("--roster", "the course's gradebook, to give back with a column filled", "FILE"),
             Option("--column", "the roster's column, if that is not plain", "TITLE"),
+            Option("--owners", "a CSV that says whose some submissions are", "FILE"),
             Option("--adjust", "a CSV of a person's decisions", "FILE"),
             Option("--no-sandbox", "run submissions unconfined; only for code that you trust"),
         ),

@@ -39,6 +39,8 @@ def grade(arguments: Namespace) -> int:
         raise refuse("usage", "--roster needs --output DIR, where gradebook.csv is written")
     if arguments.roster is None and arguments.column is not None:
         raise refuse("usage", "--column names a column of --roster; give that too")
+    if arguments.roster is None and arguments.owners is not None:
+        raise refuse("usage", "--owners names students of --roster; give that too")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     assignment, path = find_assignment(arguments.assignment), _absolute(arguments.submission)
@@ -60,7 +62,10 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
     confinement = sandbox.Unconfined if arguments.no_sandbox else sandbox.require_bubblewrap()
     roster = adjustments = reports = None
     if arguments.roster is not None:
-        roster = Roster(_absolute(arguments.roster), arguments.column, assignment.name, work)
+        owners = _absolute(arguments.owners) if arguments.owners else None
+        roster = Roster(
+            _absolute(arguments.roster), arguments.column, assignment.name, work, owners
+        )
     if arguments.adjust is not None:
         adjustments = Adjustments(_absolute(arguments.adjust), work)
     hidden_paths = [path]
@@ -78,7 +83,8 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
         for raw in Grader(assignment, confinement, tuple(hidden_paths), is_class).grade_all(work):
             submission = by_name[raw.name]
             is_late = submission.is_late or bool(roster and roster.is_late(raw.name))
-            each = raw._replace(is_late=is_late, time=submission.time)
+            problem = raw.problem or (roster.reason_to_wait(raw.name) if roster else "")
+            each = raw._replace(is_late=is_late, time=submission.time, problem=problem)
             each = adjustments.apply(each) if adjustments else each
             if reports:
                 reports.add(each)
@@ -106,12 +112,20 @@ def _describe_gradebook(roster: Roster, filled: int, grades: list[Grade], folder
 
     column, path = roster.column, os.path.join(folder, GRADEBOOK)
     output.say(one_line(f'{path} has {count(filled, "score")} under "{column.title}".'))
-    maxima = {each.possible for each in grades if each.scores}
-    if column.maximum and maxima and column.maximum not in maxima:
-        theirs, ours = number(column.maximum), number(max(maxima))
-        output.say(f"That column is out of {theirs}, but the scores are out of {ours}, unscaled.")
-    _list("No certain row in the roster", roster.unmatched)
+    out_of = roster.out_of(grades)
+    if not roster.maximum:
+        output.say(f"They are out of {number(out_of)}, as the roster gives no maximum.")
+    elif any(each.possible not in (0, out_of) for each in grades):
+        output.say(f"They are scaled to that column's maximum, {number(out_of)}.")
+    unmatched = [f"{it.name} ({it.doubt})" if it.doubt else it.name for it in roster.unmatched]
+    _list("No certain row in the roster", unmatched)
+    if unmatched:
+        output.say(
+            "To say whose they are, pass --owners a CSV with the columns submission,student."
+        )
     _list("No submission", roster.absent)
+    if roster.absent and roster.may_have_groups:
+        output.say("Some of those may be in a group, of which the download names only one member.")
 
 
 def _list(title: str, names: Sequence[str]) -> None:

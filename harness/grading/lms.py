@@ -7,30 +7,38 @@ from harness.grading.sheets import Row
 
 
 class Lms(NamedTuple):
-    """The patterns' groups are all optional, but for `who` in `path`."""
+    """A file's name is a `head` and then a `path`. Their groups are all optional, but for `who`.
+
+    A head ends at an underscore and may hold others, so a name can have several readings.
+    """
 
     title: str
-    path: str  # of a file in the download: `who`, `id`, `name`, `late`, `attempt`, `upload`, `file`
+    path: str  # `who`, `id`, `name`, `late`, `attempt`, `upload`, `file`
     key_column: str  # holds `id`
     score_column: str  # a pattern for its title: `assignment`, `maximum`
+    head: str = ""  # `name`, `assignment`
     key_prefix: str = ""  # stands before `id` in that column
     maximum_column: str = ""
     late_cell: tuple[str, str] | None = None  # a column, and a pattern for what it then holds
-    time_format: str = ""  # of `attempt`, with a space for any punctuation
     marks_repeats: bool = False  # a file name that was used before gains a suffix
 
 
+_BEFORE_ATTEMPT = r"(?:(?!_attempt_\d{4}-)[^/])+"  # the student's own file name may hold another
+_UNDASHED = r"(?:(?! - )[^/])"
+
 CANVAS = Lms(
     "Canvas",
-    r"(?:(?P<name>\w+?)_)??(?P<late>LATE_)?(?P<who>anon_[^\W_]+|(?<=_)(?P<id>\d+))_"
+    r"(?P<late>LATE_)?(?P<who>(?:^|(?<=^LATE_))anon_[^\W_]+|(?<=_)(?P<id>\d+))_"
     r"(?:(?P<upload>[1-9]\d+)_(?P<file>[^/]+)|(?:text|link)\.html)",
+    head=r"(?:(?P<name>(?:(?!LATE)[\w\x80-\U0010ffff])*)_)?",  # `\w` lacks the combining marks
     key_column="ID",
     score_column=r"(?P<assignment>.+) \(\d+\)",
     marks_repeats=True,
 )
 MOODLE = Lms(
     "Moodle",
-    r"(?P<who>(?P<name>[^/]+?)_(?P<id>\d+))_assignsubmission_(?:file(?:_?/|_)(?P<file>.+)|.*)",
+    r"(?P<who>(?P<name>[^/]+?)(?:_(?P<id>\d+))?)"  # the default group has no number
+    r"_assignsubmission_(?:file(?:_?/|_)(?P<file>.+)|.*)",
     key_column="Identifier",
     key_prefix="Participant ",
     score_column="Grade",
@@ -39,18 +47,19 @@ MOODLE = Lms(
 )
 BLACKBOARD = Lms(
     "Blackboard",
-    r"(?P<who>[^/]+_(?P<id>[^_/]+))_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)",
+    rf"(?P<who>(?P<id>{_BEFORE_ATTEMPT}))_attempt_(?P<attempt>\d{{4}}(?:-\d\d){{5}})"
+    r"(?:_(?P<file>.+)|\.txt)",
+    head=rf"(?P<assignment>{_BEFORE_ATTEMPT})_",
     key_column="Username",
     score_column=r"(?P<assignment>.+) \[Total Pts: (?:up to )?(?P<maximum>[\d.,]+).*",
-    time_format="%Y %m %d %H %M %S",
 )
 BRIGHTSPACE = Lms(
     "Brightspace",
-    r"(?:(?P<id>[^/]*?[^\W\d][^/]*?)[ _-]+)??(?P<who>\d+-\d+) - (?P<name>[^/]+?) - "
-    r"(?P<attempt>\w{3} \d\d?, \d{4} \d\d?[:_]?\d\d [AP]M)(?:/| - )(?P<file>.*)",
+    r"(?:(?P<id>(?!\d+-\d+ - )[^/]*?[^\W\d][^/]*?)[ _-]+)??(?P<who>\d+-\d+) - (?P<name>[^/]+?) - "
+    rf"(?P<attempt>(?={_UNDASHED}*20\d\d){_UNDASHED}{{8,30}}? \d\d?[:_.h]?\d\d{_UNDASHED}{{0,6}})"
+    r"(?:/| - )(?P<file>.*)",
     key_column="Username",
     score_column=r"(?P<assignment>.+) Points Grade(?: <(?:.*MaxPoints:(?P<maximum>[\d.,]+))?.*)?",
-    time_format="%b %d %Y %I %M %p",
 )
 GRADESCOPE = Lms(
     "Gradescope",
@@ -61,12 +70,14 @@ GRADESCOPE = Lms(
     late_cell=("Lateness (H:M:S)", "[1-9]"),
 )
 
-# Canvas's names are the least distinctive, so it is tried last.
+# Canvas's names are the least distinctive, so it loses a tie.
 ALL = (MOODLE, BLACKBOARD, BRIGHTSPACE, GRADESCOPE, CANVAS)
 
 # What their gradebooks have in common.
 LOGIN_COLUMNS = ("Username", "SIS Login ID", "Email", "Email address")
 NUMBER_COLUMNS = ("SIS User ID", "Student ID", "OrgDefinedId", "SID", "ID number")
+PERSONAL_COLUMNS = (*LOGIN_COLUMNS, *NUMBER_COLUMNS)
+KEY_COLUMNS = tuple(dict.fromkeys(each.key_column for each in ALL))
 NAME_COLUMNS = (
     ("Student",),
     ("Full name",),
@@ -78,6 +89,12 @@ GROUP_COLUMN = "Group"
 MAXIMUM_ROW = "Points Possible"
 OTHER_ROWS = (MAXIMUM_ROW, "Manual Posting", "Muted", "Student, Test", "Test Student")
 EXCUSED = "EX"
+
+# Moodle's statuses, which end at " - ". Its worksheet is in the teacher's language.
+_UNSUBMITTED = re.compile(
+    r"(?:No submission|Reopened|(?:Draft|Borrador|Brouillon|Entwurf|Kladwerk|下書き|草稿|مسودة)"
+    r" ?[(\uff08].*)(?: - .*)?"
+)
 
 
 def name_in(row: Row) -> str:
@@ -92,4 +109,5 @@ def is_late(row: Row) -> bool:
 
 def unsubmitted_status(row: Row) -> str:
     """Moodle's download has work that was never handed in, and only its worksheet tells."""
-    return row["Status"] if re.match("Draft|No submission|Reopened", row["Status"]) else ""
+    cells = [row["Status"]] if row["Status"] else [each.text for each in row.cells]
+    return next(filter(_UNSUBMITTED.fullmatch, cells), "")

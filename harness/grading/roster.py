@@ -1,172 +1,126 @@
 """The course's own gradebook, given back with one column filled."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from harness.diagnostics import refuse, shorten
-from harness.grading import lms
+from harness.diagnostics import shorten
+from harness.grading import columns, lms
+from harness.grading.directory import Claim, Directory
+from harness.grading.owners import read_owners
 from harness.grading.scores import Grade, number
 from harness.grading.sheets import Row, Sheet, as_key, number_in
-from harness.grading.submissions import Student, Submission
-from harness.text import listing
+from harness.grading.submissions import Submission
 
-_PERSONAL_COLUMNS = (*lms.LOGIN_COLUMNS, *lms.NUMBER_COLUMNS)
-_KEY_COLUMNS = tuple(dict.fromkeys(each.key_column for each in lms.ALL))
-_KNOWN_COLUMNS = (*_KEY_COLUMNS, *_PERSONAL_COLUMNS, *(first for first, *_ in lms.NAME_COLUMNS))
-
-_Index = dict[str, list[Row]]
-
-
-class Column(NamedTuple):
-    position: int
-    title: str
-    assignment: str  # its title, less what the system adds
-    maximum: float | None
-    is_for_scores: bool
+_ALL_KEY_COLUMNS = (*lms.KEY_COLUMNS, *lms.PERSONAL_COLUMNS)
+_KNOWN_COLUMNS = (*_ALL_KEY_COLUMNS, *(first for first, *_ in lms.NAME_COLUMNS))
+_DECIMALS = 2  # of a scaled score
 
 
 class Roster:
-    """`unmatched` have no row, or no certain one. `absent` have a row, but no submission."""
+    """`unmatched` have no row, or no certain one. `absent` have a row, but no submission.
+
+    `owners` is a file in which a person has said whose some submissions are.
+    """
 
     def __init__(
-        self, path: Path, title: str | None, assignment: str, work: Sequence[Submission]
+        self,
+        path: Path,
+        title: str | None,
+        assignment: str,
+        work: Sequence[Submission],
+        owners: Path | None = None,
     ) -> None:
         with path.open("rb") as file:
-            self._sheet = Sheet(shorten(str(path)), file, _KNOWN_COLUMNS)
-        self.column = self._find_column(title, assignment)
-        rows = [row for row in self._sheet.rows if self._name(row) not in ("", *lms.OTHER_ROWS)]
-        directory = _Directory(rows, list(filter(self._sheet.has, _KEY_COLUMNS)))
-        claims = [
-            (submission.name, student.name, directory.rows_of(student))
-            for submission in work
-            for student in submission.students or [Student(submission.name, {})]
-        ]
-        claimed = Counter(row for *_, theirs in claims for row in theirs)
-        self._rows: _Index = {submission.name: [] for submission in work}
-        self.unmatched: list[str] = []
-        for submission, student, theirs in claims:
-            if theirs and all(claimed[row] == 1 for row in theirs):
-                self._rows[submission] += theirs
-            else:
-                self.unmatched.append(student)
+            self._sheet = sheet = Sheet(shorten(str(path)), file, _KNOWN_COLUMNS)
+        self.column = column = columns.find_column(sheet, title, assignment)
+        keys = {it for each in work for student in each.students for it in student.keys.items()}
+        is_worksheet = lms.MOODLE.key_column in dict(keys)
+        self.maximum = columns.maximum_of(sheet, column, is_worksheet=is_worksheet)
+        rows = [row for row in sheet.rows if self._name(row) not in ("", *lms.OTHER_ROWS)]
+        if not title and not column.assignment and not self._is_for(keys, rows):
+            raise columns.doubtful_column(sheet, assignment, [column])
+
+        directory = Directory(sheet, rows, column.assignment, work)
+        given = read_owners(owners, work, directory) if owners else {}
+        claims = {each.name: directory.claims(each) for each in work if each.name not in given}
+        self._rows: dict[str, list[Row]] = {name: [] for name in claims} | given
+        self.unmatched: list[Claim] = []
+        self._join(claims)
+        every = [claim for theirs in claims.values() for claim in theirs]
+        claimed = set[Row]().union(*given.values(), *(each.rows for each in every))
         self.absent = [self._name(row) for row in rows if row not in claimed]
+        self.may_have_groups = any(each.may_lead_group for each in every)
 
     def is_late(self, submission: str) -> bool:
         return any(map(lms.is_late, self._rows[submission]))
 
     def keys_of(self, submission: str) -> set[str]:
         """The logins, numbers and addresses in its rows."""
-        rows = self._rows[submission]
-        return {row[it] for row in rows for it in (*_KEY_COLUMNS, *_PERSONAL_COLUMNS)} - {""}
+        return {row[it] for row in self._rows[submission] for it in _ALL_KEY_COLUMNS} - {""}
 
     def reason_to_wait(self, submission: str) -> str:
         """Why a person must decide whether it counts, if there is a reason."""
         status = next(filter(None, map(lms.unsubmitted_status, self._rows[submission])), "")
         return status and f'the roster does not show it as handed in, but as "{status}"'
 
+    def out_of(self, grades: Iterable[Grade]) -> float:
+        """The column's maximum, or else the assignment's."""
+        return self.maximum or _all_points(grades)
+
     def fill(self, grades: Iterable[Grade]) -> int:
         """Gives the number of cells filled. An undecided grade changes nothing."""
-        scores = {
-            row: number(grade.earned)
-            for grade in grades
-            for row in self._rows[grade.name]
-            if not grade.needs_review and row[self.column.position].upper() != lms.EXCUSED
-        }
-        for row, score in scores.items():
-            self._sheet.set_number(row, self.column.position, score)
-        return len(scores)
+        grades = list(grades)
+        all_points, out_of, filled = _all_points(grades), self.out_of(grades), 0
+        for grade in grades:
+            if grade.needs_review or not (grade.possible or grade.is_decided):
+                continue
+            score, possible = grade.earned, grade.possible or all_points
+            if possible and possible != out_of:
+                score = round(score / possible * out_of, _DECIMALS)
+            for row in self._rows[grade.name]:
+                if row[self.column.position].upper() != lms.EXCUSED:
+                    self._sheet.set_number(row, self.column.position, number(score))
+                    filled += 1
+        return filled
 
     def content(self) -> bytes:
         return self._sheet.content()
 
-    def _find_column(self, title: str | None, assignment: str) -> Column:
-        columns = [self._describe(*each) for each in enumerate(self._sheet.header) if each[1]]
-        if not columns or not self._sheet.rows:
-            message = f"{self._sheet.name} lists no students"
-            raise refuse("bad-file", message, tip="export the gradebook as CSV, with its header")
-        for_scores = [each for each in columns if each.is_for_scores]
-        wanted = _letters(title or assignment)
-        found = (
-            [each for each in columns if each.title == title]
-            or [each for each in columns if _letters(each.assignment) == wanted]
-            or ([] if title else for_scores)
-        )
-        if len(found) == 1:
-            return found[0]
-        titles = listing([f'"{each.title}"' for each in found or for_scores or columns], "or")
-        message = f"cannot tell which column of {self._sheet.name} is {title or assignment}'s"
-        raise refuse("usage", message, tip=f"pass --column with {titles}")
+    def _is_for(self, keys: set[tuple[str, str]], rows: list[Row]) -> bool:
+        """Whether a column that names no assignment, such as "Grade", is this one's.
 
-    def _describe(self, position: int, title: str) -> Column:
-        for system in lms.ALL:
-            if match := re.fullmatch(system.score_column, title, re.IGNORECASE):
-                parts = match.groupdict()
-                maxima = [parts.get("maximum") or ""]
-                for row in self._sheet.rows:
-                    if lms.name_in(row) == lms.MAXIMUM_ROW:
-                        maxima.append(row[position])
-                    elif system.maximum_column:
-                        maxima.append(row[system.maximum_column])
-                maximum = next(filter(None, map(number_in, maxima)), None)
-                return Column(position, title, parts.get("assignment", title), maximum, True)
-        return Column(position, title, title, None, False)
+        Moodle and Gradescope give out new keys for each assignment. A Moodle group has none in the
+        worksheet, and a teacher's own list has none at all: there the column must be empty.
+        """
+        assert self.column.system
+        title = self.column.system.key_column
+        ours = {as_key(key) for column, key in keys if column == title}
+        if self._sheet.has(title) and not (ours and self._sheet.has(lms.GROUP_COLUMN)):
+            return any(as_key(row[title]) in ours for row in rows)
+        return all(number_in(row[self.column.position]) is None for row in rows)
+
+    def _join(self, claims: dict[str, list[Claim]]) -> None:
+        """A row that two submissions claim goes to neither, unless a person gave it to one."""
+        uses = Counter(row for theirs in self._rows.values() for row in theirs)
+        for theirs in claims.values():
+            uses.update({row for claim in theirs if not claim.doubt for row in claim.rows})
+        for submission, theirs in claims.items():
+            rows = self._rows[submission]
+            for claim in theirs:
+                is_contested = any(uses[row] > 1 for row in claim.rows)
+                if claim.rows and not claim.doubt and not is_contested:
+                    rows += [row for row in claim.rows if row not in rows]
+                    continue
+                name = submission if len(theirs) == 1 else f"{claim.name} in {submission}"
+                doubt = claim.doubt or ("another submission has that row" if claim.rows else "")
+                self.unmatched.append(Claim(name, claim.rows, doubt))
 
     def _name(self, row: Row) -> str:
         others = (each.text for each in row.cells[: self.column.position])
         return lms.name_in(row) or next(filter(None, others), "")
 
 
-class _Directory:
-    """Finds a student's row by the system's own key, or else by a unique login or name."""
-
-    def __init__(self, rows: list[Row], key_columns: list[str]) -> None:
-        def index(handles: Callable[[Row], Iterable[str]]) -> _Index:
-            found: _Index = {}
-            for row in rows:
-                for handle in set(handles(row)) - {""}:
-                    found.setdefault(handle, []).append(row)
-            return found
-
-        def by_key(column: str) -> _Index:
-            return index(lambda row: [as_key(row[column])])
-
-        self._by_key = {column: by_key(column) for column in key_columns}
-        self._by_group = index(lambda row: [_words(row[lms.GROUP_COLUMN])])
-        self._by_login = index(_logins)
-        self._by_name = index(_names)
-
-    def rows_of(self, student: Student) -> list[Row]:
-        name = _words(student.name)
-        if name in self._by_group:  # Moodle's number for a group is no participant's
-            return self._by_group[name]
-        logins = [it for column, it in student.keys.items() if column in _PERSONAL_COLUMNS]
-        for column, key in student.keys.items():
-            if column in self._by_key:
-                rows = self._by_key[column].get(as_key(key), [])
-                if len(rows) <= 1 or not logins:  # a group's members share a submission's key
-                    return rows
-        candidates = [self._by_login.get(as_key(each)) for each in (*logins, student.name)]
-        rows = next(filter(None, (*candidates, self._by_name.get(name))), [])
-        return rows if len(rows) == 1 else []
-
-
-def _logins(row: Row) -> list[str]:
-    keys = [as_key(row[column]) for column in _PERSONAL_COLUMNS]
-    return [*keys, *(each.partition("@")[0] for each in keys)]
-
-
-def _names(row: Row) -> list[str]:
-    """Under titles in another language, any cell may be the name."""
-    name = lms.name_in(row)
-    return [_words(name)] if name else [_words(each.text) for each in row.cells]
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).casefold()
-
-
-def _words(name: str) -> str:
-    return " ".join(sorted(re.findall(r"[^\W_]+", as_key(name))))
+def _all_points(grades: Iterable[Grade]) -> float:
+    """With the items that were skipped."""
+    return max((sum(each.points for each in grade.scores) for grade in grades), default=0)

@@ -115,3 +115,9 @@ def as_key(text: str) -> str:
     key = " ".join(unicodedata.normalize("NFKC", legible(text)).casefold().split())
     whole_number = re.fullmatch(r"#?0*(\d+)(?:[.,]0+)?", key)
     return whole_number[1] if whole_number else key.removeprefix("#")
+
+
+def letters(text: str) -> str:
+    """Less case, spaces and punctuation, which a system may drop from the name of a file."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(each for each in folded if unicodedata.category(each)[0] in "LMN")

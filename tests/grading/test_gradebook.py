@@ -64,9 +64,9 @@ def test_each_gradebook_comes_back_with_one_cell_filled(system, write):
     encoding = "utf-16" if system == "blackboard" else "utf-8"
     path = write("roster.csv", text.format("").encode(encoding))
     roster = Roster(path, None, "lab4", [handed_in("it", ("Pat Lee", keys))])
-    assert roster.fill([graded("it")]) == 1
+    assert roster.fill([Grade("it", (Score("It works", 4, FAILED, partial=3),))]) == 1
     assert roster.content() == text.format("7.5").encode(encoding)
-    assert (roster.column.maximum, roster.unmatched, len(roster.absent)) == (10, [], 1)
+    assert (roster.maximum, roster.unmatched, len(roster.absent)) == (10, [], 1)
     assert roster.is_late("it") == (system in ("moodle", "gradescope"))
 
 
@@ -82,7 +82,7 @@ def test_each_gradebook_comes_back_with_one_cell_filled(system, write):
         (  # each member of a group is looked for
             "Name,Email,Grade\nA,a@x.edu,{0}\nB,b@x.edu,{0}\n",
             [handed_in("it", *((it, {"Email": f"{it}@x.edu"}) for it in "abc"))],
-            ["c"],
+            ["c in it"],
         ),
         ("Student,ID,Grade\nA,7.0,{}\n", [handed_in("it", ("b", {"ID": "7"}))], []),
         ("Name,Email,Grade\nPat Lee,pl1@x.edu,{}\n", [handed_in("pl1")], []),
@@ -100,7 +100,8 @@ def test_each_gradebook_comes_back_with_one_cell_filled(system, write):
 def test_only_a_certain_row_is_filled(write, text, work, unmatched):
     roster = Roster(write("roster.csv", text.format("")), None, "lab", work)
     roster.fill(graded(each.name) for each in work)
-    assert (roster.content().decode(), roster.unmatched) == (text.format("7.5"), unmatched)
+    assert roster.content().decode() == text.format("7.5")
+    assert [each.name for each in roster.unmatched] == unmatched
 
 
 def test_a_doubtful_column_is_asked_for(write):
