@@ -1,5 +1,6 @@
 """The commands `grade`, `submit` and `gradescope`."""
 
+import contextlib
 import io
 import json
 import os
@@ -8,8 +9,10 @@ import sys
 import tempfile
 import textwrap
 from argparse import Namespace
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.assignments.twentyone import handin
 from harness.cli import output
@@ -17,8 +20,8 @@ from harness.cli.progress import progress_bar
 from harness.diagnostics import refuse, shorten
 from harness.files import write_whole
 from harness.grading import sandbox
-from harness.grading.adjustments import Adjustments
 from harness.grading.assignment import Assignment, find_assignment
+from harness.grading.decisions import Decisions
 from harness.grading.downloads import read_download
 from harness.grading.grader import Grader
 from harness.grading.layout import find_submissions
@@ -27,6 +30,9 @@ from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, Grade, mean
 from harness.grading.submissions import Found, Submission
 from harness.text import count, one_line
 from harness.toolchain.inputs import Inputs
+
+if TYPE_CHECKING:
+    from harness.grading.reports import Reports
 
 _LONGEST_PATH = 4096
 _LONGEST_LIST = 100_000
@@ -60,14 +66,12 @@ def grade(arguments: Namespace) -> int:
 def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: Found) -> None:
     work, is_class = found.submissions, found.is_class
     confinement = sandbox.Unconfined if arguments.no_sandbox else sandbox.require_bubblewrap()
-    roster = adjustments = reports = None
+    roster = reports = None
     if arguments.roster is not None:
         owners = _absolute(arguments.owners) if arguments.owners else None
         roster = Roster(
             _absolute(arguments.roster), arguments.column, assignment.name, work, owners
         )
-    if arguments.adjust is not None:
-        adjustments = Adjustments(_absolute(arguments.adjust), work)
     hidden_paths = [path]
     if arguments.output is not None:
         from harness.grading.reports import Reports
@@ -77,22 +81,21 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
             raise refuse("would-overwrite", "--output holds submissions; give it a new folder")
         hidden_paths.append(folder)
         reports = Reports(folder, assignment.name, has_roster=roster is not None)
+    decisions = _read_decisions(arguments.adjust, reports, work, roster)
+    grader = Grader(assignment, confinement, tuple(hidden_paths), is_class)
     keeps_reasons = not is_class or arguments.format == "json"
-    grades, by_name = [], {each.name: each for each in work}
-    with progress_bar("Grading", len(work)) as advance:
-        for raw in Grader(assignment, confinement, tuple(hidden_paths), is_class).grade_all(work):
-            submission = by_name[raw.name]
-            is_late = submission.is_late or bool(roster and roster.is_late(raw.name))
-            problem = raw.problem or (roster.reason_to_wait(raw.name) if roster else "")
-            each = raw._replace(is_late=is_late, time=submission.time, problem=problem)
-            each = adjustments.apply(each) if adjustments else each
+    grades, filled = [], 0
+    with reports.writing() if reports else contextlib.nullcontext():
+        for each in map(decisions.apply, _grade_each(grader, work, roster)):
             if reports:
                 reports.add(each)
             grades.append(each if keeps_reasons else each.without_reasons())
-            advance(1)
-    grades.sort(key=lambda each: (each.name.lower(), each.name))
-    if reports:
-        reports.finish(grades)
+        grades.sort(key=lambda each: (each.name.lower(), each.name))
+        if reports:
+            reports.finish(grades, decisions)
+        if roster and reports:
+            filled = roster.fill(grades)
+            reports.add_gradebook(roster.content())
     if arguments.format == "json":
         listed = [{"name": each.name, **each.to_json()} for each in grades]
         print(json.dumps(listed if is_class else grades[0].to_json(), indent=2), flush=True)
@@ -101,10 +104,64 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
             _class_table(grades, arguments.output) if is_class else _one_grade(grades[0]),
             flush=True,
         )
-    if roster and reports:
-        filled = roster.fill(grades)
-        reports.add_gradebook(roster.content())
+    _describe_decisions(decisions, grades)
+    if reports:
+        _describe_changes(reports, arguments.output)
+    if roster:
         _describe_gradebook(roster, filled, grades, arguments.output)
+
+
+def _grade_each(grader: Grader, work: list[Submission], roster: Roster | None) -> Iterator[Grade]:
+    """With what the download and the roster say of each."""
+    by_name = {each.name: each for each in work}
+    with progress_bar("Grading", len(work)) as advance:
+        for raw in grader.grade_all(work):
+            submission = by_name[raw.name]
+            is_late = submission.is_late or bool(roster and roster.is_late(raw.name))
+            problem = raw.problem or (roster.reason_to_wait(raw.name) if roster else "")
+            yield raw._replace(is_late=is_late, time=submission.time, problem=problem)
+            advance(1)
+
+
+def _read_decisions(
+    adjust: str | None, reports: "Reports | None", work: list[Submission], roster: Roster | None
+) -> Decisions:
+    keys = {it.name: it.keys | (roster.keys_of(it.name) if roster else set()) for it in work}
+    decisions = reports.decisions(has_adjust=adjust is not None) if reports else Decisions()
+    if reports and (starter := reports.edited_starter):
+        decisions.read(starter, keys, is_named=False)
+    if adjust is not None:
+        decisions.read(_absolute(adjust), keys, is_named=True)
+    return decisions
+
+
+def _describe_decisions(decisions: Decisions, grades: list[Grade]) -> None:
+    in_force, names = decisions.in_force(), {each.name for each in grades}
+    sources = Counter(shorten(str(each.source)) for each in in_force)
+    _list("Decisions", [f"{times} from {source}" for source, times in sources.items()])
+    held = {each.adjustment for each in in_force}
+    _list(
+        "Overruled by a later file", [it.place for it in decisions.all if it.adjustment not in held]
+    )
+    gone = sorted({each.adjustment.name for each in in_force} - names)
+    _list("With a decision, but no submission now", gone)
+    doubts = (f"{each.name} needs review: {doubt}" for each in grades for doubt in each.doubts)
+    for line in (*sorted(decisions.notices), *doubts):
+        output.say(one_line(f"{line}.", _LONGEST_PATH))
+
+
+def _describe_changes(reports: "Reports", folder: str) -> None:
+    from harness.grading.reports import GRADEBOOK
+
+    if reports.changes:
+        output.say("Changed since the last run:")
+        for change in reports.changes:
+            output.say(f"  {one_line(change, _LONGEST_PATH)}")
+    elif reports.is_regrade:
+        output.say("No score has changed since the last run.")
+    if reports.has_removed_gradebook:
+        path = os.path.join(folder, GRADEBOOK)
+        output.say(one_line(f"{path} was removed, being out of date; --roster writes a new one."))
 
 
 def _describe_gradebook(roster: Roster, filled: int, grades: list[Grade], folder: str) -> None:
@@ -148,11 +205,10 @@ def submit(arguments: Namespace) -> int:
     path = _new_file(_absolute(arguments.output or ".") / handin.zip_name(user), arguments.force)
     notes = arguments.notes or "None."
 
-    confinement = sandbox.Unconfined if sandbox.bubblewrap_problem() else sandbox.Bubblewrap
     with tempfile.TemporaryDirectory(prefix="asmlab-") as folder:
         trial = Path(folder, path.name)
         trial.write_bytes(handin.make_zip(source, user, name, "", notes))
-        (result,) = Grader(assignment, confinement).grade_all([Submission(user, trial)])
+        (result,) = Grader(assignment, _sandbox_for_own_code()).grade_all([Submission(user, trial)])
     lost = [f"- {each.title}" for each in result.scores if each.state in (FAILED, REVIEW)]
     problems = (
         "\n".join(["asmlab did not pass these items:", *lost]) if lost else "asmlab found nothing."
@@ -164,16 +220,27 @@ def submit(arguments: Namespace) -> int:
 
 def gradescope(arguments: Namespace) -> int:
     from harness.grading.gradescope import bundle
+    from harness.grading.packing import pack
 
     assignment = find_assignment(arguments.assignment)
     name = f"{assignment.name}-autograder.zip"
     path = _absolute(arguments.output or name)
     path = _new_file(path / name if path.is_dir() else path, arguments.force)
-    write_whole(path, bundle(assignment))
+    packed = None if assignment.is_bundled else pack(assignment, _sandbox_for_own_code())
+    write_whole(path, bundle(assignment, packed))
     print(one_line(str(path), _LONGEST_PATH))
-    if others := [name for name, file in assignment.files().items() if file != assignment.file]:
-        output.say(one_line(f"It also holds: {', '.join(others)}"))
+    if packed:
+        _list("It also holds", [name for name in packed.files if name != packed.test])
+        if packed.model:
+            model = shorten(str(packed.model))
+            output.say(one_line(f"With those files, {model} gets {packed.grade.total}."))
+        else:
+            output.say("It was not tried on a model answer; put one in solution/ beside the tests.")
     return 0
+
+
+def _sandbox_for_own_code() -> type[sandbox.Unconfined]:
+    return sandbox.Unconfined if sandbox.bubblewrap_problem() else sandbox.Bubblewrap
 
 
 def _absolute(path: str) -> Path:

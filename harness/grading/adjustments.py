@@ -1,13 +1,12 @@
-"""A person's decisions, from a CSV file. Laid over the grades, they outlast a regrade."""
+"""The `--adjust` file: a person's decisions as rows of CSV."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.diagnostics import Refusal, refuse, shorten
-from harness.grading.scores import FAILED, PASSED, Grade, Score, number
+from harness.grading.scores import number
 from harness.grading.sheets import Row, Sheet, as_key, number_in
-from harness.grading.submissions import Submission
 from harness.text import listing, nearest
 
 COLUMNS = ("submission", "item", "points", "comment")
@@ -16,89 +15,68 @@ COLUMNS = ("submission", "item", "points", "comment")
 class Adjustment(NamedTuple):
     """With no item, the points are added to the total. With no points, it is only a comment."""
 
-    row: int
+    name: str
     item: str
     points: float | None
+    is_percent: bool
     comment: str
 
+    @property
+    def amount(self) -> str:
+        if self.points is None:
+            return ""
+        return f"{number(self.points)}%" if self.is_percent else number(self.points)
 
-class Adjustments:
-    def __init__(self, path: Path, work: Sequence[Submission]) -> None:
-        with path.open("rb") as file:
-            self._sheet = sheet = Sheet(shorten(str(path)), file, COLUMNS)
-        if missing := [each for each in COLUMNS[:3] if not sheet.has(each)]:
-            tip = f"its first row names {listing(COLUMNS)}"
-            raise refuse("bad-file", f"{sheet.name} has no column {missing[0]}", tip=tip)
-        names = _Names((each.name, each.name) for each in work)
-        keys = _Names((key, each.name) for each in work for key in each.keys)
-        self._by_name: dict[str, list[Adjustment]] = {each.name: [] for each in work}
-        for row in sheet.rows:
-            if row["points"] or row["comment"]:
-                word = _text(row["submission"])
-                name = keys.only(word) if word not in names else None
-                name = name or self._choose(word, names, "submission", row.number)
-                self._by_name[name].append(self._read(row))
-
-    def apply(self, grade: Grade) -> Grade:
-        scores, decided = {each.title: each for each in grade.scores}, set()
-        titles = _Names((title, title) for title in scores)
-        for adjustment in self._by_name[grade.name]:
-            row, item, points, comment = adjustment
-            if item and not scores:
-                continue  # grading failed, so it still waits for a person
-            heading = title = item and self._choose(item, titles, "item", row)
-            if points is not None and title:
-                if title in decided:
-                    raise self._refusal(row, f'sets "{title}" for {grade.name} again', "keep one")
-                decided.add(title)
-                scores[title] = self._decide(scores[title], points, adjustment)
-                heading = f"{title}, set to {number(points)}"
-            elif points is not None:
-                # A penalty says nothing about work that could not be graded.
-                is_decided = grade.is_decided or points >= 0
-                grade = grade._replace(added=grade.added + points, is_decided=is_decided)
-                heading = f"{points:+g} points"
-            remark = ": ".join(filter(None, (heading, comment)))
-            grade = grade._replace(remarks=(*grade.remarks, remark))
-        return grade._replace(scores=tuple(scores.values()))
-
-    def _read(self, row: Row) -> Adjustment:
-        text, comment = _text(row["points"]), _text(row["comment"])
-        if text and comment.isdigit():
-            problem = f"may mean {text},{comment} points"
-            raise self._refusal(row.number, problem, f"write {text}.{comment}")
-        if any(each.text for each in row.cells[len(self._sheet.header) :]):
-            tip = "put a comment that has a comma in double quotes"
-            raise self._refusal(row.number, "has more cells than the first row", tip)
-        points = number_in(text)
-        if text and points is None:
-            tip = "write a number, such as 4.5 or -10"
-            raise self._refusal(row.number, f'has "{text}" for points', tip)
-        return Adjustment(row.number, _text(row["item"]), points, comment)
-
-    def _decide(self, score: Score, points: float, adjustment: Adjustment) -> Score:
-        if not 0 <= points <= score.points:
-            problem = f'gives {number(points)} for "{score.title}"'
-            tip = f"give 0 to {number(score.points)}; with no item, a row changes the total"
-            raise self._refusal(adjustment.row, problem, tip)
-        if points == score.points:
-            return score._replace(state=PASSED, partial=None, reason="")
-        reason = adjustment.comment or score.reason or "a person has set this score"
-        return score._replace(state=FAILED, partial=points, reason=reason, is_unbuilt=False)
-
-    def _choose(self, word: str, choices: "_Names", what: str, row: int) -> str:
-        if name := choices.only(word):
-            return name
-        close = nearest(word, choices.names)
-        tip = f'did you mean "{close}"?' if close else "write it as grades.csv has it"
-        problem = f'names "{word}", which is no {what}' if word else f"names no {what}"
-        raise self._refusal(row, problem, tip)
-
-    def _refusal(self, row: int, problem: str, tip: str) -> Refusal:
-        return refuse("bad-file", f"row {row} of {self._sheet.name} {problem}", tip=tip)
+    def points_out_of(self, maximum: float) -> float:
+        assert self.points is not None
+        return round(self.points * maximum / 100, 6) if self.is_percent else self.points
 
 
-class _Names:
+class AdjustRow(NamedTuple):
+    number: int
+    word: str  # for the submission, as it was typed
+    adjustment: Adjustment
+
+
+def read_adjustments(
+    path: Path, keys: Mapping[str, Iterable[str]], known: Mapping[str, str]
+) -> list[AdjustRow]:
+    """`keys` has each submission's name, with the logins and numbers that also stand for it.
+
+    `known` has the name that a word stood for before, whose student or roster may now be gone.
+    """
+    with path.open("rb") as file:
+        sheet = Sheet(shorten(str(path)), file, COLUMNS)
+    if missing := [each for each in COLUMNS[:3] if not sheet.has(each)]:
+        tip = f"its first row names {listing(COLUMNS)}"
+        raise refuse("bad-file", f"{sheet.name} has no column {missing[0]}", tip=tip)
+    names = NameIndex((name, name) for name in keys)
+    by_key = NameIndex((key, name) for name, theirs in keys.items() for key in theirs)
+    rows = []
+    for row in sheet.rows:
+        if row["points"] or row["comment"]:
+            word, place = _text(row["submission"]), f"row {row.number} of {sheet.name}"
+            index = by_key if word in by_key and word not in names else names
+            is_gone = word not in index and word in known
+            name = known[word] if is_gone else index.choose(word, "submission", place)
+            if any(each.text for each in row.cells[len(sheet.header) :]):
+                tip = "put a comment that has a comma in double quotes"
+                raise bad_row(place, "has more cells than the first row", tip)
+            rows.append(AdjustRow(row.number, word, _read(row, name, place)))
+    return rows
+
+
+def _read(row: Row, name: str, place: str) -> Adjustment:
+    text, comment = _text(row["points"]), _text(row["comment"])
+    if text and comment.removesuffix("%").strip().isdigit():
+        raise bad_row(place, f"may mean {text},{comment} points", f"write {text}.{comment}")
+    points = number_in(text.removesuffix("%").strip())
+    if text and points is None:
+        raise bad_row(place, f'has "{text}" for points', "write a number, such as 4.5, -2 or -10%")
+    return Adjustment(name, _text(row["item"]), points, text.endswith("%"), comment)
+
+
+class NameIndex:
     """Names, each under a word that may be typed in any letter case."""
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
@@ -115,6 +93,21 @@ class _Names:
         if word in names:
             return word
         return min(names) if len(names) == 1 else None
+
+    def choose(self, word: str, what: str, place: str) -> str:
+        if name := self.only(word):
+            return name
+        if word in self:
+            fits = listing([f'"{each}"' for each in sorted(self._by_word[as_key(word)])])
+            raise bad_row(place, f'names "{word}", which fits {fits}', "write one of those")
+        close = nearest(word, self.names)
+        tip = f'did you mean "{close}"?' if close else "write it as grades.csv has it"
+        problem = f'names "{word}", which is no {what}' if word else f"names no {what}"
+        raise bad_row(place, problem, tip)
+
+
+def bad_row(place: str, problem: str, tip: str) -> Refusal:
+    return refuse("bad-file", f"{place} {problem}", tip=tip)
 
 
 def _text(cell: str) -> str:

@@ -1,17 +1,16 @@
 """An assignment: a pytest file, and the files beside it that it may use."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.diagnostics import refuse, shorten
+from harness.grading.unpacking import is_named
 from harness.resources import GAMES, PACKAGE
-from harness.toolchain.inputs import MAX_FILE_SIZE, SOURCE_SUFFIXES, missing_file
+from harness.toolchain.inputs import COMPILED_SUFFIXES, missing_file
 
-PROVIDED = "provided"
-_COMPANIONS = (".py", ".inc", ".h", ".txt", ".in", ".out", ".toml", *SOURCE_SUFFIXES)
+PROVIDED, SOLUTION = "provided", "solution"
 
 
 class Assignment(NamedTuple):
@@ -29,31 +28,13 @@ class Assignment(NamedTuple):
             folder = program if program.is_dir() else program.parent
             shutil.copytree(provided, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
-    def files(self) -> dict[str, Path]:
-        """What a grade depends on besides asmlab, by relative name.
-
-        That is the code and text beside the assignment, and any file or folder that its Python
-        names in a string. A folder of submissions or reports beside it is thus left out.
-        """
-        if self.is_bundled:
-            return {}
-        folder = self.file.parent
-        code = "".join(each.read_text(errors="replace") for each in folder.glob("*.py"))
-        found = []
-        for each in sorted(folder.iterdir()):
-            patterns = f"{re.escape(each.name)}|\\*{re.escape(each.suffix or '?')}"
-            is_named = re.search(f"[\"'/](?:{patterns})[\"'/]", code)
-            if (
-                is_named
-                or each.name == PROVIDED
-                or (each.name.endswith(_COMPANIONS) and each.is_file())
-            ):
-                found += sorted(each.rglob("*")) if each.is_dir() else [each]
-        return {
-            str(each.relative_to(folder)): each
-            for each in found
-            if each.is_file() and each.suffix != ".pyc" and each.stat().st_size <= MAX_FILE_SIZE
-        }
+    def model(self) -> Path | None:
+        """The model answer: the folder `solution`, or else a source named like the assignment."""
+        if self.file.with_name(SOLUTION).is_dir():
+            return self.file.with_name(SOLUTION)
+        beside = sorted(self.file.parent.iterdir())
+        answers = (it for it in beside if it.suffix not in COMPILED_SUFFIXES and it.is_file())
+        return next((each for each in answers if is_named(each, self.name)), None)
 
 
 def find_assignment(name: str) -> Assignment:

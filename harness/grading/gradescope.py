@@ -15,6 +15,7 @@ from harness import __version__
 from harness.diagnostics import Refusal
 from harness.grading.assignment import Assignment, find_assignment
 from harness.grading.grader import Grader
+from harness.grading.packing import Pack
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
 from harness.grading.submissions import Submission
@@ -44,15 +45,16 @@ exec venv/bin/python -m harness.grading.gradescope {assignment} "$top"
 """
 
 
-def bundle(assignment: Assignment) -> bytes:
-    name = assignment.name if assignment.is_bundled else f"assignment/{assignment.file.name}"
+def bundle(assignment: Assignment, pack: Pack | None) -> bytes:
+    """A bundled assignment is in the wheel, and has no pack."""
+    name, files = (f"assignment/{pack.test}", pack.files) if pack else (assignment.name, {})
     return _zip(
         {
             "setup.sh": _SETUP.encode(),
             "run_autograder": _RUN.format(assignment=shlex.quote(name)).encode(),
             "packages": PACKAGES_SCRIPT.read_bytes(),
             _WHEEL: _wheel(),
-            **{f"assignment/{key}": it.read_bytes() for key, it in assignment.files().items()},
+            **{f"assignment/{key}": content for key, content in files.items()},
         }
     )
 
@@ -94,15 +96,16 @@ def autograde(assignment: str, top: Path) -> None:
     results = top / "results"
     results.mkdir(exist_ok=True)
     is_root = os.geteuid() == 0
-    for secret in (top / "source", results) if is_root else ():
-        secret.chmod(0o700)
+    if is_root:
+        results.chmod(0o700)
+        Unprivileged.hide_installation(top / "source", top / "source/assignment")
     try:
         grader = Grader(find_assignment(assignment), Unprivileged if is_root else Unconfined)
         (grade,) = grader.grade_all([Submission("submission", top / "submission")])
     except Refusal as refusal:
-        grade = Grade(
-            "submission", (), f"The autograder is broken; tell your instructor.\n{refusal}"
-        )
+        # It may quote a hidden test, and Gradescope shows what we print only to the instructor.
+        print(refusal)
+        grade = Grade("submission", (), "The autograder is broken; tell your instructor.")
     (results / "results.json").write_text(json.dumps(grade.to_json(), indent=2))
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.grading.adjustments import Adjustments
 from harness.grading.roster import Roster
-from harness.grading.scores import FAILED, PASSED, REVIEW, Grade, Score
+from harness.grading.scores import FAILED, PASSED, Grade, Score
 from harness.grading.sheets import Sheet
 from harness.grading.submissions import Student, Submission
 
@@ -149,57 +148,6 @@ def test_a_number_is_written_as_the_sheet_writes_them(before, after):
     sheet = Sheet("s.csv", io.BytesIO(before.encode()), ["a"])
     sheet.set_number(sheet.rows[0], 1, "7.5")
     assert sheet.content().decode() == after
-
-
-@pytest.fixture
-def adjusted(write):
-    def adjusted(rows, grade=None):
-        path = write("adjust.csv", f"submission,item,points,comment\n{rows}\n")
-        work = [handed_in("Pat Lee", ("Pat Lee", {"Username": "pl1"})), handed_in("007")]
-        grade = grade or Grade("Pat Lee", (Score("Runs", 6, PASSED), Score("Style", 4, REVIEW)))
-        return Adjustments(path, work).apply(grade)
-
-    return adjusted
-
-
-@pytest.mark.parametrize(
-    ("rows", "earned", "needs_review"),
-    [
-        ("Pat Lee,Style,3,", 9, False),
-        ('PL1, style , "2,5"', 8.5, False),
-        ("pat lee,,\u2013 2,late\n7,,1,", 4, True),
-        ("Pat Lee,,-20,", 0, True),
-        ("Pat Lee,Style,,only a comment", 6, True),
-    ],
-)
-def test_a_decision_changes_the_grade(adjusted, rows, earned, needs_review):
-    grade = adjusted(rows)
-    assert (grade.earned, grade.needs_review) == (earned, needs_review)
-
-
-def test_a_penalty_does_not_decide_what_could_not_be_graded(adjusted):
-    ungraded = Grade("Pat Lee", (Score("Runs", 6, FAILED),), "it holds no source")
-    assert adjusted("pl1,,-1,late", ungraded).needs_review
-    assert not adjusted("pl1,,0,", ungraded).needs_review
-
-
-@pytest.mark.parametrize(
-    ("rows", "words"),
-    [
-        ("Pat Lea,Style,1,", 'row 2 of adjust.csv names "Pat Lea".*did you mean "Pat Lee"'),
-        ("\npl1,Stile,1,", 'row 3 .*did you mean "Style"'),
-        (",Style,1,", "names no submission"),
-        ("pl1,Style,5,", "give 0 to 4"),
-        ("pl1,Style,1,\npl1,style,2,", "row 3 .* again"),
-        ("pl1,,-10%,", "write a number"),
-        ("pl1,Style,nan,", "write a number"),
-        ("pl1,Style,2,5", "write 2.5"),
-        ("pl1,Style,2,good, but terse", "in double quotes"),
-    ],
-)
-def test_a_doubtful_decision_is_refused_with_its_row(adjusted, rows, words):
-    with pytest.raises(Refusal, match=f"(?s){words}"):
-        adjusted(rows)
 
 
 def test_the_round_trip_with_a_persons_decisions(grade, write, tmp_path):
