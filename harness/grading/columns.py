@@ -11,6 +11,8 @@ from harness.text import listing
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,\s'])\d{3}(?!\1)(?P<decimals>[.,]\d+)?")
 
+_NO_SCORES = frozenset(map(as_key, lms.NO_SCORE_COLUMNS))
+
 
 class Column(NamedTuple):
     position: int
@@ -20,11 +22,12 @@ class Column(NamedTuple):
 
 
 def find_column(sheet: Sheet, title: str | None, assignment: str) -> Column:
-    """The one called `title`. With no title, the one that names `assignment`, or else none."""
+    """The one called `title`, or named like `assignment`, or the only one, if that names none."""
     columns = [_describe(*each) for each in enumerate(sheet.header) if each[1]]
     if not columns or not sheet.rows:
         message = f"{sheet.name} lists no students"
         raise refuse("bad-file", message, tip="export the gradebook as CSV, with its header")
+    columns = [each for each in columns if as_key(each.title) not in _NO_SCORES] or columns
     for_scores = [each for each in columns if each.system]
     named = [each for each in columns if is_same_title(each.assignment, title or assignment)]
     if title:
@@ -42,6 +45,15 @@ def doubtful_column(sheet: Sheet, assignment: str, choices: list[Column]) -> Ref
     titles = listing([f'"{each.title}"' for each in choices], "or")
     message = f"cannot tell which column of {sheet.name}, if any, is {assignment}'s"
     return refuse("usage", message, tip=f"if one is, pass --column with {titles}")
+
+
+def has_other_scores(sheet: Sheet, column: Column) -> bool:
+    """Whether any other column has a number in its title or its cells, and is no student's key."""
+    return any(
+        re.search(r"\d", title) or any(number_in(row[position]) is not None for row in sheet.rows)
+        for position, title in enumerate(sheet.header)
+        if position != column.position and as_key(title) not in _NO_SCORES
+    )
 
 
 def is_same_title(one: str, other: str) -> bool:

@@ -105,12 +105,15 @@ class Directory:
         """Moodle numbers groups and participants apart, yet names their folders alike."""
         words = set(_words(_as_folder(name)))
         is_anonymous = as_key(name) == as_key(lms.MOODLE.key_prefix)
+        numbered = self._by_key[lms.MOODLE.key_column].get(as_key(key), [])
         alone = [
             row
-            for row in self._by_key[lms.MOODLE.key_column].get(as_key(key), [])
+            for row in numbered
             if is_anonymous or set() < set(_words(_as_folder(lms.name_in(row)))) <= words
         ]
         group = self._by_group.get(_as_folder(name), [])
+        if numbered and not alone and not group:
+            return Claim(name, [], f"the roster does not give {key} that name")
         if not group:
             return _one(name, alone)
         if alone and alone != group:

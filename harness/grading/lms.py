@@ -1,5 +1,6 @@
 """How each learning management system names its downloads and lays out its gradebook."""
 
+import itertools
 import re
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ BRIGHTSPACE = Lms(
     rf"(?P<attempt>(?={_UNDASHED}*20\d\d){_UNDASHED}{{8,30}}? \d\d?[:_.h]?\d\d{_UNDASHED}{{0,6}})"
     r"(?:/| - )(?P<file>.*)",
     key_column="Username",
-    score_column=r"(?P<assignment>.+) Points Grade(?: <(?:.*MaxPoints:(?P<maximum>[\d.,]+))?.*)?",
+    score_column=r"(?P<assignment>.+) Points Grade(?: <(?:.*Max ?Points:(?P<maximum>[\d.,]+))?.*)?",
 )
 GRADESCOPE = Lms(
     "Gradescope",
@@ -86,6 +87,8 @@ NAME_COLUMNS = (
     ("FirstName", "LastName"),
 )
 GROUP_COLUMN = "Group"
+STUDENT_COLUMNS = (*KEY_COLUMNS, *PERSONAL_COLUMNS, *itertools.chain(*NAME_COLUMNS))
+NO_SCORE_COLUMNS = (*STUDENT_COLUMNS, GROUP_COLUMN, "Section", "Sections", "Status")
 MAXIMUM_ROW = "Points Possible"
 OTHER_ROWS = (MAXIMUM_ROW, "Manual Posting", "Muted", "Student, Test", "Test Student")
 EXCUSED = "EX"

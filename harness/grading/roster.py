@@ -13,7 +13,6 @@ from harness.grading.sheets import Row, Sheet, as_key, number_in
 from harness.grading.submissions import Submission
 
 _ALL_KEY_COLUMNS = (*lms.KEY_COLUMNS, *lms.PERSONAL_COLUMNS)
-_KNOWN_COLUMNS = (*_ALL_KEY_COLUMNS, *(first for first, *_ in lms.NAME_COLUMNS))
 _DECIMALS = 2  # of a scaled score
 
 
@@ -32,7 +31,7 @@ class Roster:
         owners: Path | None = None,
     ) -> None:
         with path.open("rb") as file:
-            self._sheet = sheet = Sheet(shorten(str(path)), file, _KNOWN_COLUMNS)
+            self._sheet = sheet = Sheet(shorten(str(path)), file, lms.STUDENT_COLUMNS)
         self.column = column = columns.find_column(sheet, title, assignment)
         keys = {it for each in work for student in each.students for it in student.keys.items()}
         is_worksheet = lms.MOODLE.key_column in dict(keys)
@@ -98,6 +97,8 @@ class Roster:
         ours = {as_key(key) for column, key in keys if column == title}
         if self._sheet.has(title) and not (ours and self._sheet.has(lms.GROUP_COLUMN)):
             return any(as_key(row[title]) in ours for row in rows)
+        if not self._sheet.has(title) and columns.has_other_scores(self._sheet, self.column):
+            return False  # it may be the total of those
         return all(number_in(row[self.column.position]) is None for row in rows)
 
     def _join(self, claims: dict[str, list[Claim]]) -> None:

@@ -261,6 +261,7 @@ def one_student(write, text, title=None, keys=None):
         ("Student,Lab 3 (5)\nA,\n", None),
         ("Student,Lab 1.1 (5)\nA,\n", None),
         ("Name,Grade\nA,7\n", None),
+        ("Name,Quiz,Grade\nA,7,\n", None),
         ("Identifier,Full name,Grade\nParticipant 1,A,\n", None),
         ("Identifier,Full name,Grade\nParticipant 1,A,\n", {"Identifier": "Participant 2"}),
         ("Name,Submission ID,Total Score\nA,1,\n", {"Submission ID": "2"}),
@@ -287,6 +288,12 @@ def test_a_score_is_scaled_to_the_column(write, maximum, scores, cell):
     roster = one_student(write, f"Student,Lab 11 (5)\nPoints Possible,{maximum}\nA,")
     roster.fill([Grade("A", tuple(Score("An item", *each) for each in scores))])
     assert roster.content().decode().endswith(f"\nA,{cell}")
+
+
+def test_a_column_about_the_student_is_no_assignments(write):
+    path = write("roster.csv", "Student,Section,Lab 3 (5)\nA,1,\n")
+    with pytest.raises(Refusal, match="cannot tell which column"):
+        Roster(path, None, "section", [])
 
 
 def test_a_maximum_is_never_guessed(write):
