@@ -23,14 +23,14 @@ from harness.resources import ASM, PACKAGE, PACKAGES_SCRIPT
 
 _WHEEL = f"asmlab-{__version__}-py3-none-any.whl"
 
-_SETUP = f"""\
+_SETUP = """\
 #!/bin/sh
 # Gradescope runs this once, as root, to make the image.
 set -eu
 cd "$(dirname "$0")"
 sh ./packages install grading
 python3 -m venv venv
-venv/bin/python -m pip install --quiet --disable-pip-version-check ./{_WHEEL}
+venv/bin/python -m pip install --quiet --disable-pip-version-check {packages}
 venv/bin/asmlab doctor  # fails if QEMU would give other answers than the instructor's
 """
 
@@ -48,9 +48,10 @@ exec venv/bin/python -m harness.grading.gradescope {assignment} "$top"
 def bundle(assignment: Assignment, pack: Pack | None) -> bytes:
     """A bundled assignment is in the wheel, and has no pack."""
     name, files = (f"assignment/{pack.test}", pack.files) if pack else (assignment.name, {})
+    packages = shlex.join([f"./{_WHEEL}", *(pack.packages if pack else ())])
     return _zip(
         {
-            "setup.sh": _SETUP.encode(),
+            "setup.sh": _SETUP.format(packages=packages).encode(),
             "run_autograder": _RUN.format(assignment=shlex.quote(name)).encode(),
             "packages": PACKAGES_SCRIPT.read_bytes(),
             _WHEEL: _wheel(),

@@ -1,8 +1,8 @@
 """The files that an assignment needs elsewhere, found by running its tests on the model answer."""
 
 import ast
-import contextlib
 import glob
+import importlib.metadata
 import os
 import re
 import tempfile
@@ -32,6 +32,7 @@ class Pack(NamedTuple):
 
     files: dict[str, bytes]
     test: str
+    packages: list[str]  # that the tests import, as requirements for pip
     model: Path | None
     grade: Grade  # the model answer's, from these files alone
 
@@ -64,7 +65,7 @@ def pack(assignment: Assignment, sandbox: type[Unconfined]) -> Pack:
             raise _differs(f'"{ours.title}" has another result: {theirs.reason or theirs.state}')
     if len(here.grade.scores) != len(there.grade.scores):
         raise _differs(there.grade.problem or "it has other tests")
-    return Pack(files, str(test), model, there.grade)
+    return Pack(files, str(test), _packages(here.reads), model, there.grade)
 
 
 def _try(assignment: Assignment, sandbox: type[Unconfined], answer: Path) -> Graded:
@@ -102,8 +103,7 @@ def _needed(assignment: Assignment, reads: Reads, model: Path | None) -> set[Pat
             it for each in read for it in each.parent.iterdir() if it.suffix == each.suffix
         )
     named = {folder / PROVIDED}
-    for script in [each for each in read if each.suffix == ".py"]:
-        named.update(_named_in(script))
+    named.update(it for script in read for it in _named_in(script))
     for each in named:
         if each.is_dir() and not folder.is_relative_to(each):
             likely.update(_beneath(each))
@@ -130,19 +130,38 @@ def _files_in(reads: Reads) -> Iterator[Path]:
             yield path
 
 
+def _packages(reads: Reads) -> list[str]:
+    scripts, modules = list(_files_in(reads)), set[str]()
+    for node in (it for script in scripts for it in _nodes_of(script)):
+        if isinstance(node, ast.Import):
+            modules.update(each.name.partition(".")[0] for each in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.add(node.module.partition(".")[0])
+    modules -= {"harness", "pytest", *(each.stem for each in scripts if each.suffix == ".py")}
+    installed = importlib.metadata.packages_distributions()
+    names = {name for module in modules for name in installed.get(module, ())}
+    return [f"{name}=={importlib.metadata.version(name)}" for name in sorted(names)]
+
+
 def _named_in(script: Path) -> Iterator[Path]:
     """The paths that fit its strings, where a format's fields stand for anything."""
-    with contextlib.suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(script.read_bytes())):
-            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-            texts = [it.value if isinstance(it, ast.Constant) else "*" for it in parts]
-            if not all(isinstance(each, str) for each in texts):
-                continue
-            pattern = re.sub(r"^(?=\.\w+$)", "*", _PLACEHOLDER.sub("*", "".join(map(str, texts))))
-            is_name = re.search(r"\w", pattern) and pattern.isprintable() and pattern[0] != "/"
-            if is_name and len(pattern) < _LONGEST_NAME and ("." in pattern or "*" not in pattern):
-                for name in glob.glob(pattern, root_dir=script.parent):
-                    yield Path(os.path.normpath(script.parent / name))
+    for node in _nodes_of(script):
+        parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+        texts = [it.value if isinstance(it, ast.Constant) else "*" for it in parts]
+        text = _PLACEHOLDER.sub("*", "".join(it for it in texts if isinstance(it, str)))
+        pattern = f"*{text}" if re.fullmatch(r"\.\w+", text) else text
+        is_name = re.search(r"\w", pattern) and pattern.isprintable() and pattern[0] != "/"
+        if is_name and len(pattern) < _LONGEST_NAME and ("." in pattern or "*" not in pattern):
+            for name in glob.glob(pattern, root_dir=script.parent):
+                yield Path(os.path.normpath(script.parent / name))
+
+
+def _nodes_of(path: Path) -> list[ast.AST]:
+    """None unless it is Python."""
+    try:
+        return list(ast.walk(ast.parse(path.read_bytes()))) if path.suffix == ".py" else []
+    except (SyntaxError, ValueError):
+        return []
 
 
 def _beneath(top: Path) -> Iterator[Path]:

@@ -109,7 +109,10 @@ class _Watcher:
             return
         name = os.fsdecode(what)
         if kind != VARIABLE:
-            name = str(Path(name).absolute())  # `..` stays, as it may follow a link
+            path = Path(name).absolute()  # `..` stays, as it may follow a link
+            if kind == FILE and path.parent.name == "__pycache__":
+                path = path.parent.with_name(f"{path.name.partition('.')[0]}.py")
+            name = str(path)
             if "__pycache__" in name or is_within(os.path.normpath(name), self._ignored):
                 return
         dependency = f"{kind}:{name}"
@@ -139,7 +142,7 @@ class _Watcher:
 @contextlib.contextmanager
 def watching(root: Path, ignored: Iterable[Path]) -> Iterator[Reads]:
     """`root` is the submission's copy. Only for a worker, since an audit hook is never removed."""
-    watcher, modules = _Watcher(root, ignored), set(sys.modules)
+    watcher = _Watcher(root, ignored)
     sys.addaudithook(watcher.on_event)
     with pytest.MonkeyPatch.context() as patch:
         for owner, name, kind, position in (
@@ -152,8 +155,6 @@ def watching(root: Path, ignored: Iterable[Path]) -> Iterator[Reads]:
             patch.setattr(owner, name, watcher.noting(kind, position, getattr(owner, name)))
         try:
             yield watcher.reads
-            for name in set(sys.modules) - modules:  # one that is compiled is not read as source
-                watcher.note(FILE, getattr(sys.modules[name], "__file__", None))
         finally:
             watcher.is_on = False
 

@@ -1,5 +1,7 @@
 """The files in the autograder's zip."""
 
+from importlib.metadata import version
+
 import pytest
 
 from harness.diagnostics import Refusal
@@ -61,3 +63,8 @@ def test_a_shared_driver_keeps_its_place_and_brings_its_header(packed, model):
 def test_a_zip_that_would_grade_wrongly_or_show_the_model_is_refused(packed, tmp_path, body, words):
     with pytest.raises(Refusal, match=words):
         packed(body.replace("TOP", str(tmp_path)), {"course/solution/lab.s": TWICE, "far/n": ""})
+
+
+def test_a_package_that_the_tests_import_is_installed_with_them(packed):
+    result = packed("import json, helper", {"course/helper.py": "from jinja2 import Template"})
+    assert [each.lower() for each in result.packages] == [f"jinja2=={version('jinja2')}"]

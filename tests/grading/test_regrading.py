@@ -12,7 +12,7 @@ from harness.grading.sandbox import Unconfined
 from harness.grading.submissions import Submission
 from harness.toolchain import cache
 
-TEST = """import os, pathlib, subprocess, sys, pytest
+TEST = """import importlib.machinery, os, pathlib, subprocess, sys, pytest
 HERE = pathlib.Path(__file__).parent
 sys.path.append(str(HERE.parent / "shared"))
 @pytest.mark.points(1)
@@ -22,6 +22,7 @@ def test_it(asm, submission, tmp_path):
     (tmp_path / "own").write_text("")
     assert {}
 """
+LOAD = "importlib.machinery.SourceFileLoader('it', str(HERE / '../far/answers.py'))"
 TWICE = ".global twice\ntwice: add w0, w0, w0\nret\n"
 DRIVER = '#include "n.h"\nint twice(int);\nint main(void) { return twice(N); }\n'
 
@@ -46,6 +47,7 @@ def regrade(write, monkeypatch, tmp_path):
         ("(HERE / f'case{1}.json').read_text() == '42'", "course/case1.json", None),
         ("open(HERE.parent / 'far' / 'n').read() == '42'", "far/n", None),
         ("__import__('answers').N == 42", "shared/answers.py", None),
+        (f"{LOAD}.load_module().N == 42", "far/answers.py", None),
         ("len(os.listdir(HERE / 'cases')) == 2", "course/cases/a", "course/cases/b"),
         ("(HERE / 'lenient').exists()", "course/other", "course/lenient"),
         ("asm.run(submission, link='../shared/driver.c').status == 84", "shared/n.h", None),
