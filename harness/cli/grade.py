@@ -53,7 +53,7 @@ def grade(arguments: Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="asmlab-") as scratch:
         wanted = f"{assignment.name} {assignment.file.read_text(errors='replace')}"
         found = read_download(path, Path(scratch), wanted) or find_submissions(
-            path, assignment.name
+            path, assignment.name, wanted
         )
         _grade_all(arguments, assignment, path, found)
     _list("Not graded, being no source, zip or folder", found.passed_over)

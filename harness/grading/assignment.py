@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harness.diagnostics import refuse, shorten
 from harness.grading.unpacking import is_named
 from harness.resources import GAMES, PACKAGE
-from harness.toolchain.inputs import COMPILED_SUFFIXES, missing_file
+from harness.toolchain.inputs import missing_file
 
 PROVIDED, SOLUTION = "provided", "solution"
 
@@ -33,8 +33,7 @@ class Assignment(NamedTuple):
         if self.file.with_name(SOLUTION).is_dir():
             return self.file.with_name(SOLUTION)
         beside = sorted(self.file.parent.iterdir())
-        answers = (it for it in beside if it.suffix not in COMPILED_SUFFIXES and it.is_file())
-        return next((each for each in answers if is_named(each, self.name)), None)
+        return next((it for it in beside if is_named(it, self.name) and it.is_file()), None)
 
 
 def find_assignment(name: str) -> Assignment:

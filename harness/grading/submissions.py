@@ -1,10 +1,10 @@
 """A submission, and the kinds of file that one is made of."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from harness.toolchain.inputs import SOURCE_SUFFIXES
+from harness.toolchain.inputs import ASSEMBLY_SUFFIXES, SOURCE_SUFFIXES
 
 REPORT_MARK = ".asmlab-reports"
 _SUFFIXES = tuple(each.lower() for each in SOURCE_SUFFIXES)
@@ -64,8 +64,12 @@ def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and not path.is_dir()
 
 
-def is_source(path: Path) -> bool:
+def is_source(path: PurePath) -> bool:
     return path.name.lower().removesuffix(".txt").endswith(_SUFFIXES)
+
+
+def is_assembly(path: PurePath) -> bool:
+    return path.name.lower().removesuffix(".txt").endswith(ASSEMBLY_SUFFIXES)
 
 
 def is_ignored(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Copying a submission, with care, to a folder of its own."""
 
+import itertools
 import os
 import re
 import stat
@@ -10,10 +11,12 @@ from pathlib import Path, PurePosixPath
 from harness.diagnostics import Refusal, refuse
 from harness.files import DISK_FULL
 from harness.grading.archives import ZIP_ERRORS, name_in_zip
-from harness.grading.submissions import is_junk, is_source, is_zip
+from harness.grading.sketch import Sketch
+from harness.grading.submissions import is_assembly, is_junk, is_zip
 from harness.process import MIB
-from harness.text import listing
+from harness.text import decode, listing
 from harness.toolchain.inputs import MAX_FILE_SIZE
+from harness.toolchain.program import SETTINGS_FILE
 
 MAX_FILES, MAX_SIZE, MAX_DEPTH = 1000, 32 * MIB, 16
 _FOLDERS_SHOWN = 5
@@ -103,8 +106,7 @@ def _too_large() -> Refusal:
 
 
 def is_named(path: Path, assignment: str) -> bool:
-    stem = path.name.lower().partition(".")[0]
-    return stem == assignment and is_source(path) and path.suffix != ".o"
+    return path.name.lower().partition(".")[0] == assignment and is_assembly(path)
 
 
 def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
@@ -118,7 +120,7 @@ def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
             raise  # that is this machine's fault
         raise _unsafe(f"has names that cannot be unpacked ({error.strerror})") from None
     paths = sorted((root / name for name in files), key=lambda each: (len(each.parts), each))
-    sources = [each for each in paths if is_source(each)]
+    sources = [each for each in paths if is_assembly(each)]
     if not sources and len(paths) == 1 and paths[0].suffix in ("", ".txt"):
         return paths[0]
     if not sources:
@@ -129,4 +131,21 @@ def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
     if len(folders := sorted({each.parent.name for each in topmost})) > 1:
         shown = listing(folders[:_FOLDERS_SHOWN])
         raise refuse("ambiguous", f"there is a program in each of {shown}; hand in one")
-    return topmost[0] if named or len(topmost) == 1 else topmost[0].parent
+    if named or len(topmost) == 1:
+        return topmost[0]
+    _require_no_rivals(topmost)
+    return topmost[0].parent
+
+
+def _require_no_rivals(paths: list[Path]) -> None:
+    """The build settles a choice of whole programs, but would take any one file of functions."""
+    if paths[0].with_name(SETTINGS_FILE).exists():
+        return
+    sketches = {
+        it.name: Sketch.of({PurePosixPath(it.name): decode(it.read_bytes())}) for it in paths
+    }
+    if any(each.has_entry for each in sketches.values()):
+        return
+    for (one, first), (other, second) in itertools.combinations(sketches.items(), 2):
+        if first.rivals(second):
+            raise refuse("ambiguous", f"{one} and {other} define the same labels; hand in one")

@@ -100,5 +100,6 @@ def test_a_tool_that_is_missing_here_costs_the_student_nothing_yet(assignment, w
 
 @pytest.mark.parametrize("files", [{"a/lab.asm": "nop", "b/lab.asm": "nop"}, {"lab.pdf": "%PDF"}])
 def test_a_zip_with_two_programs_or_none_is_for_a_person(grade, assignment, write, zipped, files):
-    done = grade(assignment, write("x.zip", zipped(files)), as_json=False)
-    assert "a person must review this" in done.stdout
+    for name in ("ann", "bob"):
+        write(f"class/{name}.zip", zipped(files))
+    assert "2 to review" in grade(assignment, "class", as_json=False).stdout

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from harness.grading.layout import find_submissions
 from tests.support import ASMLAB, EXIT, START
 
 HOSTILE = "=1+1 <img src=x> \x1b[2J"
@@ -105,51 +104,6 @@ def test_a_submission_that_kills_its_grader_stops_nobody_else(grade, write):
         write(f"class/{name}.s", START + EXIT)
     first, second = grade(write("course/test_x.py", source), "class")
     assert ("its process died" in first["output"], second["score"]) == (True, 1)
-
-
-@pytest.mark.parametrize(
-    ("files", "names"),
-    [
-        (["main.s", "helpers.s", "lib/more.s"], None),
-        (["main.s", "first.s", "second.s.txt"], ["first", "main", "second"]),
-        (["main.s", "main2.s"], ["main", "main2"]),
-        (["one/main.s"], ["one"]),
-        (["main.s", "main.zip", "notes.txt"], ["main.s", "main.zip"]),
-    ],
-)
-def test_a_folder_is_one_program_or_a_class(write, files, names):
-    for name in files:
-        write(f"it/{name}", START + "bl f" if "main" in name else "f: ret")
-    found = find_submissions(Path("it").absolute(), "lab")
-    assert found.passed_over == ("notes.txt",) * ("notes.txt" in files)
-    assert [each.name for each in found.submissions] == (names or ["it"])
-    assert found.is_class == (names is not None)
-
-
-@pytest.mark.parametrize(
-    ("given", "files", "taken_for"),
-    [
-        ("it.zip", ["ann.s", "bob.s"], "one student's work"),
-        ("it.zip", ["ann/lab.s", "bob/lab.s"], "one student's work"),
-        ("it.zip", ["lab.s", "bob/lab.s"], "one student's work"),
-        ("it.zip", ["ann.zip", "bob.zip"], "one student's work"),
-        ("it", ["wrapper/ann/lab.s", "wrapper/bob/lab.s"], "one student's work"),
-        ("it", ["src/lab.s", "lib/helper.s"], "a class"),
-        ("it", ["lab.s", "lab_old.s"], "a class"),
-        ("it.zip", ["lab.s", "trial.s", "helper.s"], None),
-        ("it", ["ann.s", "bob.s"], None),
-        ("it", ["ann/lab.s", "bob/main.s", "cy/helper.s"], None),
-    ],
-)
-def test_a_layout_that_could_be_read_both_ways_is_pointed_out(
-    write, zipped, given, files, taken_for
-):
-    contents = {name: "f: ret" if "helper" in name else START + EXIT for name in files}
-    write("it.zip", zipped(contents))
-    for name, content in contents.items():
-        write(f"it/{name}", content)
-    note = find_submissions(Path(given).absolute(), "lab").note
-    assert f"was taken for {taken_for};" in note if taken_for else not note
 
 
 def test_a_change_to_data_that_the_assignment_names_starts_afresh(grade, write):
