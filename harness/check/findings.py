@@ -99,7 +99,7 @@ def check(analysis: Analysis, *, honour_waivers: bool = True) -> list[Diagnostic
         is_harmless = impacts.never_runs(diagnostic.place)
         return diagnostic._replace(impact=CONVENTION) if is_harmless else diagnostic
 
-    found = [*map(weigh, analysis.image.executable.warnings), *analysis.image.executable.remarks]
+    found = list(map(weigh, analysis.image.executable.warnings))
     found += (each.diagnostic for each in _findings(analysis, impacts))
     found += map(weigh, wrong_arguments(analysis))
     found += _whole_program_findings(analysis)

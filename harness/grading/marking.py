@@ -13,14 +13,16 @@ from typing import NoReturn
 
 import pytest
 
-from harness.diagnostics import Refusal
+from harness.diagnostics import Refusal, render
 from harness.files import DISK_FULL, disk_full
 from harness.grading import reasons
 from harness.grading.assertions import Compared
+from harness.grading.assignment import PROVIDED
 from harness.grading.marks import case_of, key_of, name_of, points_of, problem_with, title_of
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, Score
 from harness.process import MIB, Confinement
-from harness.testing.plugin import CONFINEMENT, OWNERS
+from harness.testing.blame import MACHINE_FAULTS, AssignmentError, Course, UndecidedError
+from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
 from harness.testing.results import CannotRunError
 from harness.testing.trial import Trial
 from harness.text import printable
@@ -29,7 +31,6 @@ MAX_SECONDS = 420  # for one submission, which leaves room in Gradescope's ten m
 MAX_FAILING_SECONDS = 60  # for an item whose cases share its points, once one has failed
 _MAX_REASON = 12_000
 _SPARE_SPACE, _SPARE_INODES = 16 * MIB, 50  # more than a build takes, and frees when it fails
-_MACHINE_FAULTS = ("missing-tool", "cannot-start", "no-cache", "disk-full", "no-sandbox")
 _REMARK = pytest.StashKey[str]()
 _COLLECTION_LINES = 4  # the end of pytest's report, which names the error
 
@@ -110,6 +111,9 @@ class Marking:
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[CONFINEMENT] = self._confinement
+        # A bundled rubric judges a whole game, which must build.
+        allows_absent = not self._gives_own_evidence
+        config.stash[COURSE] = Course(time.time(), config.rootpath / PROVIDED, allows_absent)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -184,12 +188,20 @@ class Marking:
         (state, reason), mark = _outcome(error), points_of(item)
         is_unbuilt, last = isinstance(error, CannotRunError), _last_trial(item)
         root = self._confinement.root
+        if mistake := _assignments_mistake(error):
+            mistake = reasons.without_paths(
+                mistake, root, self._confinement.cache, item.path.parent
+            )
+            self.problems.append(f"in {name_of(item)}, {mistake}")
+            item.session.shouldfail = mistake
         if error and state != LEFT_OUT and (fault := _machine_fault(error, last, root)):
             state, reason, self.machine_fault = REVIEW, fault, fault
             self.is_repeatable = False
         elif error and state == FAILED and not (is_unbuilt or self._gives_own_evidence):
             reason = reasons.for_student(error, self._compared, last, root)
-        elif state == REVIEW and not isinstance(error, NeedsReview):
+            if last and last.absent:
+                reason += f"\nthe program also lacks a label\n{render(last.absent)}"
+        elif state == REVIEW and not isinstance(error, NeedsReview | UndecidedError):
             reason = reasons.with_trial(reason, last, root)
             self.is_repeatable = False
         elif state == PASSED:
@@ -229,7 +241,7 @@ def _out_of_time(*_: object) -> NoReturn:
 
 def _machine_fault(error: BaseException, last: Trial | None, root: Path) -> str:
     """A program that could not write its file fails like a wrong one, so we look at the disk."""
-    if isinstance(error, CannotRunError) and error.refusal.diagnostics[0].code in _MACHINE_FAULTS:
+    if isinstance(error, CannotRunError) and error.refusal.diagnostics[0].code in MACHINE_FAULTS:
         return str(error.refusal)
     if isinstance(error, OSError) and error.errno in DISK_FULL:
         return str(disk_full(None))
@@ -242,6 +254,19 @@ def _machine_fault(error: BaseException, last: Trial | None, root: Path) -> str:
     return ""
 
 
+def _assignments_mistake(error: BaseException | None) -> str:
+    """What is wrong with a test, if no submission could have caused it."""
+    if isinstance(error, AssignmentError):
+        return str(error)
+    if isinstance(error, pytest.FixtureLookupError):
+        return f"there is no fixture {error.argname}"
+    # Python has no class of its own for an unknown keyword.
+    is_keyword = isinstance(error, TypeError) and "unexpected keyword argument" in str(error)
+    if is_keyword or type(error) in (NameError, ImportError, ModuleNotFoundError):
+        return f"{type(error).__name__}: {error}"
+    return ""
+
+
 def _outcome(error: BaseException | None) -> tuple[str, str]:
     if error is None:
         return PASSED, ""
@@ -251,6 +276,6 @@ def _outcome(error: BaseException | None) -> tuple[str, str]:
         return REVIEW, str(error)  # the work may be right, and only a person can pick the file
     if isinstance(error, AssertionError | pytest.fail.Exception):
         return FAILED, str(error) or "an assertion failed"
-    if isinstance(error, NeedsReview):
+    if isinstance(error, NeedsReview | UndecidedError):
         return REVIEW, str(error)
     return REVIEW, f"the test itself raised {type(error).__name__}: {error}"

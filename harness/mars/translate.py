@@ -49,6 +49,7 @@ class Translation(NamedTuple):
     has_kernel: bool
     switches: tuple[str, ...] = ()  # the symbols to assemble the runtime with
     entry_has_caller: bool = False
+    absent: tuple[tuple[str, Diagnostic], ...] = ()  # symbols left to the linker, and their errors
 
 
 def translate(
@@ -59,15 +60,17 @@ def translate(
     start: str | None = None,
     byte_order: Literal["little", "big"] = "little",
     needs_entry: bool = True,
+    allows_absent: bool = False,
 ) -> Translation:
     """Translate the files of one program, or raise Refusal with what is wrong in them.
 
-    Their `texts` have the comments, which may name the dialect.
+    Their `texts` have the comments, which may name the dialect. With `allows_absent`, a label
+    that is not defined is no error yet.
     """
 
     def translate_as(chosen: Dialect) -> Translation:
         spelt = respell(files, chosen) if chosen.spim_like else files
-        translator = _Translator(spelt, chosen, byte_order)
+        translator = _Translator(spelt, chosen, byte_order, allows_absent)
         for scope, statement in scoped(spelt):
             translator.add(statement, scope)
         return translator.finish(spelt[0], start, needs_entry)
@@ -80,7 +83,11 @@ def translate(
 
 class _Translator:
     def __init__(
-        self, files: list[list[Statement]], dialect: Dialect, byte_order: Literal["little", "big"]
+        self,
+        files: list[list[Statement]],
+        dialect: Dialect,
+        byte_order: Literal["little", "big"],
+        allows_absent: bool,
     ) -> None:
         self._labels, self._dialect = Labels(files, dialect), dialect
         self._jump_tables = jump_tables.find_tables(files, self._labels)
@@ -95,7 +102,9 @@ class _Translator:
         self._macro_lines: dict[tuple[Place, ...], int] = {(): 0}
         self._first_eret: Statement | None = None
         self._unclosed: Statement | None = None
-        self._errors = list(self._labels.errors)
+        self._tolerated = "undefined-label" if allows_absent else None
+        self._absent: dict[str, tuple[str, Diagnostic]] = {}
+        self._errors = [each for each in self._labels.errors if each.code != self._tolerated]
         self._warnings: list[Diagnostic] = []
 
     def add(self, statement: Statement, scope: Scope) -> None:
@@ -115,6 +124,18 @@ class _Translator:
             self._errors.append(_split_string(unclosed, statement) or statement.report(mistake))
             if len(self._errors) >= MAX_ERRORS:
                 raise Refusal(*self._errors[:MAX_ERRORS]) from None
+
+    def _find(
+        self, name: str, statement: Statement, scope: Scope, *, in_text: bool | None = None
+    ) -> Label:
+        try:
+            return self._labels.find(name, scope, in_text=in_text)
+        except Mistake as mistake:
+            if mistake.code != self._tolerated:
+                raise
+            fresh = f"__asmlab_absent_{len(self._absent)}", statement.report(mistake)
+            symbol, _ = self._absent.setdefault(name, fresh)
+            return Label(name, symbol, statement, in_text=True, in_kernel=scope.in_kernel)
 
     def _block(self, scope: Scope) -> Block:
         return self._kernel_text.current if scope.in_kernel else self._text
@@ -150,7 +171,7 @@ class _Translator:
             if isinstance(operand, Address) and operand.label:
                 is_jump = form.kinds[index] is KINDS["label"]
                 in_text = None if statement.keyword == "la" else is_jump
-                label = self._labels.find(operand.label, scope, in_text=in_text)
+                label = self._find(operand.label, statement, scope, in_text=in_text)
                 symbol = label.symbol
                 if is_jump and not label.in_text:
                     message = f"`{label.name}` is in the data segment, so going there crashes"
@@ -200,7 +221,7 @@ class _Translator:
                 if directive == ".align"
                 else "put a `.data` line before it, and a `.text` line before the code after it",
             )
-        self._data.add(directive, operands, lambda name: self._labels.find(name, scope).symbol)
+        self._data.add(directive, operands, lambda name: self._find(name, statement, scope).symbol)
         if operands and is_unclosed(operands[-1]):
             self._unclosed = statement
             message = "this string has no closing quote, so MARS drops its last character"
@@ -316,6 +337,7 @@ class _Translator:
             self._has_kernel,
             switches=self._dialect.switches,
             entry_has_caller=self._dialect.spim_like and main is not None,
+            absent=tuple(self._absent.values()),
         )
 
 

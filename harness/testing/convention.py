@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, get_args
 
 from harness.arch.target import Convention
 from harness.run.probe import Frame
+from harness.testing.blame import WrongValueError
 
 Mode = Literal["raise", "report", "strict"]
 
@@ -19,7 +20,7 @@ class Breach(NamedTuple):
 class Contract:
     def __init__(self, convention: Convention, mode: Mode) -> None:
         if mode not in get_args(Mode):
-            raise ValueError(f'convention is "report" or "strict", not {mode!r}')
+            raise WrongValueError(f'convention is "report" or "strict", not {mode!r}')
         self._convention = convention
         self.is_strict, self.is_enforced = mode == "strict", mode != "report"
         self._kept = [*convention.callee_saved, *(convention.constant if self.is_strict else ())]

@@ -110,12 +110,12 @@ class Dialogue:
                 return match
         return None
 
-    def _failure(self, wanted: str) -> AssertionError:
+    def _failure(self, wanted: str) -> Exception:
         event = self._event
         said = render(self._subject.explain(event)) if isinstance(event, Outcome) else ""
         state = _describe(event)
         parts = (f"{wanted}, but the program {state}", said, excerpt("transcript", self.transcript))
-        return AssertionError("\n".join(filter(None, parts)))
+        return self._subject.failure("\n".join(filter(None, parts)))
 
 
 def _describe(event: Outcome | Pause) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from harness.process import Confinement
 from harness.run.quota import MAX_FILES, MAX_SIZE, QuotaError
+from harness.testing.blame import WrongValueError
 from harness.text import encode
 
 Files = Mapping[str, str | bytes]
@@ -29,7 +30,7 @@ class Folder:
     def __init__(self, files: Files, confinement: Confinement | None) -> None:
         for name in map(PurePosixPath, files):
             if name.is_absolute() or not name.parts or ".." in name.parts:
-                raise ValueError(f"files= takes names within the folder, not {str(name)!r}")
+                raise WrongValueError(f"files= takes names within the folder, not {str(name)!r}")
         parent = confinement.cache.parent if confinement else None
         self._temporary = tempfile.TemporaryDirectory(prefix="asmlab-", dir=parent)
         self.path, self.close = Path(self._temporary.name), self._temporary.cleanup

@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -17,9 +15,17 @@ from harness.run.restart import Restarter, Round, play_round
 from harness.run.script import Answers, Script, ScriptError
 from harness.run.session import Session
 from harness.run.streams import Pipes, Terminal
+from harness.testing.blame import (
+    AssignmentError,
+    Course,
+    WrongTypeError,
+    WrongValueError,
+    require_known_cpu,
+)
 from harness.testing.checking import Checker
 from harness.testing.convention import Contract, Mode
 from harness.testing.folder import Files, Folder
+from harness.testing.graded_build import build_for_grading
 from harness.testing.machine import Loaded, Machine
 from harness.testing.owner import Owner
 from harness.testing.results import CannotRunError, Result, as_text, excerpt
@@ -59,19 +65,16 @@ def _paths(folder: Path, names: Program | Sequence[Program]) -> tuple[str, ...]:
     return tuple(str(Path(folder, each)) for each in listed)
 
 
-def _handed_out(folder: str, submission: Path) -> str:
-    """The assignment's headers, copied into the submission's private copy for its build to see."""
-    if Path(folder).is_relative_to(submission) or not os.path.isdir(folder):
-        return folder
-    copy = tempfile.mkdtemp(prefix=".include-", dir=submission)
-    return shutil.copytree(folder, copy, dirs_exist_ok=True)
-
-
 class Lab:
     """A program is a bundled name, or a path relative to the test file."""
 
-    def __init__(self, owners: list[Owner], confinement: Confinement | None = None) -> None:
-        self._owners, self._confinement = owners, confinement
+    def __init__(
+        self,
+        owners: list[Owner],
+        confinement: Confinement | None = None,
+        course: Course | None = None,
+    ) -> None:
+        self._owners, self._confinement, self._course = owners, confinement, course
         self._is_grading = confinement is not None
         self._built: dict[object, Executable] = {}  # only in grading, where sources never change
 
@@ -140,7 +143,7 @@ class Lab:
             outcome = None
             if not setup.executable.needs_replay:
                 session, folder, outcome = self._run_process(setup, round_, files, timeout)
-            if outcome is None or outcome.is_device_fault(setup.executable):
+            if outcome is None or outcome.needs_engine(setup.executable):
                 for at, data in (memory or {}).items():
                     if isinstance(data, bytearray):
                         data[:] = given[at]
@@ -237,9 +240,11 @@ class Lab:
         self, program: Program, args: Sequence[object], options: BuildOptions, *, needs_entry: bool
     ) -> Setup:
         if unknown := options.keys() - BuildOptions.__annotations__.keys():
-            raise TypeError(f"there is no option {min(unknown)!r}")
+            raise WrongTypeError(f"there is no option {min(unknown)!r}")
         if isinstance(args, str):
-            raise TypeError(f"args must be a list, such as {args.split()!r}")
+            raise WrongTypeError(f"args must be a list, such as {args.split()!r}")
+        if self._is_grading and (cpu := options.get("cpu")):
+            require_known_cpu(cpu)
         path, chosen = self._request(program, options)
         key = (path, chosen, needs_entry)
         executable = self._built.get(key) or self._build(path, chosen, needs_entry)
@@ -248,7 +253,9 @@ class Lab:
         try:
             executable = executable.with_display(options.get("display"))
         except ValueError as error:
-            raise ValueError(f"display {error}") from None
+            # A student who hands in a program with no display is not the test's mistake.
+            kind = WrongValueError if executable.system.default_display else ValueError
+            raise kind(f"display {error}") from None
         return Setup(
             executable,
             [str(each) for each in args],
@@ -265,22 +272,22 @@ class Lab:
             _paths(folder, options.get("link", ())),
             _paths(folder, options.get("include", ())),
         )
+        for each in (program, *chosen.link, *chosen.include):
+            self._require_present(each, folder)
         return builder.locate(program, folder), chosen
 
+    def _require_present(self, name: Program, folder: Path) -> None:
+        """In grading, a missing file is the assignment's unless it is sought in the submission."""
+        if self._confinement and not Path(folder, name).is_relative_to(self._confinement.root):
+            try:
+                builder.locate(name, folder)
+            except Refusal as refusal:
+                raise AssignmentError(refusal.diagnostics[0].message) from None
+
     def _build(self, path: Path, options: Options, needs_entry: bool) -> Executable:
-        """A build that has any file of a submission is confined; a model answer's is not."""
-        confinement, parts = self._confinement, [path, *map(Path, options.link)]
-        submitted = [
-            each for each in parts if confinement and each.is_relative_to(confinement.root)
-        ]
-        if confinement and submitted:
-            include = tuple(_handed_out(each, confinement.root) for each in options.include)
-            options = options._replace(include=include)
-            path = submitted[0]
-            options = options._replace(link=tuple(str(each) for each in parts if each != path))
-        return builder.build(
-            path, options, needs_entry=needs_entry, confinement=confinement if submitted else None
-        )
+        if self._confinement is None:
+            return builder.build(path, options, needs_entry=needs_entry)
+        return build_for_grading(path, options, needs_entry, self._confinement, self._course)
 
     def _run_process(self, setup: Setup, round_: Round, files: Files | None, timeout: float) -> Ran:
         __tracebackhide__ = True
@@ -322,16 +329,19 @@ class Lab:
     def _subject(
         self, session: AnySession, folder: Folder | None, program: Program, options: BuildOptions
     ) -> Subject:
-        def on_trial(trial: Trial) -> None:
+        def on_trial(trial: Trial | None) -> None:
             self._owners[-1].last_trial = trial
 
-        trial = None
-        if self._confinement:
-            path, chosen = self._request(program, options)
-            if any(
-                it.is_relative_to(self._confinement.root) for it in (path, *map(Path, chosen.link))
-            ):
-                trial = Trial(path, chosen, options.get("cpu"), options.get("display"))
+        if self._confinement is None:
+            return Subject(session, folder, None, on_trial)
+        (path, chosen), root = self._request(program, options), self._confinement.root
+        parts = [path, *map(Path, chosen.link)]
+        if not any(each.is_relative_to(root) for each in parts):
+            course, files = self._course, (*parts, *map(Path, chosen.include))
+            is_model = course is not None and all(course.owns(each, root) for each in files)
+            return Subject(session, folder, None, on_trial, is_model)
+        absent = session.image.executable.absent
+        trial = Trial(path, chosen, options.get("cpu"), options.get("display"), absent=absent)
         return Subject(session, folder, trial, on_trial)
 
     def _in_folder(self, setup: Setup, files: Files | None) -> tuple[Setup, Folder | None]:
@@ -349,10 +359,10 @@ class Lab:
     ) -> tuple[int | None, Script | None]:
         if random is not None:
             if seed is not None:
-                raise TypeError("pass seed= or random=, not both")
+                raise WrongTypeError("pass seed= or random=, not both")
             return None, Script(random)
         if seed is not None and not (isinstance(seed, int) and -(2**63) <= seed < 2**63):
-            raise ValueError(f"a seed is a whole number that fits 64 bits, not {seed!r}")
+            raise WrongValueError(f"a seed is a whole number that fits 64 bits, not {seed!r}")
         return self._owners[-1].draw_seed() if seed is None else seed, None
 
 

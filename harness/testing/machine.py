@@ -108,6 +108,7 @@ class Machine:
         self._require_alive()
         session, frame = self._session, self._template.copy()
         frame["pc"] = entry = self._address(label)
+        self._require_written(self._names.get(label, "")[1:] if isinstance(label, int) else label)
         session.streams.stdout.clear()
         session.streams.stderr.clear()
         described = self._describe(label, args)  # now, as the function may change them
@@ -141,7 +142,7 @@ class Machine:
         since, self._counted = self._counted, session.interventions
         if problem:
             printed = f"\n{excerpt('it printed', output)}" if output else ""
-            raise AssertionError(f"{described} {problem}{printed}")
+            raise self._subject.failure(f"{described} {problem}{printed}")
         result = self._returned(frame, output, violations)
         recording = self._loaded.recording if session.is_replayable else None
         result.attach_costs(Costs(recording, since, self._counted))
@@ -165,7 +166,14 @@ class Machine:
                 return self._image.address_of(label)
             return self._image.writable_address(label, to_write)
         except Refusal as refusal:
-            raise AssertionError(refusal.diagnostics[0].message) from None
+            raise self._subject.failure(refusal.diagnostics[0].message) from None
+
+    def _require_written(self, label: str) -> None:
+        """In grading, the C library does not stand in for a function that a test calls."""
+        __tracebackhide__ = True
+        written = self._image.executable.callable_labels
+        if written is not None and label in self._image.labels and label not in written:
+            raise AssertionError(f"the assembly has no label `{label}`")
 
     def _is_block_or_device(self, address: int, size: int) -> bool:
         executable = self._image.executable

@@ -13,6 +13,7 @@ from harness.testing.owner import Owner
 
 if TYPE_CHECKING:
     from harness.process import Confinement
+    from harness.testing.blame import Course
     from harness.testing.lab import Lab
 
 
@@ -20,6 +21,7 @@ _SEED_LIMIT = 2**62  # leaves room in 64 bits for the seeds that count up from i
 
 OWNERS = pytest.StashKey[list[Owner]]()
 CONFINEMENT: "pytest.StashKey[Confinement]" = pytest.StashKey()
+COURSE: "pytest.StashKey[Course]" = pytest.StashKey()
 _SHARED_SEED = pytest.StashKey[int]()
 _SHARED_OWNERS = pytest.StashKey[list[Owner]]()
 
@@ -53,7 +55,8 @@ def asm(pytestconfig: pytest.Config) -> "Lab":
     """
     from harness.testing.lab import Lab
 
-    return Lab(pytestconfig.stash[OWNERS], pytestconfig.stash.get(CONFINEMENT, None))
+    stash = pytestconfig.stash
+    return Lab(stash[OWNERS], stash.get(CONFINEMENT, None), stash.get(COURSE, None))
 
 
 @pytest.hookimpl(wrapper=True)

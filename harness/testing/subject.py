@@ -1,14 +1,16 @@
 """A program under test, whether it is a process or is on the replay engine."""
 
 import dataclasses
+import os
 import signal
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Union
 
-from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic
+from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, render
 from harness.explain import explain
 from harness.run.outcome import Outcome, Reason
 from harness.run.session import Session
+from harness.testing.blame import AssignmentError, UndecidedError
 from harness.testing.folder import Folder
 from harness.testing.results import Result, as_text, result_of
 from harness.testing.trial import Trial
@@ -30,7 +32,14 @@ class Subject:
     session: AnySession
     folder: Folder | None
     trial: Trial | None
-    on_trial: Callable[[Trial], None]
+    on_trial: Callable[[Trial | None], None]
+    is_model: bool = False  # in grading, a program of the assignment's own
+
+    def failure(self, message: str) -> Exception:
+        if self.is_model:
+            name = os.path.basename(self.session.image.executable.sources[0])
+            return AssignmentError(f"its own program {name} failed: {message}")
+        return AssertionError(message)
 
     def note(self, **facts: Any) -> None:
         if self.trial:
@@ -49,15 +58,30 @@ class Subject:
         if outcome.is_device_fault(executable):
             raise NeedsDevicesError("it uses a device that no line names, so it needs asm.run")
         self._note_ending(outcome)
+        self._require_no_absent_label(outcome)
         return explain(executable, outcome)
 
     def result(self, outcome: Outcome) -> Result:
         __tracebackhide__ = True
+        self._require_no_absent_label(outcome)
         result = result_of(outcome, self.session.image, self.session.streams)
         self._note_ending(outcome, diagnostics=result.diagnostics)
+        if self.is_model and outcome.reason not in (Reason.EXIT, Reason.INTERRUPT):
+            raise self.failure(f"it did not exit\n{render(result.diagnostics)}")
         result.attach_trial(self.trial)
         result.attach_files(self.files())
         return result
+
+    def _require_no_absent_label(self, outcome: Outcome) -> None:
+        __tracebackhide__ = True
+        executable, machine = self.session.image.executable, outcome.machine
+        if outcome.reason is not Reason.CRASH or machine is None:
+            return
+        for address in (machine.register("pc"), machine.fault_address):
+            if error := executable.absent_at(address):
+                self.on_trial(None)  # the command line would not build it, so cannot repeat it
+                message = f"the program reached a label that it lacks\n{render([error])}"
+                raise (UndecidedError if error.code == "ambiguous" else AssertionError)(message)
 
     def _note_ending(self, outcome: Outcome, **facts: Any) -> None:
         if self.trial:

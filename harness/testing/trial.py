@@ -24,6 +24,7 @@ class Trial:
     keys: bytes | None = None
     timeout: float = 0
     call: str = ""
+    absent: Sequence[Diagnostic] = ()  # the labels that it was built without
     # What became of it
     output: str = ""
     violations: Sequence[str] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.process import Confinement
 from harness.resources import ASM, GAMES
 from harness.toolchain.cache import Result, cached
-from harness.toolchain.executable import Executable, Options
+from harness.toolchain.executable import Executable, Grading, Options
 from harness.toolchain.inputs import Inputs, missing_file, sources_in
 
 
@@ -29,6 +29,7 @@ def build(
     probe: bool = True,
     needs_entry: bool = True,
     confinement: Confinement | None = None,
+    grading: Grading | None = None,
 ) -> Executable:
     """Build a file or folder, or raise Refusal.
 
@@ -46,13 +47,19 @@ def build(
         from harness.toolchain.program import settle
 
         program = settle(str(path), options, inputs)
+        if grading:
+            from harness.toolchain.authorship import without_students_c
+
+            program = without_students_c(program, options, inputs, grading)
         if program.is_translated:
             from harness.toolchain.translated import build_translated as build_it
         else:
             from harness.toolchain.link import build_gnu as build_it
         name = re.sub(r"[^\w-]", "_", Path(program.main).stem, flags=re.ASCII)[:64] + ".elf"
-        executable = build_it(program, inputs, scratch / name, probe=probe, needs_entry=needs_entry)
+        executable = build_it(
+            program, inputs, scratch / name, probe=probe, needs_entry=needs_entry, grading=grading
+        )
         return note_extension(executable, inputs).to_json()
 
-    request = ["program", str(path), options, probe, needs_entry]
+    request = ["program", str(path), options, probe, needs_entry, grading]
     return Executable.from_json(*cached(request, Inputs(confinement), make))

@@ -8,10 +8,31 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place
 from harness.systems import parse_display, system_for
 from harness.systems.display import Display, Picture
+from harness.toolchain.inputs import COMPILED_SUFFIXES
 
 if TYPE_CHECKING:
     from harness.systems.machine import StoppedMachine
     from harness.systems.system import System
+
+
+# Absent labels lie where nothing is mapped: just below the code, within reach of a branch.
+_ABSENT_START, _ABSENT_STEP, MAX_ABSENT = 0x3F_0000, 0x100, 200
+
+
+def absent_address(index: int) -> int:
+    return _ABSENT_START + index * _ABSENT_STEP
+
+
+def is_compiled(path: str) -> bool:
+    """Whether a file is C, or an object that may have been."""
+    return path.lower().endswith((*COMPILED_SUFFIXES, ".o", ".a"))
+
+
+class Grading(NamedTuple):
+    """The terms on which a submission is built."""
+
+    supplied: tuple[str, ...]  # files within it that are the course's, or that a test chose
+    allows_absent: bool  # a label that nobody defines fails only the runs that reach it
 
 
 class Options(NamedTuple):
@@ -39,8 +60,13 @@ class Executable(NamedTuple):
     has_library: bool = False  # some system calls were hooked after the link
     replay_cause: Place | None = None  # the first line that no Linux process could run
     names_device: bool = False  # and so has more than kernel code as its cause
-    remarks: tuple[Diagnostic, ...] = ()  # warnings that only `check` gives
     display: Display | None = None  # if it is known to draw
+    absent: tuple[Diagnostic, ...] = ()  # in grading, the error for each `absent_address`
+    callable_labels: tuple[str, ...] | None = None  # in grading, where libc's are there too
+
+    def absent_at(self, address: int) -> Diagnostic | None:
+        index = (address - _ABSENT_START) // _ABSENT_STEP
+        return self.absent[index] if 0 <= index < len(self.absent) else None
 
     @property
     def needs_replay(self) -> bool:
@@ -93,6 +119,7 @@ class Executable(NamedTuple):
             fields["has_library"],
             fields["replay_cause"] and Place(*fields["replay_cause"]),
             fields["names_device"],
-            tuple(map(Diagnostic.from_json, fields["remarks"])),
             fields["display"] and parse_display(fields["display"]),
+            tuple(map(Diagnostic.from_json, fields.get("absent", ()))),
+            None if (labels := fields.get("callable_labels")) is None else tuple(labels),
         )

@@ -9,6 +9,7 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Note, Place, shorten, source_lines
 from harness.text import nearest
 from harness.toolchain import assembler_errors
+from harness.toolchain.authorship import GradedSelection
 from harness.toolchain.inputs import COMPILED_SUFFIXES
 from harness.toolchain.messages import MAX_ERRORS, hidden_entry, trusted_place
 from harness.toolchain.siblings import Selection
@@ -33,7 +34,7 @@ def no_entry(selection: Selection, labels: tuple[str, ...]) -> Diagnostic:
 def explain(errors: str, selection: Selection, target: Target) -> list[Diagnostic]:
     undefined = dict.fromkeys(re.findall(r"undefined reference to `(.*)'", errors))
     twice = dict.fromkeys(re.findall(r"multiple definition of `(.*?)'", errors))
-    found = [_undefined(name, selection, target) for name in list(undefined)[:MAX_ERRORS]]
+    found = [undefined_label(name, selection, target) for name in list(undefined)[:MAX_ERRORS]]
     found += [_defined_twice(name, selection) for name in list(twice)[:MAX_ERRORS]]
     if not found:
         sources = [path for each in selection.objects for path in each.sources]
@@ -41,9 +42,9 @@ def explain(errors: str, selection: Selection, target: Target) -> list[Diagnosti
     return sorted(found, key=lambda each: each.place or Place("", 0))
 
 
-def _undefined(name: str, selection: Selection, target: Target) -> Diagnostic:
+def undefined_label(name: str, selection: Selection, target: Target) -> Diagnostic:
     use = selection.first_use(name)
-    if defined := selection.definition(name):
+    if (defined := selection.definition(name)) and not _is_c_version(defined, selection):
         file = os.path.basename(defined.file)
         if selection.is_another_program(defined.file):
             message = (
@@ -61,7 +62,9 @@ def _undefined(name: str, selection: Selection, target: Target) -> Diagnostic:
     if line and (mistake := first_fitting(target.hints.of_undefined, line)):
         return Diagnostic(mistake.code, mistake.message, use, tip=mistake.tip)
     tip = f"define it as `{name}:`, or add the file that has it with --link"
-    if use and use.file.endswith((*COMPILED_SUFFIXES, ".h")):
+    if isinstance(selection, GradedSelection):
+        tip = f"write it as `{name}:`" + ("" if use else f", with the line `.global {name}`")
+    elif use and use.file.endswith((*COMPILED_SUFFIXES, ".h")):
         tip = f"add the file that has `{name}` with --link, or write it and make it global"
     notes: tuple[Note, ...] = ()
     if close := intended_label(name, line.statement if line else "", selection, target.hints):
@@ -70,6 +73,11 @@ def _undefined(name: str, selection: Selection, target: Target) -> Diagnostic:
         if place := selection.definition(close):
             notes = (Note(f"`{close}` is defined here", place),)
     return Diagnostic("undefined-label", f"there is no label `{name}`", use, notes, tip)
+
+
+def _is_c_version(definition: Place, selection: Selection) -> bool:
+    """Whether a function is in C that grading has left out, where no `.global` would help."""
+    return isinstance(selection, GradedSelection) and selection.is_students_c(definition.file)
 
 
 def _defined_twice(name: str, selection: Selection) -> Diagnostic:

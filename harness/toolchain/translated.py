@@ -1,24 +1,33 @@
 """Building a MARS program: translate it, and link it to the runtime that plays MARS."""
 
+import contextlib
+import functools
 import itertools
 import os
+from collections.abc import Callable
 from pathlib import Path
 
-from harness.diagnostics import refuse, shorten
+from harness.diagnostics import Refusal, refuse, shorten
 from harness.mars import linkage, replay_need
 from harness.mars.statements import Statement, read_statements
-from harness.mars.translate import translate
+from harness.mars.translate import Translation, translate
 from harness.systems import system_for
 from harness.text import encode
 from harness.toolchain import tools
-from harness.toolchain.executable import Executable
+from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent_address
 from harness.toolchain.inputs import Inputs
 from harness.toolchain.objects import OBJECT, run_assembler, runtime_copy, runtime_object
 from harness.toolchain.program import Program, ambiguity, has_entry
 
 
 def build_translated(
-    program: Program, inputs: Inputs, output: Path, *, probe: bool, needs_entry: bool
+    program: Program,
+    inputs: Inputs,
+    output: Path,
+    *,
+    probe: bool,
+    needs_entry: bool,
+    grading: Grading | None,
 ) -> Executable:
     target, scratch = program.target, output.parent
     sources: list[str] = []
@@ -43,13 +52,17 @@ def build_translated(
     files = [statements_of(path) for path in (program.main, *program.link)]
     while path := _needed_file(program, files, sources, inputs):
         files.append(statements_of(path))
-    translation = translate(
+    attempt = functools.partial(
+        translate,
         files,
         texts=texts,
         dialect=program.dialect,
         start=program.start,
         byte_order=target.byte_order,
         needs_entry=needs_entry,
+    )
+    translation = (
+        _despite_absent_labels(attempt) if grading and grading.allows_absent else attempt()
     )
 
     (scratch / "code.s").write_bytes(encode(translation.text))
@@ -63,6 +76,8 @@ def build_translated(
         arguments += ["-T", runtime_copy(f"{target.family}/mars.ld", scratch)]
         if translation.has_kernel:
             arguments += ["-T", runtime_copy(f"{target.family}/kernel.ld", scratch)]
+        for index, (symbol, _) in enumerate(translation.absent):
+            arguments.append(f"--defsym={symbol}={absent_address(index):#x}")
         arguments += ["-e", "__asmlab_probe" if probe else "__asmlab_boot"]
         done = tools.run(tools.binutil(target, "ld"), arguments, inputs, scratch)
     if not done.ok:
@@ -82,7 +97,19 @@ def build_translated(
         names_device=bool(translation.replay_cause and replay_need.first_device(files)),
         entry_has_caller=translation.entry_has_caller,
         display=program.display or system_for(target, translation.dialect).display_in(texts),
+        absent=tuple(error for _, error in translation.absent),
     )
+
+
+def _despite_absent_labels(attempt: Callable[..., Translation]) -> Translation:
+    """The strict attempt comes first, since a label that one dialect lacks another may find."""
+    try:
+        return attempt()
+    except Refusal as refusal:
+        with contextlib.suppress(Refusal):
+            if len((translation := attempt(allows_absent=True)).absent) <= MAX_ABSENT:
+                return translation
+        raise refusal from None
 
 
 def _needed_file(
