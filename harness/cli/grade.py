@@ -231,6 +231,7 @@ def gradescope(arguments: Namespace) -> int:
     print(one_line(str(path), _LONGEST_PATH))
     if packed:
         _list("It also holds", [name for name in packed.files if name != packed.test])
+        _list("Its setup.sh also installs", packed.packages)
         if packed.model:
             model = shorten(str(packed.model))
             output.say(one_line(f"With those files, {model} gets {packed.grade.total}."))
