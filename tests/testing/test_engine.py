@@ -88,3 +88,10 @@ def test_a_limit_stops_a_game_at_the_same_picture_every_time(asm, write, wait):
     assert runs[0].reason == "time"
     assert runs[0].screen[0][0] > 10
     assert runs[0].screen == runs[1].screen == runs[2].screen
+
+
+def test_a_game_without_devices_is_also_stopped_at_the_same_picture(asm, write):
+    path = write("endless.asm", "frame: addi $s0, $s0, 1\nsw $s0, ($gp)\nj frame\n")
+    first, second = (asm.run(path, display="64x64/8@0x10008000", timeout=0.1) for _ in range(2))
+    assert (first.reason, first.screen[0][0] > 10) == ("time", True)
+    assert first.screen == second.screen
