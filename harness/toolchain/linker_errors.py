@@ -12,6 +12,7 @@ from harness.toolchain import assembler_errors
 from harness.toolchain.authorship import GradedSelection
 from harness.toolchain.inputs import COMPILED_SUFFIXES
 from harness.toolchain.messages import MAX_ERRORS, hidden_entry, trusted_place
+from harness.toolchain.program import with_candidates
 from harness.toolchain.siblings import Selection
 from harness.toolchain.suggestions import intended_label
 
@@ -62,7 +63,7 @@ def undefined_label(name: str, selection: Selection, target: Target) -> Diagnost
     if line and (mistake := first_fitting(target.hints.of_undefined, line)):
         return Diagnostic(mistake.code, mistake.message, use, tip=mistake.tip)
     tip = f"define it as `{name}:`, or add the file that has it with --link"
-    if isinstance(selection, GradedSelection):
+    if is_graded := isinstance(selection, GradedSelection):
         tip = f"write it as `{name}:`" + ("" if use else f", with the line `.global {name}`")
     elif use and use.file.endswith((*COMPILED_SUFFIXES, ".h")):
         tip = f"add the file that has `{name}` with --link, or write it and make it global"
@@ -72,7 +73,9 @@ def undefined_label(name: str, selection: Selection, target: Target) -> Diagnost
         tip += " Capitals matter in a label" if close.lower() == name.lower() else ""
         if place := selection.definition(close):
             notes = (Note(f"`{close}` is defined here", place),)
-    return Diagnostic("undefined-label", f"there is no label `{name}`", use, notes, tip)
+    error = Diagnostic("undefined-label", f"there is no label `{name}`", use, notes, tip)
+    main = selection.objects[0].source
+    return with_candidates(error, name, selection.candidates(name), main, is_graded=is_graded)
 
 
 def _is_c_version(definition: Place, selection: Selection) -> bool:

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +13,16 @@ from harness.arch.syntax import code_only
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place, Refusal, refuse, shorten
 from harness.resources import RUNTIME
-from harness.text import KEEP_BYTES
+from harness.text import KEEP_BYTES, encode
 from harness.toolchain import archives, assembler_errors, messages, sniff, tools
 from harness.toolchain.cache import Result, cached
+from harness.toolchain.definitions import (
+    CPP,
+    Definition,
+    assembler_flags,
+    linker_symbols,
+    preprocessor_flags,
+)
 from harness.toolchain.includes import IncludePath
 from harness.toolchain.inputs import COMPILED_SUFFIXES, CXX_SUFFIXES, Inputs
 from harness.toolchain.stage import Stage
@@ -62,6 +70,7 @@ def make_object(
     probe: bool,
     trusted: bool,
     member: int | None = None,
+    definitions: Sequence[Definition] = (),
 ) -> Object:
     """`member` counts from the first object file in an archive."""
     if trusted:
@@ -77,14 +86,17 @@ def make_object(
         elif source.endswith(COMPILED_SUFFIXES):
             # gcc would work out a driver's strlen("abc") itself, and never call the student's.
             flags = ["-fno-builtin"] if trusted or inputs.confinement else []
+            flags += preprocessor_flags(definitions, CPP)
             sources = _compile(source, target, include, flags, inputs, scratch)
         else:
-            sources, warnings = _assemble(source, target, include, inputs, scratch, probe=probe)
+            sources, warnings = _assemble(
+                source, target, include, definitions, inputs, scratch, probe=probe
+            )
         symbols, misaligned = _symbols(source, target, inputs, scratch)
         _require_aligned(misaligned, sources, inputs)
         return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
 
-    request = ["object", source, member, target.name, include, probe, trusted]
+    request = ["object", source, member, target.name, include, definitions, probe, trusted]
     folder, result = cached(request, parent, make)
     warnings = [Diagnostic.from_json(each) for each in result["warnings"]]
     return Object(source, folder / OBJECT, result["sources"], result["symbols"], warnings)
@@ -123,16 +135,30 @@ def run_assembler(
 
 
 def _assemble(
-    source: str, target: Target, include: IncludePath, inputs: Inputs, scratch: Path, *, probe: bool
+    source: str,
+    target: Target,
+    include: IncludePath,
+    definitions: Sequence[Definition],
+    inputs: Inputs,
+    scratch: Path,
+    *,
+    probe: bool,
 ) -> tuple[list[str], list[Diagnostic]]:
-    stage = Stage(source, target, include, inputs, scratch)
+    stage = Stage(source, target, include, definitions, inputs, scratch)
     files = [stage.prepare()]
     if probe:
         files.insert(0, runtime_copy(f"{target.family}/hook.inc", scratch))
+    if symbols := linker_symbols(definitions):
+        files.append(scratch / "symbols.s")
+        files[-1].write_bytes(encode(symbols))
     folder, search = Path(source).parent, stage.search_flags(r'\.incbin[ \t]+"([^"\n\0]+)')
-    done = run_assembler(
-        target, ["--gdwarf-2", "--MD", scratch / "rule", *search, *files], inputs, scratch, folder
-    )
+    flags: list[str | Path] = [
+        "--gdwarf-2",
+        "--MD",
+        scratch / "rule",
+        *assembler_flags(definitions),
+    ]
+    done = run_assembler(target, [*flags, *search, *files], inputs, scratch, folder)
     said = assembler_errors.explain(done.errors, target, stage.sources) if done.errors else []
     if errors := [each for each in said if each.severity == "error"]:
         raise Refusal(*errors)

@@ -12,15 +12,17 @@ from harness.mars import recognition
 from harness.systems.display import Display
 from harness.text import listing
 from harness.toolchain import archives, sniff
+from harness.toolchain.definitions import Definition
 from harness.toolchain.executable import Options
 from harness.toolchain.includes import IncludePath
 from harness.toolchain.inputs import COMPILED_SUFFIXES, Inputs
 from harness.toolchain.project import Project
-from harness.toolchain.settings import CHOICES, choice, read_settings
+from harness.toolchain.settings import CHOICES, choice, definitions_in, read_settings
 
 SETTINGS_FILE = "program.toml"
 _ENTRY_LABELS = {label for target in TARGETS.values() for label in target.entry_labels}
 _HEADERS_READ = 8
+_CANDIDATES_NAMED = 5
 
 
 class Program(NamedTuple):
@@ -36,6 +38,7 @@ class Program(NamedTuple):
     include: IncludePath
     project: Project
     display: Display | None  # from program.toml
+    definitions: tuple[Definition, ...] | None  # from there too, in place of the Makefile's
 
 
 def settle(path: str, options: Options, inputs: Inputs) -> Program:
@@ -60,6 +63,10 @@ def settle(path: str, options: Options, inputs: Inputs) -> Program:
     dialect = chosen["dialect"]
     target = _target(main, text, chosen["target"], dialect, include_path, inputs)
     is_translated = recognition.needs_translation(target, dialect, text)
+    definitions = definitions_in(settings)
+    if definitions and is_translated:
+        message = f"{SETTINGS_FILE}: define and defsym are for GNU syntax; use .eqv in the source"
+        raise refuse("bad-settings", message)
     whole, libraries, trusted = list[str](), list[str](), list[str]()
     for each in dict.fromkeys(map(os.path.normpath, link)):
         is_trusted = each in options.link and not inputs.allows(each)
@@ -83,6 +90,7 @@ def settle(path: str, options: Options, inputs: Inputs) -> Program:
         include_path,
         project,
         settings.get("display"),
+        definitions,
     )
 
 
@@ -112,8 +120,30 @@ def ambiguity(
 ) -> Refusal:
     is_one_folder = len(set(map(os.path.dirname, paths))) == 1
     names = listing(map(os.path.basename if is_one_folder else shorten, paths))
-    tip = "choose with " + listing((f"--link {shlex.quote(shorten(it))}" for it in paths), "or")
+    tip = f"choose with {_link_flags(paths)}"
     return Refusal(Diagnostic("ambiguous", f"{opening} {names}", use, notes, tip))
+
+
+def with_candidates(
+    undefined: Diagnostic, name: str, paths: list[str], main: str, *, is_graded: bool
+) -> Diagnostic:
+    """The error for a missing label, naming the files nearby that have it and were not taken.
+
+    In a submission they are the student's own, so there a person must decide.
+    """
+    if not (paths := paths[:_CANDIDATES_NAMED]):
+        return undefined
+    names = listing(os.path.relpath(path, os.path.dirname(main)) for path in paths)
+    note = Note(f"`{name}` is in {names}, which nothing marks as a part of this program")
+    undefined = undefined._replace(notes=(*undefined.notes, note))
+    if is_graded:
+        return undefined._replace(code="ambiguous")
+    tip = f"to use {'that file' if len(paths) == 1 else 'one'}, pass {_link_flags(paths)}"
+    return undefined._replace(tip=f"{tip}; otherwise, {undefined.tip}")
+
+
+def _link_flags(paths: list[str]) -> str:
+    return listing((f"--link {shlex.quote(os.path.relpath(path))}" for path in paths), "or")
 
 
 def has_entry(path: str, inputs: Inputs) -> bool:

@@ -8,10 +8,12 @@ from harness.arch import TARGETS
 from harness.diagnostics import refuse, shorten
 from harness.systems import DIALECTS, STARTS, parse_display
 from harness.text import LOOKALIKES, ODD_SPACES, legible, listing, nearest
+from harness.toolchain.definitions import AS, PREPROCESSOR, Definition, parse_definition
 from harness.toolchain.inputs import Inputs
 
 CHOICES = {"target": tuple(TARGETS), "dialect": DIALECTS, "start": STARTS}
-_LISTS = ("link", "include")
+_DEFINITIONS = {"define": PREPROCESSOR, "defsym": AS}
+_LISTS = ("link", "include", *_DEFINITIONS)
 _KEYS = (*CHOICES, *_LISTS, "source", "display")
 # A string or a comment, or else one character that is not ASCII.
 _PIECE = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*|[^\0-\x7f]""")
@@ -37,6 +39,12 @@ def read_settings(path: str, inputs: Inputs) -> dict[str, Any]:
             raise refuse("bad-settings", f"{where}{key.lower()} is set twice; remove one")
         settings[key.lower()] = _setting(key.lower(), value, where)
     return settings
+
+
+def definitions_in(settings: dict[str, Any]) -> tuple[Definition, ...] | None:
+    """None if the settings leave them to the Makefile."""
+    lists = [settings[key] for key in _DEFINITIONS if key in settings]
+    return tuple(each for definitions in lists for each in definitions) if lists else None
 
 
 def choice(key: str, value: str, where: str = "") -> str:
@@ -68,6 +76,11 @@ def _setting(key: str, value: Any, where: str) -> object:
         raise refuse("bad-settings", f"{where}{key} must be text in double quotes")
     if key in CHOICES:
         return choice(key, value, where)
+    if key in _DEFINITIONS:
+        definitions = [parse_definition(_DEFINITIONS[key], each) for each in values]
+        if None in definitions:
+            raise refuse("bad-settings", f'{where}write {key} as ["NAME=value", "NAME"]')
+        return definitions
     if key == "display":
         try:
             return parse_display(value.strip().lower())

@@ -8,6 +8,7 @@ from harness.arch import detection
 from harness.diagnostics import Diagnostic, Note, Place, Refusal
 from harness.text import encode
 from harness.toolchain import archives, sniff
+from harness.toolchain.definitions import Definition
 from harness.toolchain.inputs import COMPILED_SUFFIXES, Inputs
 from harness.toolchain.objects import Object, make_object
 from harness.toolchain.program import Program, ambiguity, has_entry
@@ -27,9 +28,9 @@ class Selection:
     def __init__(self, program: Program, inputs: Inputs, *, probe: bool) -> None:
         self._program, self._inputs, self._probe = program, inputs, probe
         self._tried: dict[tuple[str, int | None], Object | Refusal] = {}
-        self._libraries = list(program.libraries)
         self._contents: dict[str, bytes] = {}
         self.objects = [self._make(path) for path in (program.main, *program.link)]
+        self.objects[0].warnings.extend(program.project.warnings)
 
     @property
     def exports(self) -> set[str]:
@@ -79,15 +80,31 @@ class Selection:
             while self._take_one(names & self.missing, paths):
                 pass
             if len(self.objects) > count:
-                # The program relies on its course's files, so the Makefile's come before libc.
-                self._libraries += project.named_files()
                 self._take_missing()
                 return True
         return False
 
+    def candidates(self, name: str) -> list[str]:
+        """The files nearby that export a name, but that nothing marks as this program's."""
+        paths = self._program.project.candidates(self._sources())
+        try:
+            offers = self._offers(name, [it for it in paths if not has_entry(it, self._inputs)])
+        except Refusal:  # the only one is broken
+            return []
+        return [each.source for each in offers]
+
+    def labels_beside(self) -> set[str]:
+        """The global labels of the siblings that could still join."""
+        paths = (path for path in self._others() if not has_entry(path, self._inputs))
+        return {
+            name for it in paths for name in sniff.made_global(self._inputs.text_if_readable(it))
+        }
+
     def _take_missing(self) -> None:
-        while self._take_one(self.missing, self._libraries) or self._take_one(
-            self.missing, self._others()
+        program = self._program
+        while any(
+            self._take_one(self.missing, paths)
+            for paths in (program.libraries, self._others(), program.project.named_files())
         ):
             pass
 
@@ -232,7 +249,16 @@ class Selection:
             probe=self._probe,
             trusted=path in program.trusted,
             member=member,
+            definitions=self._definitions(path),
         )
+
+    def _definitions(self, path: str) -> Sequence[Definition]:
+        program = self._program
+        if path in program.trusted or path.endswith((".o", ".a")):
+            return ()  # a submission has no say in how the assignment's files are built
+        if program.definitions is not None:
+            return program.definitions
+        return program.project.definitions(path, program.include)
 
     def _try(self, path: str, member: int | None = None) -> Object | Refusal:
         if (path, member) not in self._tried:

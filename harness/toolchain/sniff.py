@@ -43,6 +43,16 @@ def included(text: str) -> list[str]:
     return [directive or call for directive, call in _INCLUSION.findall(text)]
 
 
+def tests_a_symbol(text: str) -> bool:
+    """Whether it asks if a name is defined, as a source does that takes one from outside."""
+    return bool(re.search(r"(?m)^[ \t]*[.#][ \t]*if(?:n?def\b|.*\bdefined\b)|\bifdef\(", text))
+
+
+def made_global(text: str) -> list[str]:
+    lists = re.findall(r"(?im)^[ \t]*\.globa?l[ \t]([^#\n]*)", code_only(text))
+    return re.findall(r"[\w.$]+", " ".join(lists))
+
+
 def spellings(symbol: str) -> list[str]:
     """How a source may write a symbol: as it is or, if C++ mangled it, by a name inside it."""
     names = [symbol]

@@ -6,6 +6,7 @@ so that errors and debug information name the user's own file and line.
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.arch.syntax import code_only
@@ -13,6 +14,7 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place, Refusal, pasted_character, refuse
 from harness.text import KEEP_BYTES, ODD_SPACES, encode, gnu_string
 from harness.toolchain import directives, messages, tools
+from harness.toolchain.definitions import CPP, M4, PREPROCESSOR, Definition, preprocessor_flags
 from harness.toolchain.includes import IncludePath, watch
 from harness.toolchain.inputs import Inputs
 
@@ -26,20 +28,31 @@ _USES_CPP = re.compile(r'(?m)^[ \t]*#(?:[ \t]*include[ \t]*[<"]|(?:define|ifn?de
 
 class Stage:
     def __init__(
-        self, main: str, target: Target, include: IncludePath, inputs: Inputs, scratch: Path
+        self,
+        main: str,
+        target: Target,
+        include: IncludePath,
+        definitions: Sequence[Definition],
+        inputs: Inputs,
+        scratch: Path,
     ) -> None:
         self._main, self._inputs, self._scratch = main, inputs, scratch
         self._target, self._folder = target, Path(main).parent
-        self._include_path = include
+        self._include_path, self._definitions = include, definitions
         self._copies: dict[str, Path] = {}
         self._aliases: dict[str, str] = {}  # the links that m4 is given, and their files
         self.sources: list[str] = []
 
     def prepare(self) -> Path:
         text = self._clean(self._main)
-        if _USES_M4.search(code_only(text)):
+        tools_named = {tool for tool, name, _ in self._definitions if name in text}
+        if M4 in tools_named or _USES_M4.search(code_only(text)):
             text = self._m4(text)
-        elif self._main.endswith((".S", ".sx")) or _USES_CPP.search(text):
+        elif (
+            tools_named & {CPP, PREPROCESSOR}
+            or self._main.endswith((".S", ".sx"))
+            or _USES_CPP.search(text)
+        ):
             text = self._cpp(text)
         return self._write(self._main, text)
 
@@ -105,6 +118,7 @@ class Stage:
         copy = self._scratch / "m4-input"
         copy.write_bytes(encode(text + "\n"))
         arguments: list[str | Path] = ["--synclines", "--debug=i", "--nesting-limit=1000"]
+        arguments += preprocessor_flags(self._definitions, M4)
         arguments += self.search_flags(r"\bs?include\(`?([^'()\n\0]+)")
         inputs, scratch = self._inputs, self._scratch
         with self._include_path.aliases(self._main, inputs, scratch, self._link) as aliases:
@@ -147,7 +161,13 @@ class Stage:
             arguments += ["-undef", "-nostdinc", *(f"-D{each}" for each in self._target.macros)]
         inputs, scratch = self._inputs, self._scratch
         with self._include_path.compiler_flags(self._main, inputs, scratch) as search:
-            arguments += ["-I", self._folder, *search, copy]
+            arguments += [
+                *preprocessor_flags(self._definitions, CPP),
+                "-I",
+                self._folder,
+                *search,
+                copy,
+            ]
             done = tools.run(tools.preprocessor(self._target), arguments, inputs, scratch)
         for _, name in set(_MARKER.findall(done.output)):
             path = encode(name).decode("unicode_escape").encode("latin-1").decode(errors=KEEP_BYTES)

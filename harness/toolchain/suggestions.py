@@ -21,6 +21,7 @@ def intended_label(name: str, statement: str, selection: Selection, hints: Hints
     is_jump = re.match(hints.jump, statement, re.IGNORECASE)
     is_access = re.match(hints.access, statement, re.IGNORECASE)
     known = {label for each in selection.objects for label in each.private | each.exports}
+    known |= selection.labels_beside()
     for _ in range(_CANDIDATES_TRIED):
         if (close := nearest(name, known)) is None:
             break

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.diagnostics import Refusal, refuse, shorten
+from harness.diagnostics import Diagnostic, Refusal, refuse, shorten
 from harness.mars import linkage, replay_need
 from harness.mars.statements import Statement, read_statements
 from harness.mars.translate import Translation, translate
@@ -17,7 +17,7 @@ from harness.toolchain import tools
 from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent_address
 from harness.toolchain.inputs import Inputs
 from harness.toolchain.objects import OBJECT, run_assembler, runtime_copy, runtime_object
-from harness.toolchain.program import Program, ambiguity, has_entry
+from harness.toolchain.program import Program, ambiguity, has_entry, with_candidates
 
 
 def build_translated(
@@ -61,9 +61,22 @@ def build_translated(
         byte_order=target.byte_order,
         needs_entry=needs_entry,
     )
-    translation = (
-        _despite_absent_labels(attempt) if grading and grading.allows_absent else attempt()
-    )
+
+    def explained(error: Diagnostic) -> Diagnostic:
+        if error.code != "undefined-label":
+            return error
+        lines = (each for file in files for each in file if each.origin[0] == error.place)
+        missing = linkage.missing(files) & {token for each in lines for token in each.tokens}
+        offers = _offers(missing, program.project.candidates(sources), program, inputs)
+        for name, paths in sorted(offers.items()):
+            error = with_candidates(error, name, paths, program.main, is_graded=bool(grading))
+        return error
+
+    try:
+        allows_absent = grading and grading.allows_absent
+        translation = _despite_absent_labels(attempt) if allows_absent else attempt()
+    except Refusal as refusal:
+        raise Refusal(*map(explained, refusal.diagnostics)) from None
 
     (scratch / "code.s").write_bytes(encode(translation.text))
     prelude = runtime_copy(f"{target.family}/mars/service.inc", scratch)
@@ -97,7 +110,7 @@ def build_translated(
         names_device=bool(translation.replay_cause and replay_need.first_device(files)),
         entry_has_caller=translation.entry_has_caller,
         display=program.display or system_for(target, translation.dialect).display_in(texts),
-        absent=tuple(error for _, error in translation.absent),
+        absent=tuple(explained(error) for _, error in translation.absent),
     )
 
 
@@ -121,16 +134,23 @@ def _needed_file(
         return None
     near = [list(program.libraries), inputs.siblings(program.main)]
     for paths in itertools.chain(near, program.project.helpers(sources, program.include.given)):
-        offers: dict[str, list[str]] = {}
-        for path in paths:
-            reader = Inputs(None) if path in program.trusted else inputs
-            if path not in sources and not has_entry(path, reader):
-                for name in missing & linkage.offered(reader.text_if_readable(path)):
-                    offers.setdefault(name, []).append(path)
-        if offers:
+        if offers := _offers(missing, [it for it in paths if it not in sources], program, inputs):
             name = min(offers, key=lambda each: (len(offers[each]), each))
             if len(owners := program.project.narrow(offers[name])) > 1:
                 uses = (each for file in files for each in file if name in each.tokens[1:])
                 raise ambiguity(f"`{name}` is defined in", owners, next(uses).origin[0])
             return owners[0]
     return None
+
+
+def _offers(
+    names: set[str], paths: list[str], program: Program, inputs: Inputs
+) -> dict[str, list[str]]:
+    """For each name, the files that make it global and are not programs of their own."""
+    offers: dict[str, list[str]] = {}
+    for path in paths:
+        reader = Inputs(None) if path in program.trusted else inputs
+        if not has_entry(path, reader):
+            for name in names & linkage.offered(reader.text_if_readable(path)):
+                offers.setdefault(name, []).append(path)
+    return offers

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from harness.arch.aarch64 import AARCH64
 from harness.diagnostics import Refusal
 from harness.grading.sandbox import Unconfined
-from harness.toolchain import archives, builder, directives, makefile, sniff, tools
+from harness.toolchain import archives, builder, directives, sniff, tools
 from tests.support import EXIT, START, asmlab, refusal
 
 CALLS_PICK = START + "bl pick\n" + EXIT
@@ -40,7 +40,7 @@ def archive(path, *sources):
     Path("member.o").unlink()
 
 
-@pytest.mark.parametrize("folder", ["week/obj", "week/lib", ".", "lib"])
+@pytest.mark.parametrize("folder", ["week/obj", "week/lib", "Object-Files", "lib"])
 @pytest.mark.parametrize(("main", "helper"), [(CALLS_PICK, pick), (MARS_CALLS_PICK, mars_pick)])
 def test_a_helper_is_found_nearby(asm, write, folder, main, helper):
     write(f"{folder}/pick.s", helper(7))
@@ -59,6 +59,33 @@ def test_a_second_helper_is_noticed_and_named(asm, write, main, helper):
     assert asm.run(source).status == 2
 
 
+@pytest.mark.parametrize("path", ["first_try.s", "libby/pick.s", "week/src_old/pick.s"])
+@pytest.mark.parametrize(("main", "helper"), [(CALLS_PICK, pick), (MARS_CALLS_PICK, mars_pick)])
+def test_a_file_that_nothing_points_to_is_named_and_not_linked(asm, write, path, main, helper):
+    write("macros.inc", "")
+    write("Makefile", "all: week/a libby/a\nweek/a: week/a.o\nlibby/a: libby/a.o libby/pick.o\n")
+    candidate = write(path, helper(7))
+    source = write("week/a.s", '.include "../macros.inc"\n' + main)
+    (error,) = refusal(source)
+    assert error.code == "undefined-label"
+    assert f"pass --link {path};" in error.tip
+    assert asm.run(source, link=candidate).status == 7
+
+
+def test_a_file_above_is_linked_if_its_name_or_the_makefile_says_so(asm, write):
+    write("routines.s", pick(1))
+    write("utils.s", pick(2))
+    source = write("week/a.s", CALLS_PICK)
+    assert asm.run(source).status == 2
+    write("week/Makefile", "a: a.o ../routines.o\n")
+    assert asm.run(source).status == 1
+
+
+def test_a_misspelt_label_in_a_sibling_is_suggested(write):
+    write("mine.s", pick(1, "pikc"))
+    assert refusal(write("a.s", CALLS_PICK))[0].tip == "did you mean `pikc`?"
+
+
 def test_libc_wins_over_a_far_file_but_not_over_a_linked_folder(asm, write):
     folder = write("lib/abs.s", pick(9, "abs")).parent
     write("lib/pick.s", ".global pick\npick: mov x0, #-3\nret\n")
@@ -67,11 +94,10 @@ def test_libc_wins_over_a_far_file_but_not_over_a_linked_folder(asm, write):
     assert asm.run(source, link=folder).status == 9
 
 
-def test_the_makefiles_library_comes_before_libc_once_it_is_needed(asm, write):
+def test_the_makefiles_library_comes_before_libc(asm, write):
     write("lab/Makefile", "a: a.o\n\tld -o a a.o -L.. ../course.a -lc\n")
     archive("course.a", pick(1), pick(9, "abs"))
-    assert asm.run(write("lab/a.s", START + "mov x0, #-3\nbl abs\n" + EXIT)).status == 3
-    assert asm.run(write("lab/a.s", START + "bl pick\nbl abs\n" + EXIT)).status == 9
+    assert asm.run(write("lab/a.s", START + "mov x0, #-3\nbl abs\n" + EXIT)).status == 9
 
 
 def test_a_repository_is_searched_to_its_top_and_a_source_wins_over_its_object(asm, write):
@@ -231,7 +257,6 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_text_can_be_read_for_hints(text):
-    assert sum(map(len, makefile.read(text, "a.s").own)) < 3 * makefile.MAX_SIZE
     lines = zip(directives.without_comments(text).split("\n"), text.split("\n"), strict=True)
     assert all(after in ("", before) for after, before in lines)
     assert all(name in text for name in sniff.spellings(text))
