@@ -18,6 +18,7 @@ from harness.run.streams import Pipes, Terminal
 from harness.testing.blame import (
     AssignmentError,
     Course,
+    UndecidedError,
     WrongTypeError,
     WrongValueError,
     require_known_cpu,
@@ -152,6 +153,8 @@ class Lab:
                 session, folder, outcome = self._run_engine(
                     setup, round_, files, pressed, timeout, cleanup
                 )
+            if isinstance(feed, _Answering) and isinstance(session, Session):
+                feed.require_asked(session)
             subject = self._subject(session, folder, program, options)
             typed = feed.typed if isinstance(feed, _Answering) else feed
             subject.note(args=setup.args, seed=round_.seed, memory=given, files=list(files or ()))
@@ -398,9 +401,25 @@ class _Answering:
 
     def __init__(self, choose: Player) -> None:
         self._choose, self.typed = choose, b""
+        self._has_ended = False
+
+    def require_asked(self, session: Session) -> None:
+        """A read made by libc does not pause the program, so it finds the end of input instead."""
+        __tracebackhide__ = True
+        if session.image.executable.libc and not self._has_ended:
+            at_end = (session.target.linux.numbers["read"], 0, 0)
+            if any(
+                (it.number, it.arguments[0], it.result) == at_end
+                for it in session.journal().answers
+            ):
+                raise UndecidedError(
+                    "the program reads through the C library, which a function as stdin cannot "
+                    "answer; the test must give text, or use asm.play"
+                )
 
     def __call__(self, output: bytes) -> bytes | None:
         if (line := self._choose(as_text(output))) is None:
+            self._has_ended = True
             return None
         self.typed += (content := encode(f"{line}\n"))
         return content

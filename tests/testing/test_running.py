@@ -3,6 +3,7 @@ import re
 import pytest
 
 from harness.diagnostics import render
+from harness.testing.blame import UndecidedError
 from tests.games.models import PROMPT
 from tests.support import EXIT, START
 
@@ -137,6 +138,14 @@ def test_a_libc_prompt_is_answered(asm, write):
     game.expect("n? ")
     game.send(9)
     assert game.finish().status == 9
+
+
+def test_a_function_as_input_says_that_it_cannot_answer_libc(asm, write):
+    source = write("ask.c", "#include <stdio.h>\nint main(void) { return getchar() == 53; }")
+    with pytest.raises(UndecidedError, match="reads through the C library"):
+        asm.run(source, stdin=lambda _: "5")
+    quiet = write("quiet.c", "int main(void) { return 3; }")
+    assert asm.run(quiet, stdin=lambda _: "5").status == 3
 
 
 def test_sleeps_can_be_skipped(asm, write):
