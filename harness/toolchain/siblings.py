@@ -101,10 +101,12 @@ class Selection:
         }
 
     def _take_missing(self) -> None:
-        program = self._program
+        """As in the Makefile's own link, its archives supply only what nothing else does."""
+        named = self._program.project.named_files()
+        loose = [path for path in named if not path.endswith(".a")]
         while any(
             self._take_one(self.missing, paths)
-            for paths in (program.libraries, self._others(), program.project.named_files())
+            for paths in (self._program.libraries, loose, self._others(), named)
         ):
             pass
 

@@ -11,6 +11,7 @@ from harness.arch.aarch64 import AARCH64
 from harness.diagnostics import Refusal
 from harness.grading.sandbox import Unconfined
 from harness.toolchain import archives, builder, directives, sniff, tools
+from harness.toolchain.executable import Grading
 from tests.support import EXIT, START, asmlab, refusal
 
 CALLS_PICK = START + "bl pick\n" + EXIT
@@ -77,8 +78,18 @@ def test_a_file_above_is_linked_if_its_name_or_the_makefile_says_so(asm, write):
     write("utils.s", pick(2))
     source = write("week/a.s", CALLS_PICK)
     assert asm.run(source).status == 2
+    write("week/old.s", pick(3))
     write("week/Makefile", "a: a.o ../routines.o\n")
     assert asm.run(source).status == 1
+
+
+@pytest.mark.parametrize(("main", "helper"), [(CALLS_PICK, pick), (MARS_CALLS_PICK, mars_pick)])
+def test_such_a_file_in_a_submission_leaves_the_label_in_doubt(write, tmp_path, main, helper):
+    write("handed/libby/pick.s", helper(1))
+    confinement = Unconfined(tmp_path / "handed", tmp_path / "cache")
+    grading = Grading(supplied=(), allows_absent=True)
+    built = builder.build(write("handed/a.s", main), confinement=confinement, grading=grading)
+    assert [each.code for each in built.absent] == ["ambiguous"]
 
 
 def test_a_misspelt_label_in_a_sibling_is_suggested(write):
@@ -98,6 +109,9 @@ def test_the_makefiles_library_comes_before_libc(asm, write):
     write("lab/Makefile", "a: a.o\n\tld -o a a.o -L.. ../course.a -lc\n")
     archive("course.a", pick(1), pick(9, "abs"))
     assert asm.run(write("lab/a.s", START + "mov x0, #-3\nbl abs\n" + EXIT)).status == 9
+    write("lab/mine.s", pick(5))
+    write("lab/Makefile", "a: a.o mine.o ../course.a\n")
+    assert asm.run(write("lab/a.s", CALLS_PICK)).status == 5
 
 
 def test_a_repository_is_searched_to_its_top_and_a_source_wins_over_its_object(asm, write):

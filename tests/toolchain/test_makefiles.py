@@ -76,6 +76,17 @@ def test_a_definition_that_cannot_be_told_stops_the_build(write, text, line):
     assert (error.code, error.place.line) == ("makefile", line)
 
 
+def test_a_value_is_not_believed_when_some_readings_were_left_out(write):
+    conditions = "".join(f"ifeq ($(shell ask {n}),yes)\nX{n} = 1\nendif\n" for n in range(8))
+    write("Makefile", conditions + "F = -DN=8$(X0)\n" + BUILD)
+    assert "too complex" in refusal(write("a.S", EXITS_WITH_N))[0].message
+
+
+def test_a_vast_substitution_is_refused_before_it_is_made():
+    _, (doubt,) = definitions(f"A := -D{'a' * 50_000}\nB := $(subst a,$(A),$(A))\n")
+    assert "too complex" in doubt.cause
+
+
 def test_a_doubt_is_settled_by_program_toml_or_by_not_mattering(asm, write):
     write("Makefile", "F = -DN=$(shell touch ran)\n" + BUILD)
     assert asm.run(write("a.S", START + "mov x0, 1\n" + EXIT)).status == 1

@@ -105,6 +105,9 @@ class Makefile(NamedTuple):
                 doubts.append(_difference(key[1], having, others))
             elif UNKNOWN not in f"{key[1]}{having.values[key]}":
                 certain.append(Definition(*key, having.values[key]))
+        for doubt in self.doubts:
+            if doubt.name == ANY_NAME:  # the builds that were followed may not be the real ones
+                doubts += (doubt._replace(name=each.name) for each in certain)
         return certain, doubts
 
 

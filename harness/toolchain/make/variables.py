@@ -102,7 +102,15 @@ class Variables:
         if not is_substituted:
             return self.value(name)
         wild = "" if "%" in old else "%"
-        return " ".join(_patsubst([wild + old], [wild + new], self.value(name).split()))
+        return self._patsubst(wild + old, wild + new, self.value(name))
+
+    def _patsubst(self, old: str, new: str, text: str) -> str:
+        words = text.split()
+        self._surroundings.spend(len(new) * len(words))
+        return " ".join(
+            word if (stem := stem_in(old, word)) is None else new.replace("%", stem, 1)
+            for word in words
+        )
 
     def _origin(self, name: str) -> str:
         if name not in self._table:
@@ -138,15 +146,19 @@ class Variables:
                 it for each in whole.split() for it in self._surroundings.wildcard(each)
             )
         first, second, third = [*arguments, "", ""][:3]
-        self._surroundings.spend(len(whole) * (1 + min(len(first), len(second))))
+        spend = self._surroundings.spend  # before the work, since a result can be vast
         if name == "subst":
-            return ",".join(arguments[2:]).replace(first, second) if first else third
+            text = ",".join(arguments[2:])
+            spend(text.count(first) * len(second))
+            return text.replace(first, second) if first else text
         if name == "findstring":
             return first if first in second else ""
         if name in _OF_TWO_LISTS:
-            return " ".join(_OF_TWO_LISTS[name](first.split(), ",".join(arguments[1:]).split()))
+            words = ",".join(arguments[1:]).split()
+            spend(len(first) * len(words))
+            return " ".join(_OF_TWO_LISTS[name](first.split(), words))
         if name == "patsubst":
-            return " ".join(_patsubst(first.split(), [second.strip()], third.split()))
+            return self._patsubst(first.strip(), second.strip(), third)
         return " ".join(_OF_ONE_LIST[name](whole.split())) if name in _OF_ONE_LIST else UNKNOWN
 
 
@@ -174,14 +186,6 @@ def stem_in(pattern: str, word: str) -> str | None:
         return "" if word == pattern else None
     fits = word.startswith(before) and word[len(before) :].endswith(after)
     return word[len(before) : len(word) - len(after)] if fits else None
-
-
-def _patsubst(old: _Words, new: _Words, words: _Words) -> _Words:
-    stems = (stem_in(" ".join(old), word) for word in words)
-    return [
-        word if stem is None else new[0].replace("%", stem, 1)
-        for word, stem in zip(words, stems, strict=True)
-    ]
 
 
 def _fits(patterns: _Words, word: str) -> bool:
