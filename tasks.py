@@ -10,9 +10,9 @@ from pathlib import Path
 
 from invoke import Collection, Context, task
 
-from harness.cli.commands import COMMANDS
-from harness.cli.invoke_parsing import mend_parsing
-from harness.cli.invoke_tasks import CommandTask, PassThroughTask, execute
+from harness.cli.invoke.parsing import mend_parsing
+from harness.cli.invoke.tasks import CommandTask, PassThroughTask, execute
+from harness.cli.table import COMMANDS
 
 ROOT = Path(__file__).parent
 PYTHON = (sys.executable, "-m")

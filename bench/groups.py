@@ -26,15 +26,16 @@ from bench.timing import (
 )
 from harness.analysis.program import Analysis
 from harness.check.findings import check as find_mistakes
-from harness.parallel import cores
-from harness.replay.history import SEGMENT
+from harness.host.parallel import cores
+from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
 from harness.resources import ASM
-from harness.run.launch import Setup
+from harness.run.native.launch import command_line
+from harness.run.setup import Setup
 from harness.testing.lab import Lab
 from harness.testing.owner import Owner
 from harness.toolchain import builder, tools
-from harness.toolchain.image import Image
+from harness.toolchain.elf.image import Image
 
 _TWENTYONE = ASM / "twentyone" / "twentyone.asm"
 _LIBC_GAME25 = ASM.parent / "tests/programs/submissions/game25/e-correct/game25.s"
@@ -139,7 +140,7 @@ def check(scratch: Path) -> Iterator[Ratio]:
 
 def fixture(scratch: Path) -> Iterator[Ratio]:
     """The baseline starts the plain executable as we would: under QEMU, except on arm64."""
-    command = Setup(builder.build(ASM / "game25", probe=False)).command()
+    command = command_line(Setup(builder.build(ASM / "game25", probe=False)))
     with ThreadPoolExecutor(cores()) as pool:
         base_rate = _STARTS / seconds(lambda: list(pool.map(run, [command] * _STARTS)))
     invoke("run", "game25")  # fills the build cache
@@ -151,7 +152,7 @@ def fixture(scratch: Path) -> Iterator[Ratio]:
     yield memory_ratio("memory for ten times the games", many_memory, few_memory, at_most=1.1)
 
     dice = PROGRAMS / "dice.s"
-    with_libc = Setup(builder.build(dice, probe=False)).command()
+    with_libc = command_line(Setup(builder.build(dice, probe=False)))
     with ThreadPoolExecutor(cores()) as pool:
         base_rate = _STARTS / seconds(lambda: list(pool.map(run, [with_libc] * _STARTS)))
     invoke("run", str(dice))

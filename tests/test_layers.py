@@ -10,11 +10,11 @@ from harness.arch import FAMILIES, TARGETS
 from tests.support import ROOT, command
 
 LAYERS = (
-    "text diagnostics resources files process parallel arch systems mars toolchain run analysis "
-    "replay check memory explain observe debug view testing assignments grading cli"
+    "text diagnostics resources files host arch systems mars toolchain run analysis "
+    "replay inferior present check memory explain observe debug view testing assignments grading cli"
 ).split()
 HOMES = ("arch", "systems", "mars")
-ASK_ABOUT_THE_HOST = ("harness.grading.seccomp", "harness.toolchain.tools")  # by `uname -m`
+ASK_ABOUT_THE_HOST = ("harness.host.linux.seccomp", "harness.toolchain.tools")  # by `uname -m`
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in sorted((ROOT / "harness").rglob("*.py"))

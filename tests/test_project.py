@@ -10,7 +10,7 @@ import pytest
 from harness.arch import TARGETS
 from harness.arch.aarch64 import AARCH64
 from harness.arch.mips import MIPSEL
-from harness.cli.commands import COMMANDS
+from harness.cli.table import COMMANDS
 from harness.toolchain import tools
 from tests.support import ASMLAB, ROOT, command
 
@@ -33,7 +33,7 @@ def test_the_wheel_carries_the_games_and_runs_anywhere_without_writing_to_itself
         in command([*ASMLAB, "run", "twentyone", "--seed", 7], "0\n", env=environment).stdout
     )
     assert sorted((tmp_path / "site").rglob("*")) == before
-    assert (tmp_path / "site/harness/grading/templates/index.html").exists()
+    assert (tmp_path / "site/harness/grading/gradebook/templates/index.html").exists()
     page = "harness/view/page"
     assert sorted(os.listdir(tmp_path / "site" / page)) == sorted(os.listdir(ROOT / page))
     assert (

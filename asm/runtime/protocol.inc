@@ -1,4 +1,4 @@
-/* What both probes agree on with harness/run/probe.py. */
+/* What both probes agree on with harness/run/native/probe.py. */
 
         .equ    CHANNEL,                200     /* a socket that keeps messages whole */
         .equ    FRAME_ADDRESS,          120     /* spare room in siginfo for the frame's own address */
@@ -36,7 +36,7 @@ __asmlab_buffers:       .skip   4 << 20         /* for the arguments of a call f
         .equ    RECORDED,               0x2000
         .equ    SUPPLIED,               0x1000  /* the host may answer, even in the C library */
 
-/* The journal is a file that we share with harness/run/recorder.py: a header, a
+/* The journal is a file that we share with harness/run/native/recorder.py: a header, a
    shape for each system call, the initial stack, and then the records. */
         .equ    JOURNAL,                201     /* its descriptor */
         .equ    JOURNAL_SIZE,           16 << 20

@@ -8,9 +8,9 @@ import capstone
 from harness.arch.instruction import Flow, Instruction
 from harness.arch.syntax import code_only
 from harness.diagnostics import source_lines
-from harness.toolchain import sniff
-from harness.toolchain.image import Image
-from harness.toolchain.inputs import COMPILED_SUFFIXES
+from harness.toolchain.dependencies import COMPILED_SUFFIXES
+from harness.toolchain.elf.image import Image
+from harness.toolchain.project import sniff
 
 INSTRUCTION_SIZE = 4
 _BATCH = 256  # instructions disassembled at once

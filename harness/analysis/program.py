@@ -12,7 +12,7 @@ from harness.analysis.dataflow.events import EventKind, Summary
 from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.scope import Context
 from harness.arch.instruction import Copy, Flow
-from harness.toolchain.image import Image
+from harness.toolchain.elf.image import Image
 
 _MAX_ROUNDS = 12  # for one function in a cycle of calls
 _MAIN_ARGUMENTS = 3  # argc, argv and envp

@@ -5,8 +5,8 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.run.restart import Restarter
-from harness.toolchain.image import Image
+from harness.run.native.restart import Restarter
+from harness.toolchain.elf.image import Image
 
 DECK_SIZE = 52
 DATA, STACK, HEAP = "data", "stack", "heap"

@@ -14,7 +14,7 @@ from harness.diagnostics import render
 from harness.run.outcome import Outcome, Reason
 from harness.testing.results import Result, excerpt
 from harness.text import one_line
-from harness.toolchain.image import Image
+from harness.toolchain.elf.image import Image
 
 _LIMIT, _SHORTEST_LIMIT = 1.5, 0.1  # seconds for a game
 _MAX_HANGS, _MAX_HANGS_UNTIL_ONE_ENDS = 20, 5

@@ -14,9 +14,9 @@ from harness.check.impact import Impacts, Source
 from harness.check.messages import Messages
 from harness.diagnostics import BUG, CONVENTION, Diagnostic, Place
 from harness.systems.libc import LIBC_EXCUSES_RAW_EXIT
-from harness.toolchain.image import Image
-from harness.toolchain.inputs import COMPILED_SUFFIXES
-from harness.toolchain.messages import hidden_entry
+from harness.toolchain.assemble.messages import hidden_entry
+from harness.toolchain.dependencies import COMPILED_SUFFIXES
+from harness.toolchain.elf.image import Image
 
 _WAIVER = re.compile(r"asmlab:\s*ignore[\s=:\[]*([a-z-]+)")
 # A compiler relies on what it has proved about its own functions and paths.

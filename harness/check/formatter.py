@@ -4,9 +4,9 @@ import re
 
 from harness.arch.instruction import FLAGS, PRODUCT
 from harness.diagnostics import Diagnostic, Note, source_lines
-from harness.mars.statements import macro_notes
+from harness.mars.syntax.statements import macro_notes
 from harness.text import listing
-from harness.toolchain.image import Image
+from harness.toolchain.elf.image import Image
 
 _UNNAMED = {FLAGS: "the condition flags", PRODUCT: "hi or lo"}
 _DECIMAL_LIMIT = 0x10000

@@ -9,8 +9,8 @@ from typing import Any, TextIO
 import argcomplete
 from argcomplete.completers import ChoicesCompleter, FilesCompleter
 
-from harness.cli.commands import COMMANDS
 from harness.cli.parser import add_options
+from harness.cli.table import COMMANDS
 from harness.diagnostics import refuse
 from harness.resources import GAMES
 from harness.text import listing

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from harness.cli.runs import Finished, Request, keep
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.replay.live import Surroundings, run_live
-from harness.replay.state import INPUT
+from harness.host.keyboard import Keyboard
+from harness.inferior.driver import Surroundings, run_live
+from harness.replay.kernel.state import INPUT
 from harness.replay.timeline import Timeline
-from harness.run.journal import Journal
-from harness.run.keyboard import Keyboard
+from harness.run.journal.journal import Journal
+from harness.run.journal.recorded_inputs import Supply
 from harness.run.outcome import Outcome, Reason
-from harness.run.supply import Supply
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGQUIT)
 _HELD_BACK = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}  # while the CPU runs

@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from harness import __version__
 from harness.cli import output
-from harness.cli.commands import COMMANDS
 from harness.cli.parser import HELP_FLAGS, parse
+from harness.cli.table import COMMANDS
 from harness.diagnostics import KILLED_BY_SIGNAL, NEVER_STARTED, Refusal, refuse
 from harness.files import DISK_FULL, disk_full
 from harness.text import nearest

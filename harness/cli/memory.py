@@ -12,9 +12,9 @@ from harness.diagnostics import Diagnostic, Refusal
 from harness.memory.check import MemoryCheck, Misuse
 from harness.memory.recorded import TRUNCATED, incomplete
 from harness.replay.timeline import Timeline
-from harness.run.journal import Journal
-from harness.run.launch import Setup
+from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome, Reason
+from harness.run.setup import Setup
 
 _SECONDS_IF_STOPPED = 5  # a program that had to be stopped may never end
 _QUIET_SECONDS, _REDRAW_SECONDS = 1, 0.2

@@ -4,7 +4,7 @@ import argparse
 import os
 from typing import Any, NoReturn
 
-from harness.cli.commands import BUILD_OPTIONS, Command, Option
+from harness.cli.table import BUILD_OPTIONS, Command, Option
 from harness.diagnostics import refuse
 from harness.text import listing, nearest
 

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from harness import replay
 from harness.cli import output
-from harness.cli.programs import report_stop
+from harness.cli.commands.programs import report_stop
 from harness.cli.repeat import note_misfit
 from harness.cli.runs import Request, keep, request_from
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Refusal
-from harness.run.journal import Journal
-from harness.run.keyboard import Keyboard
+from harness.host.keyboard import Keyboard
+from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome, Reason, seconds
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Playback:
         return self._stop is not None
 
     def _echo(self, *, ends_line: bool = False) -> None:
-        from harness.replay.state import INPUT
+        from harness.replay.kernel.state import INPUT
 
         pieces = self.timeline.console(self._echoed)
         text = b"".join(each.text for each in pieces if each.stream != INPUT)

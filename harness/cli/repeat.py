@@ -6,19 +6,19 @@ import os
 from harness.cli import output
 from harness.cli.runs import Request
 from harness.diagnostics import Diagnostic, Place
-from harness.run.again import Again
-from harness.run.journal import Journal
-from harness.run.supply import Supply
+from harness.run.journal.journal import Journal
+from harness.run.journal.recorded_inputs import Supply
+from harness.run.native.repeater import Again
 from harness.systems.calls import BEYOND_REPLAY
 from harness.systems.machine import StoppedMachine
-from harness.toolchain.image import load_image
+from harness.toolchain.elf.image import load_image
 
 
 def begin(request: Request, earlier: Journal) -> Again:
     executable = request.setup.executable
 
     def on_spent(what: str, machine: StoppedMachine) -> None:
-        from harness.explain.scene import Scene  # most repeats never need the disassembler
+        from harness.explain.context import Scene  # most repeats never need the disassembler
 
         image = load_image(executable)
         pc = Scene(image, machine).pc

@@ -5,13 +5,13 @@ from argparse import Namespace
 from typing import NamedTuple
 
 from harness.diagnostics import Diagnostic, Refusal, refuse
-from harness.run import store
-from harness.run.journal import Journal
-from harness.run.launch import Setup
+from harness.run.journal import store
+from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome
+from harness.run.setup import Setup
 from harness.toolchain import builder
+from harness.toolchain.dependencies import MAX_FILE_SIZE
 from harness.toolchain.executable import Executable, Options
-from harness.toolchain.inputs import MAX_FILE_SIZE
 
 
 class Request(NamedTuple):

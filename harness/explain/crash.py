@@ -6,13 +6,13 @@ from harness import replay
 from harness.analysis.program import analyse
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Note
 from harness.explain import faults, hangs, jumps, traps
-from harness.explain.scene import Scene
-from harness.run.apart import Apart, Link, RemoteMachine, ReplayLostError, Services
-from harness.run.journal import Recording
+from harness.explain.context import Scene
+from harness.host.workers import Apart, Link, RemoteMachine, ReplayLostError, Services
+from harness.run.journal.journal import Recording
 from harness.run.outcome import Outcome, Reason
 from harness.systems.machine import StoppedMachine
+from harness.toolchain.elf.image import Image, load_image
 from harness.toolchain.executable import Executable
-from harness.toolchain.image import Image, load_image
 
 _CAUSES_SHOWN = 2
 _REPLAY_SECONDS = 10  # `Past` stops itself long before
@@ -32,7 +32,7 @@ def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
 def _with_replay(
     image: Image, machine: StoppedMachine, outcome: Outcome, recording: Recording
 ) -> list[Diagnostic] | None:
-    from harness.explain.past import Past
+    from harness.explain.crash_replay import Past
 
     def work(link: Link) -> list[Diagnostic] | None:
         remote = RemoteMachine(link, machine.target, machine.signal, machine.fault_address)

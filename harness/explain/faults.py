@@ -7,8 +7,8 @@ from harness.arch.instruction import Access
 from harness.check.findings import Finding
 from harness.diagnostics import Diagnostic, Note, Place
 from harness.explain import origins
-from harness.explain.scene import SYSTEM_CALL, Scene
-from harness.replay.variables import Variables
+from harness.explain.context import SYSTEM_CALL, Scene
+from harness.present.variables import Variables
 from harness.systems.libc import LIBC_ARGUMENTS, takes_format
 from harness.systems.machine import StoppedMachine, read_word
 

@@ -5,8 +5,8 @@ from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import FLAGS, Flow
 from harness.check.findings import Finding
 from harness.diagnostics import Note
+from harness.explain.context import SYSTEM_CALL, Scene
 from harness.explain.faults import Explanation
-from harness.explain.scene import SYSTEM_CALL, Scene
 from harness.run.outcome import Outcome, Reason
 
 _LOSES_RETURN_ADDRESS = (

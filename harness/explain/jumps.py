@@ -5,8 +5,8 @@ from harness.analysis.unwind import Activation
 from harness.arch.instruction import Flow, Term
 from harness.diagnostics import Note
 from harness.explain import origins, returns
+from harness.explain.context import Scene
 from harness.explain.faults import Explanation, causes
-from harness.explain.scene import Scene
 
 
 def explain_running_off(scene: Scene) -> Explanation:

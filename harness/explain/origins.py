@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from harness.arch.instruction import Access, Copy, Instruction
 from harness.diagnostics import Note, Place, StepNote
-from harness.explain.scene import Scene
+from harness.explain.context import Scene
 from harness.systems.machine import read_word
 
 if TYPE_CHECKING:
-    from harness.explain.past import Past
+    from harness.explain.crash_replay import Past
     from harness.memory.check import Misuse
     from harness.replay.timeline import Timeline
 

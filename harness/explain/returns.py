@@ -5,8 +5,8 @@ from harness.arch.instruction import Flow
 from harness.check.findings import Finding
 from harness.diagnostics import Note
 from harness.explain import origins
+from harness.explain.context import Scene
 from harness.explain.faults import MOVES_STACK, Explanation
-from harness.explain.scene import Scene
 
 _CORRUPTS_RETURN = (*MOVES_STACK, EventKind.WRONG_SLOT, EventKind.UNRESTORED, EventKind.LOST_LINK)
 _MAX_OVERWRITES = 32

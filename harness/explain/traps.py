@@ -5,8 +5,8 @@ import signal
 from harness.arch.instruction import PRODUCT
 from harness.diagnostics import Diagnostic
 from harness.explain import origins
+from harness.explain.context import SYSTEM_CALL, Scene
 from harness.explain.faults import Explanation, causes
-from harness.explain.scene import SYSTEM_CALL, Scene
 from harness.systems.system import ServiceFailure
 
 _SIGNAL_TIPS = {

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.diagnostics import refuse, shorten
-from harness.grading.unpacking import is_named
+from harness.grading.intake.unpacking import is_named
 from harness.resources import GAMES, PACKAGE
-from harness.toolchain.inputs import missing_file
+from harness.toolchain.dependencies import missing_file
 
 PROVIDED, SOLUTION = "provided", "solution"
 

@@ -14,20 +14,20 @@ import pytest
 
 from harness.diagnostics import Refusal, refuse
 from harness.files import DISK_FULL, disk_full
-from harness.grading import submissions, unpacking
 from harness.grading.assignment import Assignment
+from harness.grading.intake import submissions, unpacking
+from harness.grading.intake.submissions import Submission
 from harness.grading.kept import keep_scores, kept_scores
-from harness.grading.marking import MAX_SECONDS, Marking
+from harness.grading.marking.plugin import MAX_SECONDS, Marking
 from harness.grading.reads import Reads, watching
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
-from harness.grading.submissions import Submission
-from harness.parallel import in_parallel
+from harness.host.parallel import in_parallel
 from harness.resources import ASM, PACKAGE
 from harness.testing import plugin
 from harness.text import one_line
 from harness.toolchain import cache
-from harness.toolchain.inputs import digest
+from harness.toolchain.dependencies import digest
 
 _LAST_RESORT = MAX_SECONDS + 60  # for a worker that does not stop by itself
 _MAX_MEMORY = 4 << 30  # for our own work on one submission, and more than QEMU needs

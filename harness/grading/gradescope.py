@@ -15,10 +15,10 @@ from harness import __version__
 from harness.diagnostics import Refusal
 from harness.grading.assignment import Assignment, find_assignment
 from harness.grading.grader import Grader
+from harness.grading.intake.submissions import Submission
 from harness.grading.packing import Pack
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
-from harness.grading.submissions import Submission
 from harness.resources import ASM, PACKAGE, PACKAGES_SCRIPT
 
 _WHEEL = f"asmlab-{__version__}-py3-none-any.whl"

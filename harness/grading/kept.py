@@ -9,7 +9,7 @@ from harness.files import write_whole
 from harness.grading.reads import Reads, state_of
 from harness.grading.scores import Score
 from harness.toolchain import cache
-from harness.toolchain.inputs import digest
+from harness.toolchain.dependencies import digest
 
 
 def seal(name: str, value: object) -> bytes:

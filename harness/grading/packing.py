@@ -13,13 +13,13 @@ from typing import NamedTuple
 from harness.diagnostics import Refusal, refuse, shorten
 from harness.grading.assignment import PROVIDED, Assignment
 from harness.grading.grader import Graded, Grader
+from harness.grading.intake.submissions import Submission, is_ignored, is_source
 from harness.grading.reads import FILE, NAMES, Reads, is_installed
 from harness.grading.sandbox import Unconfined
 from harness.grading.scores import FAILED, REVIEW, Grade
-from harness.grading.submissions import Submission, is_ignored, is_source
-from harness.process import MIB
+from harness.host.process import MIB
 from harness.text import listing
-from harness.toolchain.inputs import SOURCE_SUFFIXES
+from harness.toolchain.dependencies import SOURCE_SUFFIXES
 
 MAX_SIZE = 256 * MIB
 _COMPANIONS = (".py", ".inc", ".h", ".txt", ".in", ".out", ".toml", *SOURCE_SUFFIXES)

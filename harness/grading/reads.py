@@ -21,7 +21,7 @@ from typing import Any
 import pytest
 
 from harness.resources import ASM, PACKAGE
-from harness.toolchain.inputs import digest
+from harness.toolchain.dependencies import digest
 
 FILE, NAMES, MODULES, KIND, VARIABLE = "file", "names", "modules", "kind", "variable"
 

@@ -13,11 +13,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import parallel, replay
+from harness import replay
 from harness.arch import TARGETS
 from harness.diagnostics import refuse
-from harness.grading import chroot, landlock, seccomp
-from harness.process import MIB, Launch
+from harness.host import parallel
+from harness.host.linux import chroot, landlock, seccomp
+from harness.host.process import MIB, Launch
 from harness.resources import ASM, PACKAGE
 from harness.toolchain import tools
 

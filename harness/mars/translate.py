@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from harness.diagnostics import Diagnostic, Note, Place, Refusal
-from harness.mars import instructions, jump_tables, replay_need, spim_detect
-from harness.mars.data import DATA_DIRECTIVES, KERNEL_DATA, USER_DATA, DataSegment
-from harness.mars.forms import FORMS, KINDS
-from harness.mars.kernel_text import HANDLER, Block, KernelText
-from harness.mars.labels import GLOBAL_DIRECTIVES, MAX_ERRORS, Label, Labels, Scope, scoped
-from harness.mars.operands import REGISTERS, Address, Register
-from harness.mars.spim_syntax import respell
-from harness.mars.statements import SEGMENTS, Statement
-from harness.mars.tokens import Mistake, integer, is_name, is_unclosed
+from harness.mars.detect import dialects, replay_need
+from harness.mars.emit import instructions, jump_tables
+from harness.mars.emit.data import DATA_DIRECTIVES, KERNEL_DATA, USER_DATA, DataSegment
+from harness.mars.emit.kernel_text import HANDLER, Block, KernelText
+from harness.mars.syntax.forms import FORMS, KINDS
+from harness.mars.syntax.labels import GLOBAL_DIRECTIVES, MAX_ERRORS, Label, Labels, Scope, scoped
+from harness.mars.syntax.operands import REGISTERS, Address, Register
+from harness.mars.syntax.spim import respell
+from harness.mars.syntax.statements import SEGMENTS, Statement
+from harness.mars.syntax.tokens import Mistake, integer, is_name, is_unclosed
 from harness.systems.mars.dialects import DIALECTS, Dialect
 from harness.text import gnu_string, nearest
 
@@ -77,7 +78,7 @@ def translate(
 
     if dialect:
         return translate_as(DIALECTS[dialect])
-    translation, doubt = spim_detect.choose(files, texts, translate_as)
+    translation, doubt = dialects.choose(files, texts, translate_as)
     return translation._replace(warnings=[doubt, *translation.warnings]) if doubt else translation
 
 

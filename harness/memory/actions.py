@@ -18,7 +18,7 @@ from harness.arch.instruction import (
     Term,
     registers,
 )
-from harness.memory.judge import Judge, Touch
+from harness.memory.detector import Judge, Touch
 from harness.memory.labels import Labels
 from harness.memory.shadow import CELL, Shadow
 from harness.memory.values import (

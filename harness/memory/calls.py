@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harness.arch.instruction import Flow
-from harness.memory.judge import DOUBLE_FREE, Judge, Touch
+from harness.host.process import MIB
+from harness.memory.detector import DOUBLE_FREE, Judge, Touch
 from harness.memory.shadow import STACK_SIZE, Shadow
 from harness.memory.values import (
     Allocation,
@@ -22,9 +23,8 @@ from harness.memory.values import (
     Unwritten,
     Value,
 )
-from harness.process import MIB
-from harness.replay.scanners import Access
-from harness.replay.state import ERRORS, OUTPUT
+from harness.replay.history.scanners import Access
+from harness.replay.kernel.state import ERRORS, OUTPUT
 from harness.replay.timeline import Timeline
 from harness.systems import libc
 from harness.systems.machine import StoppedMachine

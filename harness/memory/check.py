@@ -8,13 +8,13 @@ from harness.analysis.code import INSTRUCTION_SIZE
 from harness.check.findings import is_waived
 from harness.memory.actions import Action, Actions
 from harness.memory.calls import Calls
-from harness.memory.judge import NEVER_WRITTEN, Judge
+from harness.memory.detector import NEVER_WRITTEN, Judge
 from harness.memory.labels import Labels
 from harness.memory.messages import Messages, Misuse
 from harness.memory.shadow import Shadow
 from harness.memory.values import Event, Pointer
-from harness.replay.history import SEGMENT, Scan
-from harness.replay.names import Names
+from harness.present.names import Names
+from harness.replay.history.history import SEGMENT, Scan
 from harness.replay.timeline import Timeline
 from harness.systems.machine import read_word
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
-from harness.memory.judge import Touch
+from harness.memory.detector import Touch
 from harness.memory.values import Allocation, Frame, Label
-from harness.replay.declarations import TEXT
-from harness.replay.variables import Variable, Variables
+from harness.present.declarations import TEXT
+from harness.present.variables import Variable, Variables
 
 _END_NAME = re.compile(r"(?:^|_)(?i:end)(?:$|_)|(?:^|_)(?i:last)$|End$")
 _TERMINATOR = 2  # bytes, as in a newline and a zero after a buffer that is filled backward

@@ -9,8 +9,8 @@ from harness.analysis.code import INSTRUCTION_SIZE, Code
 from harness.arch.instruction import Access, Copy
 from harness.diagnostics import Place
 from harness.memory.values import Label
-from harness.replay.declarations import declarations_of
-from harness.replay.variables import Variable, Variables
+from harness.present.declarations import declarations_of
+from harness.present.variables import Variable, Variables
 
 _NAME = re.compile(r"[%\\]?[\w.$]+")  # a macro's parameter keeps its sign, so it is no label
 _MACRO_SUFFIX = re.compile(r"_M\d+$")

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from harness.analysis.program import analyse
 from harness.diagnostics import CallSite, Diagnostic, StepNote
-from harness.memory import judge
+from harness.memory import detector
+from harness.memory.detector import Mistake, Touch, Use
 from harness.memory.intent import Intent, intent_of
-from harness.memory.judge import Mistake, Touch, Use
 from harness.memory.values import Allocation, Event, Failure, Frame, Label
-from harness.replay.names import Names
+from harness.present.names import Names
 from harness.replay.timeline import Timeline
 from harness.systems.signatures import Takes
 from harness.text import count
@@ -46,7 +46,7 @@ class Messages:
         elif isinstance(what, Use):
             wording = self._use(what)
         else:
-            if mistake.code == judge.OUT_OF_BOUNDS:
+            if mistake.code == detector.OUT_OF_BOUNDS:
                 variables, word = self._names.variables, self._image.target.word
                 intent = intent_of(what, mistake.reach, variables, self._blocks, word)
             wording = self._touch(mistake, what)
@@ -102,9 +102,9 @@ class Messages:
         if isinstance(region, Frame):
             return self._beyond_frame(mistake, touch, region, action)
         size, made = count(region.end - region.start, "byte"), "the block was allocated here"
-        if region.freed and mistake.code != judge.OUT_OF_BOUNDS:
+        if region.freed and mistake.code != detector.OUT_OF_BOUNDS:
             notes = [("it was freed here", region.freed), (made, region.made)]
-            if mistake.code == judge.DOUBLE_FREE:
+            if mistake.code == detector.DOUBLE_FREE:
                 return _Wording(f"this frees a block of {size} for the second time", notes)
             where = f"offset {touch.address - region.start} of a block of {size}"
             tip = "take what you need from a block before you free it"
@@ -141,7 +141,7 @@ class Messages:
     def _beyond_frame(self, mistake: Mistake, touch: Touch, frame: Frame, action: str) -> _Wording:
         owner = f"the frame of `{self._function(touch.pointer.site)}`"
         notes = self._origin(touch, "an address in that frame")
-        if frame.returned and mistake.code == judge.RETURNED_FRAME:
+        if frame.returned and mistake.code == detector.RETURNED_FRAME:
             notes.append(("the function returned here", frame.returned))
             tip = "let the caller pass in the memory, or keep the data at a label"
             return _Wording(f"{action} memory in {owner}, which has returned", notes, tip)
@@ -185,6 +185,6 @@ def _first_outside(touch: Touch) -> int:
 def _outside(touch: Touch, mistake: Mistake) -> range:
     """What an access and its repeats have hit, less the object that they were meant for."""
     region, reach = touch.pointer.region, mistake.reach
-    if mistake.code != judge.OUT_OF_BOUNDS or mistake.return_slot is not None:
+    if mistake.code != detector.OUT_OF_BOUNDS or mistake.return_slot is not None:
         return reach
     return range(region.end, reach.stop) if region.start <= reach.start < region.end else reach

@@ -3,7 +3,7 @@
 from harness.diagnostics import Diagnostic, Place, Refusal
 from harness.memory.check import MemoryCheck
 from harness.replay.timeline import Timeline
-from harness.run.journal import Recording
+from harness.run.journal.journal import Recording
 
 MAX_INSTRUCTIONS = 5_000_000  # a count and not a time, so that the verdict is the same anywhere
 INCOMPLETE = "check-incomplete"

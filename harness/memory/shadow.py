@@ -2,8 +2,8 @@
 
 from collections import deque
 
+from harness.host.process import MIB
 from harness.memory.values import Allocation, Event, Frame, Taint, Unwritten, Value
-from harness.process import MIB
 
 CELL = 4  # bytes that share one shadow value
 STACK_SIZE = 8 * MIB

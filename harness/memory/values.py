@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.replay.variables import Variable
+from harness.present.variables import Variable
 from harness.systems.signatures import Takes
 
 

@@ -7,9 +7,9 @@ from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow, Instruction
 from harness.diagnostics import Place
-from harness.replay.changes import Step, Write
-from harness.replay.declarations import FLOAT
-from harness.replay.names import Names, Surroundings, floating, signed
+from harness.present.declarations import FLOAT
+from harness.present.names import Names, Surroundings, floating, signed
+from harness.replay.history.changes import Step, Write
 from harness.replay.timeline import Timeline
 
 _INT, _DOUBLE = 4, 8

@@ -8,7 +8,7 @@ from harness.analysis.program import Analysis, analyse
 from harness.arch.instruction import Flow
 from harness.diagnostics import Refusal, refuse
 from harness.replay.timeline import Timeline, Triggers
-from harness.run.journal import Recording
+from harness.run.journal.journal import Recording
 
 MAX_CALLS = 1_000_000
 

@@ -6,7 +6,7 @@ from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.diagnostics import refuse
 from harness.observe.changes import Change, Entry, Observer
-from harness.replay.names import Names
+from harness.present.names import Names
 from harness.replay.timeline import Timeline, Triggers, Watch
 from harness.text import nearest
 

@@ -4,9 +4,9 @@ import itertools
 from typing import NamedTuple
 
 from harness.analysis.program import analyse
-from harness.replay.declarations import declarations_of
-from harness.replay.steps import step_spans
-from harness.toolchain.image import Image
+from harness.present.declarations import declarations_of
+from harness.replay.history.steps import step_spans
+from harness.toolchain.elf.image import Image
 
 
 class WrittenInstruction(NamedTuple):

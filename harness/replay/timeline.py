@@ -12,28 +12,29 @@ from collections.abc import Callable, Iterator
 
 from harness.analysis.code import Code
 from harness.diagnostics import Diagnostic, Refusal, refuse
-from harness.replay import changes, loader
-from harness.replay.calls import Call, Calls
-from harness.replay.changes import Describer, Step
-from harness.replay.counts import Counts
-from harness.replay.ending import Ending, ending_of
-from harness.replay.halt import Cause
-from harness.replay.history import SEGMENT, History, Scan
-from harness.replay.machine import Machine
-from harness.replay.memory import WRITE
-from harness.replay.navigation import Navigator, Stop, Triggers
-from harness.replay.search import Search, Watch
-from harness.replay.state import Piece
-from harness.replay.steps import InterruptedSearchError, Steps
-from harness.replay.world import World
-from harness.run.journal import Conditions, Journal, Recording
-from harness.run.launch import Setup
+from harness.replay.cpu import loader
+from harness.replay.cpu.halt import Cause
+from harness.replay.cpu.memory import WRITE
+from harness.replay.history import changes
+from harness.replay.history.calls import Call, Calls
+from harness.replay.history.changes import Describer, Step
+from harness.replay.history.counts import Counts
+from harness.replay.history.emulator import Machine
+from harness.replay.history.ending import Ending, ending_of
+from harness.replay.history.history import SEGMENT, History, Scan
+from harness.replay.history.navigation import Navigator, Stop, Triggers
+from harness.replay.history.search import Search, Watch
+from harness.replay.history.steps import InterruptedSearchError, Steps
+from harness.replay.kernel.state import Piece
+from harness.run.console import World
+from harness.run.journal.journal import Conditions, Journal, Recording
+from harness.run.journal.recorded_inputs import Supply
 from harness.run.outcome import Outcome
-from harness.run.supply import Supply
+from harness.run.setup import Setup
 from harness.systems.devices import Stroke
 from harness.systems.machine import StoppedMachine
 from harness.systems.system import Block
-from harness.toolchain.image import load_image
+from harness.toolchain.elf.image import load_image
 
 __all__ = ["Call", "Step", "Stop", "Timeline", "Triggers", "Watch"]
 

@@ -6,11 +6,11 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.diagnostics import KILLED_BY_SIGNAL, STOPPED_BY_LIMIT
-from harness.run.probe import NUMBER_MASK
+from harness.run.frame import NUMBER_MASK
 from harness.systems.machine import StoppedMachine, read_word
 
 if TYPE_CHECKING:
-    from harness.run.journal import Recording
+    from harness.run.journal.journal import Recording
     from harness.systems.system import System
     from harness.toolchain.executable import Executable
 

@@ -4,7 +4,8 @@ import errno
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from harness.run.probe import Frame, Probe
+from harness.run.frame import Frame
+from harness.run.native.probe import Probe
 from harness.systems.system import Draw
 
 Answer = int | float | bytes

@@ -4,8 +4,8 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.process import MIB
-from harness.run.probe import Frame
+from harness.host.process import MIB
+from harness.run.frame import Frame
 from harness.testing.subject import AnySession
 from harness.text import count
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from harness.arch import TARGETS
 from harness.diagnostics import Diagnostic, Refusal
-from harness.run import qemu
+from harness.run.native import qemu
 from harness.toolchain import builder
 from harness.toolchain.executable import Options, is_compiled
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 from harness import replay
 from harness.diagnostics import Diagnostic, Refusal, render
-from harness.run.apart import Apart, Link, ReplayLostError
-from harness.run.journal import Recording
-from harness.toolchain.image import load_image
+from harness.host.workers import Apart, Link, ReplayLostError
+from harness.run.journal.journal import Recording
+from harness.toolchain.elf.image import load_image
 
 if TYPE_CHECKING:
     from harness.memory.recorded import RecordedCheck

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from harness.arch.target import Convention
-from harness.run.probe import Frame
+from harness.run.frame import Frame
 from harness.testing.blame import WrongValueError
 
 Mode = Literal["raise", "report", "strict"]

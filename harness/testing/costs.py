@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from harness import replay
 from harness.diagnostics import Refusal
-from harness.run.apart import Apart, ReplayLostError
-from harness.run.journal import Recording
+from harness.host.workers import Apart, ReplayLostError
+from harness.run.journal.journal import Recording
 from harness.testing.folder import LeftFiles
 from harness.testing.trial import Trial
 

@@ -6,10 +6,10 @@ import time
 from typing import Any
 
 from harness.diagnostics import render
+from harness.run.native.inferior import Pause
+from harness.run.native.streams import CTRL_C, CTRL_D
 from harness.run.outcome import Outcome, Reason
 from harness.run.script import ScriptError
-from harness.run.session import Pause
-from harness.run.streams import CTRL_C, CTRL_D
 from harness.testing.results import Result, as_text, excerpt
 from harness.testing.subject import Subject
 from harness.testing.trial import Trial

@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from harness.process import Confinement
-from harness.run.quota import MAX_FILES, MAX_SIZE, QuotaError
+from harness.host.process import Confinement
+from harness.run.native.quota import MAX_FILES, MAX_SIZE, QuotaError
 from harness.testing.blame import WrongValueError
 from harness.text import encode
 

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from harness.diagnostics import Refusal
-from harness.process import Confinement
+from harness.host.process import Confinement
 from harness.testing.blame import Course
 from harness.toolchain import builder
 from harness.toolchain.executable import Executable, Grading, Options, is_compiled

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from harness import replay
 from harness.diagnostics import Diagnostic, Refusal
-from harness.process import Confinement
-from harness.run.launch import Breakpoint, Setup
+from harness.host.process import Confinement
+from harness.run.native.inferior import Session
+from harness.run.native.restart import Restarter, Round, play_round
+from harness.run.native.streams import Pipes, Terminal
 from harness.run.outcome import Outcome
-from harness.run.restart import Restarter, Round, play_round
 from harness.run.script import Answers, Script, ScriptError
-from harness.run.session import Session
-from harness.run.streams import Pipes, Terminal
+from harness.run.setup import Breakpoint, Setup
 from harness.testing.blame import (
     AssignmentError,
     Course,
@@ -34,15 +34,15 @@ from harness.testing.subject import AnySession, Subject
 from harness.testing.trial import Trial
 from harness.text import encode
 from harness.toolchain import builder
+from harness.toolchain.elf.image import Image, load_image
 from harness.toolchain.executable import Executable, Options
-from harness.toolchain.image import Image, load_image
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from harness.inferior.emulated import EngineSession
     from harness.observe.written import WrittenInstruction
     from harness.testing.dialogue import Dialogue
-    from harness.testing.engine import EngineSession
 
 TIMEOUT = 10.0
 
@@ -390,8 +390,8 @@ def _on_engine(
     setup: Setup, folder: Folder | None, script: Script | None, **inputs: Any
 ) -> "EngineSession":
     replay.require()
-    from harness.testing.engine import EngineSession
-    from harness.testing.live import Inputs
+    from harness.inferior.emulated import EngineSession
+    from harness.inferior.worker import Inputs
 
     return EngineSession(setup, Inputs(files=folder.read() if folder else None, **inputs), script)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # pytest loads this module in every project, so it must stay light
-    from harness.run.restart import Restarter
+    from harness.run.native.restart import Restarter
     from harness.testing.trial import Trial
 
 

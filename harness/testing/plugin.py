@@ -12,7 +12,7 @@ import pytest
 from harness.testing.owner import Owner
 
 if TYPE_CHECKING:
-    from harness.process import Confinement
+    from harness.host.process import Confinement
     from harness.testing.blame import Course
     from harness.testing.lab import Lab
 

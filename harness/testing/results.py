@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from harness.diagnostics import Diagnostic, Refusal, render
 from harness.explain import explain
+from harness.run.native.streams import Streams
 from harness.run.outcome import Outcome, Reason
-from harness.run.streams import Streams
 from harness.systems.display import Picture
 from harness.testing.costs import Costs, Examinable
 from harness.text import printable
-from harness.toolchain.image import Image
+from harness.toolchain.elf.image import Image
 
 _SHOWN = 3000  # characters of output in a failure
 

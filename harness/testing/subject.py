@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Union
 
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, render
 from harness.explain import explain
+from harness.run.native.inferior import Session
 from harness.run.outcome import Outcome, Reason
-from harness.run.session import Session
 from harness.testing.blame import AssignmentError, UndecidedError
 from harness.testing.folder import Folder
 from harness.testing.results import Result, as_text, result_of
 from harness.testing.trial import Trial
 
 if TYPE_CHECKING:  # it imports Unicorn, which is slow and may be missing
-    from harness.testing.engine import EngineSession
+    from harness.inferior.emulated import EngineSession
 
 AnySession = Union[Session, "EngineSession"]
 

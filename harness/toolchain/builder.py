@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from harness.process import Confinement
+from harness.host.process import Confinement
 from harness.resources import ASM, GAMES
 from harness.toolchain.cache import Result, cached
+from harness.toolchain.dependencies import Inputs, missing_file, sources_in
 from harness.toolchain.executable import Executable, Grading, Options
-from harness.toolchain.inputs import Inputs, missing_file, sources_in
 
 
 def locate(program: str | os.PathLike[str], folder: Path | None = None) -> Path:
@@ -43,18 +43,18 @@ def build(
 
     def make(inputs: Inputs, scratch: Path) -> Result:
         # A cached run is the common case, and has no time for these imports.
-        from harness.toolchain.extensions import note_extension
-        from harness.toolchain.program import settle
+        from harness.toolchain.elf.extensions import note_extension
+        from harness.toolchain.project.program import settle
 
         program = settle(str(path), options, inputs)
         if grading:
-            from harness.toolchain.authorship import without_students_c
+            from harness.toolchain.link.authorship import without_students_c
 
             program = without_students_c(program, options, inputs, grading)
         if program.is_translated:
-            from harness.toolchain.translated import build_translated as build_it
+            from harness.toolchain.link.translated import build_translated as build_it
         else:
-            from harness.toolchain.link import build_gnu as build_it
+            from harness.toolchain.link.gnu import build_gnu as build_it
         name = re.sub(r"[^\w-]", "_", Path(program.main).stem, flags=re.ASCII)[:64] + ".elf"
         executable = build_it(
             program, inputs, scratch / name, probe=probe, needs_entry=needs_entry, grading=grading

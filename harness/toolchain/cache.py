@@ -20,7 +20,7 @@ from typing import Any
 from harness.diagnostics import refuse
 from harness.files import DISK_FULL, disk_full
 from harness.resources import PACKAGE, RUNTIME
-from harness.toolchain.inputs import Inputs, digest, fingerprint
+from harness.toolchain.dependencies import Inputs, digest, fingerprint
 
 _MANIFEST = "manifest.json"
 _BUILD_CODE = (

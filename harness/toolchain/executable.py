@@ -8,7 +8,7 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place
 from harness.systems import parse_display, system_for
 from harness.systems.display import Display, Picture
-from harness.toolchain.inputs import COMPILED_SUFFIXES
+from harness.toolchain.dependencies import COMPILED_SUFFIXES
 
 if TYPE_CHECKING:
     from harness.systems.machine import StoppedMachine

@@ -10,15 +10,15 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import process
 from harness.arch import DEFAULT_TARGET
 from harness.arch.target import Target
 from harness.diagnostics import Refusal, refuse
 from harness.files import DISK_FULL, disk_full
-from harness.process import MIB, Launch
+from harness.host import process
+from harness.host.process import MIB, Launch
 from harness.resources import PACKAGES_SCRIPT
 from harness.text import KEEP_BYTES
-from harness.toolchain.inputs import Inputs
+from harness.toolchain.dependencies import Inputs
 
 MAX_MEMORY, MAX_OUTPUT = 2000 * MIB, 128 * MIB
 

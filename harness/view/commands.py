@@ -3,9 +3,9 @@
 import re
 
 from harness.diagnostics import Place
-from harness.replay.declarations import FLOAT, INTEGER
+from harness.present.declarations import FLOAT, INTEGER
 from harness.view.debugger import Debugger
-from harness.view.state import StateWriter
+from harness.view.panels.state import StateWriter
 from harness.view.values import TYPES, parse
 from harness.view.wire import CannotError, Json
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.diagnostics import Place
-from harness.replay.names import Names
+from harness.present.names import Names
 from harness.replay.timeline import Stop, Timeline, Triggers
-from harness.run.supply import Supply
+from harness.run.journal.recorded_inputs import Supply
+from harness.view.background import Survey, within
 from harness.view.breakpoints import Breakpoints
 from harness.view.pace import Pace
 from harness.view.sources import Sources
-from harness.view.survey import Survey, within
 from harness.view.values import Type
 from harness.view.wire import CannotError
 

@@ -14,7 +14,7 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from harness.diagnostics import refuse
-from harness.view.engine import Engine
+from harness.view.loop import Engine
 from harness.view.wire import Json
 
 LOOPBACK = "127.0.0.1"

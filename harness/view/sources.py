@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from harness.diagnostics import Diagnostic, Place, source_lines
-from harness.toolchain.inputs import MAX_FILE_SIZE, sources_in
+from harness.toolchain.dependencies import MAX_FILE_SIZE, sources_in
 
 _BINARY_SUFFIXES = (".o", ".a")
 _SETTINGS = ("program.toml", "Makefile")

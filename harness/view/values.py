@@ -6,9 +6,9 @@ import struct
 from typing import NamedTuple
 
 from harness.diagnostics import Refusal
-from harness.replay.declarations import FLOAT, INTEGER, TEXT
+from harness.present.declarations import FLOAT, INTEGER, TEXT
 from harness.text import count
-from harness.toolchain.image import Image
+from harness.toolchain.elf.image import Image
 from harness.view.wire import CannotError
 
 UNSIGNED, HEX, ADDRESS = "unsigned", "hex", "address"  # kinds, beside those of declarations

@@ -10,7 +10,7 @@ from harness.assignments.game25 import rules as rules25
 from harness.assignments.game25.reading import NOBODY
 from harness.assignments.twentyone import blame, rules
 from harness.assignments.twentyone.cases import CASES
-from harness.assignments.twentyone.judge import judge
+from harness.assignments.twentyone.game_check import judge
 from harness.assignments.twentyone.record import Fault, Game
 from harness.assignments.twentyone.rigging import DealOrder, stack
 from harness.assignments.twentyone.rules import Ending, Item

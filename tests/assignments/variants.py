@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from harness.grading.assignment import find_assignment
 from harness.grading.grader import Grader
+from harness.grading.intake.submissions import Submission
 from harness.grading.sandbox import Unconfined
 from harness.grading.scores import FAILED, REVIEW
-from harness.grading.submissions import Submission
 from tests.support import PROGRAMS
 
 SAMPLES = PROGRAMS / "submissions"

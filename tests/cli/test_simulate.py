@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness.cli.simulate import wilson_interval
+from harness.cli.commands.simulate import wilson_interval
 from tests.games import models
 from tests.support import asmlab, on_terminal
 

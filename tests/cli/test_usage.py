@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from harness import __version__
-from harness.cli.commands import COMMANDS
+from harness.cli.table import COMMANDS
 from tests.support import ROOT, asmlab, command, invoke
 
 

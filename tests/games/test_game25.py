@@ -4,8 +4,8 @@ import itertools
 import pytest
 
 from harness.arch.aarch64 import AARCH64
-from harness.run import restart
-from harness.run.session import Session
+from harness.run.native import restart
+from harness.run.native.inferior import Session
 from tests.games import models
 from tests.games.models import CARDS, answers_for
 

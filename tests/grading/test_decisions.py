@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.grading.decisions import Decisions
+from harness.grading.gradebook.decisions import Decisions
 from harness.grading.scores import FAILED, PASSED, REVIEW, Grade, Score
 
 KEYS = {"Pat Lee": {"pl1", "team"}, "007": {"team"}}

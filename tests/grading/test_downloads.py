@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.grading import archives
-from harness.grading.downloads import read_download
+from harness.grading.intake import archives
+from harness.grading.intake.downloads import read_download
 
 BB = "Lab 4_a_b_attempt_2025-09-0"
 DOWNLOADS = {

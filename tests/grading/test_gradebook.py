@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.grading.roster import Roster
+from harness.grading.gradebook.roster import Roster
+from harness.grading.intake.submissions import Student, Submission
 from harness.grading.scores import FAILED, PASSED, Grade, Score
 from harness.grading.sheets import Sheet
-from harness.grading.submissions import Student, Submission
 
 # The keys of the download, and a gradebook with {} for the score.
 GRADEBOOKS = {

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.grading.layout import find_submissions
-from harness.grading.unpacking import unpack
+from harness.grading.intake.layout import find_submissions
+from harness.grading.intake.unpacking import unpack
 
 SOURCES = {
     "program": ".global main\nmain: nop\nloop: ret\n",

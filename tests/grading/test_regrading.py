@@ -8,8 +8,8 @@ import pytest
 
 from harness.grading.assignment import find_assignment
 from harness.grading.grader import Grader
+from harness.grading.intake.submissions import Submission
 from harness.grading.sandbox import Unconfined
-from harness.grading.submissions import Submission
 from harness.toolchain import cache
 
 TEST = """import importlib.machinery, os, pathlib, subprocess, sys, pytest

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.toolchain.inputs import digest
+from harness.toolchain.dependencies import digest
 
 TESTS = """import pytest
 @pytest.mark.points(10)

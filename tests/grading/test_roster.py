@@ -13,10 +13,10 @@ from typing import NamedTuple
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.grading.downloads import read_download
-from harness.grading.roster import Roster
+from harness.grading.gradebook.roster import Roster
+from harness.grading.intake.downloads import read_download
+from harness.grading.intake.submissions import Student, Submission
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, Grade, Score
-from harness.grading.submissions import Student, Submission
 
 NAMES = ["Pat", "Lee", "O'Neil", "ONeil", "İpek", "Peña", "Pena", "de_la", "Ann - Marie", "किरण"]
 NAMES += ["Late", "李", "Jo_7"]

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from harness.cli.doctor import doctor
+from harness.cli.commands.doctor import doctor
 from harness.diagnostics import Refusal, render
-from harness.grading import chroot, landlock, sandbox, seccomp
+from harness.grading import sandbox
 from harness.grading.assignment import find_assignment
 from harness.grading.grader import Grader
+from harness.grading.intake.submissions import Submission
 from harness.grading.scores import REVIEW
-from harness.grading.submissions import Submission
-from harness.run.apart import Apart, ReplayLostError
+from harness.host.linux import chroot, landlock, seccomp
+from harness.host.workers import Apart, ReplayLostError
 from harness.testing.lab import Lab
 from harness.testing.owner import Owner
 from tests.support import EXIT, START, asmlab, command, need_bubblewrap

@@ -1,6 +1,6 @@
 """Short ways to write and translate MARS programs. ` | ` in a source starts a new line."""
 
-from harness.mars.statements import read_statements
+from harness.mars.syntax.statements import read_statements
 from harness.mars.translate import translate
 
 SHOW = "li $v0, 1 | syscall"  # prints $a0

@@ -7,8 +7,8 @@ import random
 import pytest
 
 from harness.diagnostics import Refusal
-from harness.mars.spim_syntax import respell
-from harness.mars.statements import read_statements
+from harness.mars.syntax.spim import respell
+from harness.mars.syntax.statements import read_statements
 from harness.systems.mars.dialects import MIPSY
 
 MEANINGS = {

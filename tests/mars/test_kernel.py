@@ -8,10 +8,10 @@ from harness.analysis.program import analyse
 from harness.check.findings import check
 from harness.explain import explain
 from harness.memory.check import MemoryCheck
-from harness.replay.state import OUTPUT
+from harness.replay.kernel.state import OUTPUT
 from harness.replay.timeline import Timeline, Triggers
-from harness.run.launch import Setup
-from harness.run.supply import Supply
+from harness.run.journal.recorded_inputs import Supply
+from harness.run.setup import Setup
 from harness.toolchain.builder import build
 from harness.toolchain.executable import Options
 from tests.mars.support import SHOW, STOP, lines, translated

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.diagnostics import Refusal
-from harness.mars.data import DATA_DIRECTIVES
-from harness.mars.forms import FORMS, KINDS
+from harness.mars.emit.data import DATA_DIRECTIVES
+from harness.mars.syntax.forms import FORMS, KINDS
 from harness.systems.mars.dialects import DIALECTS
 from harness.toolchain import builder
 from harness.toolchain.executable import Options

@@ -7,9 +7,9 @@ import pytest
 
 from harness.diagnostics import Refusal
 from harness.memory.check import MemoryCheck
-from harness.replay.history import SEGMENT
+from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
-from harness.run.launch import Setup
+from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, PROGRAMS, START, asmlab, marked_lines, on_terminal, status_at_end
 

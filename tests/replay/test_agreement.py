@@ -7,9 +7,9 @@ import pytest
 from harness.diagnostics import Refusal
 from harness.explain import explain
 from harness.replay.timeline import Timeline
-from harness.run.launch import Setup
+from harness.run.native.restart import Restarter, Round
 from harness.run.outcome import Reason
-from harness.run.restart import Restarter, Round
+from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import PROGRAMS
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from harness.replay.timeline import Timeline
-from harness.run.launch import Setup
+from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import PROGRAMS, asmlab, on_terminal, status_at_end
 

@@ -1,8 +1,8 @@
 """The stack of a replay, as frames."""
 
-from harness.replay.frames import Frames
+from harness.present.frames import Frames
 from harness.replay.timeline import Timeline, Triggers
-from harness.run.launch import Setup
+from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, START
 

@@ -3,9 +3,9 @@
 import pytest
 
 from harness.replay.timeline import Stop, Timeline
-from harness.run.launch import Setup
-from harness.run.restart import Restarter, Round
+from harness.run.native.restart import Restarter, Round
 from harness.run.script import Script
+from harness.run.setup import Setup
 from harness.toolchain import builder
 
 ADD = {

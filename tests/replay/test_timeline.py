@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from harness.replay.history import SEGMENT
+from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Stop, Timeline, Triggers, Watch
-from harness.run.launch import Setup
+from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, PROGRAMS, START
 

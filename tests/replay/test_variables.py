@@ -6,9 +6,9 @@ import struct
 import pytest
 
 from harness.diagnostics import Place
-from harness.replay.names import Names, Surroundings, floating
+from harness.present.names import Names, Surroundings, floating
 from harness.toolchain import builder
-from harness.toolchain.image import load_image
+from harness.toolchain.elf.image import load_image
 from tests.support import EXIT, START
 
 

@@ -7,9 +7,9 @@ import stat
 
 import pytest
 
-from harness.run import store
-from harness.run.launch import Setup
-from harness.run.restart import Restarter, Round
+from harness.run.journal import store
+from harness.run.native.restart import Restarter, Round
+from harness.run.setup import Setup
 from harness.toolchain import builder, cache
 from tests.support import EXIT, START, asmlab
 

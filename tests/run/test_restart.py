@@ -4,9 +4,9 @@ import contextlib
 
 import pytest
 
-from harness.run.launch import Setup
+from harness.run.native.restart import Restarter, Round
 from harness.run.outcome import Reason
-from harness.run.restart import Restarter, Round
+from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, START
 

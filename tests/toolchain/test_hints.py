@@ -8,7 +8,7 @@ import pytest
 
 from harness.arch import TARGETS, detection
 from harness.diagnostics import Place
-from harness.toolchain import assembler_errors
+from harness.toolchain.assemble import assembler_errors
 from tests.support import EXIT, START, command, refusal
 
 LABELS = "\n.balign 4\ngo: nop\n.data\nmsg: .word 0\n"

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from harness.arch.aarch64 import AARCH64
 from harness.diagnostics import Refusal
 from harness.grading.sandbox import Unconfined
-from harness.toolchain import archives, builder, directives, sniff, tools
+from harness.toolchain import builder, tools
+from harness.toolchain.assemble import directives
 from harness.toolchain.executable import Grading
+from harness.toolchain.project import archives, sniff
 from tests.support import EXIT, START, asmlab, refusal
 
 CALLS_PICK = START + "bl pick\n" + EXIT

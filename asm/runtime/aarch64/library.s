@@ -1,5 +1,5 @@
 // Stubs for the system calls of code that we did not assemble: the C library's,
-// and those of supplied objects. After the link, harness/toolchain/library.py
+// and those of supplied objects. After the link, harness/toolchain/elf/library.py
 // gives one to each such `svc`, and fills in its last two words.
 
         .include "hook.inc"

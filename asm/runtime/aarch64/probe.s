@@ -3,7 +3,7 @@
 // Every stop is a signal, so the kernel saves the registers. The handler sends
 // that frame down the channel and then makes whatever system calls the host
 // orders. Those are enough for everything: write() reads memory, read() writes
-// memory or the frame, and rt_sigreturn() resumes. harness/run/probe.py is the
+// memory or the frame, and rt_sigreturn() resumes. harness/run/native/probe.py is the
 // other end.
 
         .include "../protocol.inc"

@@ -13,7 +13,7 @@ from harness.arch.target import (
     Target,
     numbered,
 )
-from harness.process import MIB
+from harness.host.process import MIB
 
 AARCH64 = Target(
     name="aarch64",

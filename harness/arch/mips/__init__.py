@@ -15,7 +15,7 @@ from harness.arch.target import (
     Trial,
     numbered,
 )
-from harness.process import MIB
+from harness.host.process import MIB
 
 MIPS_REGISTERS = (
     *("$zero", "$at", "$v0", "$v1"),

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.assignments.deck_trace import START, Subject
 from harness.assignments.decks import Cards, Deck
 from harness.assignments.evidence import contrast, has_failed, replay_command, show_game
 from harness.assignments.game25.reading import LAST_LINES, NOBODY, lines_of, read_winner
 from harness.assignments.game25.rules import PACK
-from harness.assignments.survey import START, Subject
-from harness.run.restart import Restarter, Round
-from harness.run.session import Pause
+from harness.run.native.inferior import Pause
+from harness.run.native.restart import Restarter, Round
 from harness.testing.lab import Lab
 from harness.testing.results import CannotRunError, Result, as_text, result_of
 

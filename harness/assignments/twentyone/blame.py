@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from harness.assignments.twentyone.judge import judge
+from harness.assignments.twentyone.game_check import judge
 from harness.assignments.twentyone.reading import DEALER, PLAYER, Screen, read_screens
 from harness.assignments.twentyone.record import Closing, Fault, Game, Verdict
 from harness.assignments.twentyone.rules import HIT, STAND, Ending, Item

@@ -13,8 +13,8 @@ from harness.assignments.evidence import (
     register_habits,
     show_errors,
 )
-from harness.assignments.twentyone.casebook import Casebook
 from harness.assignments.twentyone.handin import problems_with
+from harness.assignments.twentyone.item_results import Casebook
 from harness.assignments.twentyone.rules import Item
 from harness.assignments.twentyone.table import Table
 from harness.check.findings import Finding

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from harness.assignments.deck_trace import ANY_WORD, Survey
 from harness.assignments.decks import DECK_SIZE, Cards, Deck
-from harness.assignments.survey import ANY_WORD, Survey
 from harness.assignments.twentyone.reading import read_screen
 from harness.assignments.twentyone.table import Table
 

@@ -5,14 +5,14 @@ import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from harness.assignments.deck_trace import Subject, Survey
 from harness.assignments.decks import DECK_SIZE, Pack
 from harness.assignments.evidence import has_failed, replay_command
-from harness.assignments.survey import Subject, Survey
 from harness.assignments.twentyone import rules
 from harness.assignments.twentyone.reading import player_hand, read_keys, read_screens
 from harness.assignments.twentyone.record import Game
 from harness.assignments.twentyone.rules import HIT, STAND
-from harness.run.restart import Round
+from harness.run.native.restart import Round
 from harness.testing.lab import BuildOptions, Lab
 from harness.testing.results import CannotRunError
 

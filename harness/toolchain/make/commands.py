@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.diagnostics import Place
 from harness.toolchain.definitions import AS, CPP, LD, M4, Definition
-from harness.toolchain.inputs import COMPILED_SUFFIXES
+from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.make.reading import Line
 from harness.toolchain.make.variables import UNKNOWN
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.diagnostics import Place
 from harness.toolchain.definitions import Definition
-from harness.toolchain.inputs import SOURCE_SUFFIXES
+from harness.toolchain.dependencies import SOURCE_SUFFIXES
 from harness.toolchain.make.commands import MAKE, Command, commands
 from harness.toolchain.make.goals import Goals
 from harness.toolchain.make.reading import Files, Reading, readings

@@ -14,7 +14,7 @@ _CONTEXT.set_forkserver_preload(
         __name__,
         "harness.arch.aarch64.emulation",
         "harness.arch.mips.emulation",
-        "harness.cli.view",
+        "harness.cli.commands.view",
         "harness.explain.crash",
         "harness.view.server",
     ]

@@ -1,0 +1,98 @@
+"""Following one game from call to call, to see where its decks are and how they change."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+from harness.analysis.code import INSTRUCTION_SIZE
+from harness.analysis.program import analyse
+from harness.arch.instruction import Flow
+from harness.assignments.decks import Cards, Deck, Finder, Pack
+from harness.assignments.evidence import TimeoutPolicy, has_failed
+from harness.run.native.inferior import Pause
+from harness.run.native.restart import Restarter, Round
+from harness.run.outcome import Outcome
+from harness.run.script import Script
+from harness.run.setup import Breakpoint
+from harness.testing.lab import BuildOptions, Lab
+from harness.testing.results import as_text
+
+START, END = -1, -2  # like a breakpoint's site, these say where a program is
+ANY_WORD = 2**32  # the bound of a draw from which the program takes a remainder itself
+_MAX_STOPS, _SECONDS_FOR_STOPS = 2000, 0.5
+
+
+class Survey:
+    """What a program does up to its first question, or else to its end.
+
+    `decks` has what each place held at the first visit to each site, as long as that was cards.
+    `draws` are the bounds and answers of a script, and `shuffler` the code that ran among them.
+    """
+
+    def __init__(self, finder: Finder, seed: int, greetings: int) -> None:
+        self._finder, self._random, self._greetings = finder, random.Random(seed), greetings
+        self._lately: set[int] = set()
+        self.visits: Counter[int] = Counter()
+        self.decks: dict[Deck, dict[int, Cards]] = {}
+        self.draws: list[tuple[int, int]] = []
+        self.shuffler: set[int] = set()
+        self.output, self.has_failed = "", False
+
+    @property
+    def shuffled(self) -> dict[Deck, Cards]:
+        """The last order of each deck, before any card was blanked or its memory reused."""
+        return {deck: [*history.values()][-1] for deck, history in self.decks.items()}
+
+    def draw(self, bound: int) -> int:
+        self.shuffler |= self._lately
+        limit = ANY_WORD // 2 if bound == ANY_WORD else int(bound)  # never a negative word
+        self.draws.append((bound, self._random.randrange(limit)))
+        return self.draws[-1][1]
+
+    def watch(self, process: Restarter, pause: Pause | None) -> bool:
+        session = process.session
+        site = session.site if pause is Pause.BREAKPOINT else END if self.visits else START
+        self.visits[site] += 1
+        assert session.frame
+        self._lately = {session.frame["pc"], *(self._lately if self.draws else ())}
+        if self.visits[site] == 1 or site == END:
+            for deck in self._finder.decks_in(process):
+                if not any(map(deck.overlaps, self.decks)):
+                    self.decks[deck] = {}
+            for deck, cards in self._finder.read(self.decks, process).items():
+                self.decks[deck].pop(site, None)
+                self.decks[deck][site] = cards
+        return self.visits[END] > self._greetings or self.visits.total() > _MAX_STOPS
+
+
+class Subject:
+    """A submission, and where it can be stopped: at each call or return that is a plain jump."""
+
+    def __init__(self, asm: Lab, program: Path, pack: Pack, options: BuildOptions) -> None:
+        self.asm, self.program, self.options = asm, program, options
+        self.image = image = asm.image(program, **options)
+        self.finder, self.timeouts = Finder(image, pack), TimeoutPolicy()
+        self.breakpoints = tuple(
+            Breakpoint(site, each.target if isinstance(each.target, int) else None)
+            for site, each in analyse(image).code.instructions.items()
+            if (each.flow is Flow.CALL and isinstance(each.target, int) and not each.condition)
+            or (each.flow is Flow.RETURN and each.target == image.target.convention.link)
+            if not any(image.read(site, each.size)[INSTRUCTION_SIZE:])  # a delay slot
+        )
+
+    def survey(self, round_: Round, *, is_scripted: bool, greetings: int = 0) -> Survey:
+        """If it is scripted, the round's seed is only that of our script."""
+        survey = Survey(self.finder, round_.seed or 0, greetings)
+        round_ = round_._replace(sleeps=False, watch=survey.watch)
+        if is_scripted:
+            round_ = round_._replace(seed=None, script=Script(survey.draw))
+
+        def attempt(limit: float) -> Outcome:
+            outcome, session = self.asm.watch(
+                self.program, round_, self.breakpoints, limit + _SECONDS_FOR_STOPS, **self.options
+            )
+            survey.output = as_text(session.streams.stdout)
+            return outcome
+
+        survey.has_failed = has_failed(self.timeouts.run(attempt))
+        return survey

@@ -1,0 +1,128 @@
+"""`trace`: each line as it runs, with what it changed."""
+
+import functools
+import itertools
+import json
+import math
+import re
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from harness.arch.syntax import LABELS
+from harness.cli.playback import playing
+from harness.diagnostics import Place, shorten, source_lines
+from harness.present.declarations import declarations_of
+from harness.text import KEEP_BYTES, legible, one_line
+
+if TYPE_CHECKING:
+    from harness.observe.changes import Change, Entry, Value
+    from harness.replay.timeline import Timeline
+
+_CODE_WIDTH, _CHANGES_SHOWN, _TEXT_SHOWN = 28, 8, 200
+_LETTERS = frozenset((0, *b"\t\n", *range(ord(" "), ord("~") + 1)))
+
+
+def trace(arguments: Namespace) -> int:
+    with playing(arguments, echoes=False) as playback:
+        from harness.observe.trace import Tracer
+        from harness.replay.timeline import Stop
+
+        timeline, end = playback.timeline, None
+        tracer = Tracer(timeline, arguments.watch or (), arguments.function)
+        if arguments.last:
+            while timeline.run() is Stop.WAITING and playback.supply_input():
+                pass
+            playback.settle()
+            end = timeline.now
+            tracer.rewind(arguments.last)
+        entries = tracer.entries(playback.supply_input, end)
+        as_json = arguments.format == "json"
+        for line in _json(entries, timeline, end) if as_json else _text(entries, timeline):
+            print(line)
+        if not arguments.last:
+            playback.settle()
+        return playback.report()
+
+
+def _json(entries: Iterable["Entry"], timeline: "Timeline", end: int | None) -> Iterator[str]:
+    """Steps count from 1, or back from `end`."""
+    number, previous = 1, timeline.start
+    if end is not None:
+        previous = timeline.now
+        number = -timeline.steps_between(previous, end)
+    file_name = functools.cache(lambda path: legible(shorten(path)))
+    for step, (place, *_), changes in entries:
+        number, previous = number + timeline.steps_between(previous, step.moment), step.moment
+        fields = {
+            "step": number,
+            "file": file_name(place.file),
+            "line": place.line,
+            "changes": [
+                {"what": each.what, "old": _plain(each.old), "new": _plain(each.new)}
+                for each in changes
+            ],
+            "output": _decoded(step.output),
+        }
+        yield json.dumps(fields if step.taken is None else {**fields, "taken": step.taken})
+
+
+def _plain(value: "Value") -> int | float | str:
+    """JSON has no infinity and no NaN."""
+    is_odd = isinstance(value.plain, float) and not math.isfinite(value.plain)
+    return value.shown if is_odd else value.plain
+
+
+def _text(entries: Iterable["Entry"], timeline: "Timeline") -> Iterator[str]:
+    image = timeline.image
+    code = declarations_of(image).code
+    lines = functools.cache(lambda path: code.get(path) or source_lines(path))
+    last_lines = {row.origin[0].file: row.origin[0] for row in image.rows}
+    width = max(len(str(place)) for place in last_lines.values())
+
+    @functools.cache
+    def heading(origin: tuple[Place, ...]) -> str:
+        file, line = origin[-1]
+        written = re.sub(LABELS, "", "".join(lines(file)[line - 1 : line]))
+        statement = " ".join(written.split())
+        return one_line(f"{origin[0]!s:<{width}}  {statement:<{_CODE_WIDTH}}")
+
+    for step, origin, changes in entries:
+        parts = list(_changes(changes, is_call=step.calls_out))
+        if len(parts) > _CHANGES_SHOWN:
+            parts[_CHANGES_SHOWN:] = [f"and {len(parts) - _CHANGES_SHOWN:,} more"]
+        if step.input:
+            parts.append(f"reads {_quoted(step.input)}")
+        if step.output:
+            parts.append(f"prints {_quoted(step.output)}")
+        if step.taken is not None:
+            parts.append("taken" if step.taken else "not taken")
+        yield f"{heading(origin)}  {'   '.join(parts)}".rstrip()
+
+
+def _changes(changes: list["Change"], *, is_call: bool) -> Iterator[str]:
+    """Letters that a call puts side by side are shown as one text."""
+
+    def run_of(item: tuple[int, "Change"]) -> int | None:
+        index, (_, where, _, new) = item
+        if is_call and isinstance(where, range) and len(where) == 1 and new.plain in _LETTERS:
+            return where.start - index
+        return None
+
+    for start, group in itertools.groupby(enumerate(changes), run_of):
+        run = [change for _, change in group]
+        if start is None or len(run) == 1:
+            yield from (one_line(f"{it.what}: {it.old.shown} -> {it.new.shown}") for it in run)
+        else:
+            text = _quoted(bytes(int(each.new.plain) for each in run))
+            yield f"{one_line(run[0].what)}..{one_line(run[-1].what)}: -> {text}"
+
+
+def _decoded(content: bytes) -> str:
+    return legible(content.decode(errors=KEEP_BYTES))
+
+
+def _quoted(content: bytes) -> str:
+    text = _decoded(content[:_TEXT_SHOWN]).replace("\\", "\\\\").replace('"', '\\"')
+    shown = one_line(text, 2 * _TEXT_SHOWN).replace("\t", "\\t")
+    return f'"{shown}"...' if len(content) > _TEXT_SHOWN else f'"{shown}"'

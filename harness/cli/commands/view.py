@@ -1,0 +1,75 @@
+"""`view`: the running program in a browser."""
+
+import asyncio
+import gc
+import os
+import threading
+import webbrowser
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from harness import replay
+from harness.cli import output
+from harness.cli.runs import Request, keep, request_from
+from harness.diagnostics import KILLED_BY_SIGNAL
+from harness.run.journal.recorded_inputs import Supply
+from harness.toolchain import builder
+
+if TYPE_CHECKING:
+    from harness.replay.timeline import Timeline
+    from harness.view.debugger import Equipment
+
+
+class _Runs:
+    """Each build of the program gets a run of its own. `request` is that of the latest."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self._arguments = arguments
+        self.request: Request | None = None
+
+    def start(self, supply: Supply | None, equipment: "Equipment") -> "Timeline":
+        from harness.replay.timeline import Timeline
+
+        self._arguments.display = equipment.display or self._arguments.display
+        setup, earlier, stdin = request = request_from(self._arguments)
+        if equipment.has_devices:
+            setup = setup._replace(executable=setup.executable.with_devices())
+            request = request._replace(setup=setup)
+        if supply is None and stdin is not None:
+            supply = (Supply.of(earlier) if earlier else Supply())._replace(input=(stdin, b""))
+        timeline = Timeline(setup, earlier if supply is None else supply, is_terminal=stdin is None)
+        self.request = request
+        return timeline
+
+
+def view(arguments: Namespace) -> int:
+    replay.require()
+    gc.disable()  # modules are no garbage, and each look through them would hold the page up
+    from harness.view.loop import Engine
+    from harness.view.server import LOOPBACK, Server, listen
+
+    gc.freeze()
+    gc.enable()
+    host, runs = arguments.host or LOOPBACK, _Runs(arguments)
+    with listen(host, arguments.port) as listener:
+        engine = Engine(builder.locate(arguments.program), runs.start)
+        output.report(engine.errors)
+        earlier = runs.request and runs.request.earlier
+        if engine.debugger and earlier and (earlier.status or 0) > KILLED_BY_SIGNAL:
+            engine.debugger.start("run")  # to the crash that the user has come to see
+        server = Server(engine, listener, host)
+        received = asyncio.run(server.serve(lambda: _announce(server.address, arguments)))
+    if engine.debugger and runs.request and engine.debugger.timeline.has_ended:
+        keep(runs.request, engine.debugger.timeline.journal())
+    return KILLED_BY_SIGNAL + received
+
+
+def _announce(address: str, arguments: Namespace) -> None:
+    print(address, flush=True)
+    # With no desktop, Python would start a text browser in this terminal.
+    has_browser = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if has_browser and not arguments.no_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        output.say("The page follows your saves. Ctrl-C stops it.")
+    else:
+        output.say("Open that address in a browser. The page follows your saves. Ctrl-C stops it.")

@@ -1,0 +1,113 @@
+"""Running a real process under GDB, on the user's own terminal."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness.debug.gdb.launch import gdb_command, on_interrupt, scratch_folder
+from harness.diagnostics import refuse
+from harness.host import process
+from harness.host.process import Launch
+from harness.run.frame import Frame
+from harness.run.native.launch import STARTUP_SECONDS, Child, command_line
+from harness.run.outcome import Outcome
+from harness.run.setup import Setup
+from harness.toolchain.elf.image import load_image
+from harness.toolchain.executable import Executable
+
+OnCrash = Callable[[Executable, Outcome], None]
+
+
+def debug_live(setup: Setup, stdin: bytes | None, on_crash: OnCrash) -> int:
+    """GDB stops at a fatal signal first. If the user goes on from there, `on_crash` is called."""
+    with scratch_folder() as scratch:
+        given = None if stdin is None else scratch / "stdin"
+        if given and stdin is not None:
+            given.write_bytes(stdin)
+        command = gdb_command(setup, "stepper", _facts(setup, scratch, given), scratch)
+        while True:
+            if setup.is_emulated:
+                status = _emulated(setup, command, scratch, given, on_crash)
+            else:
+                with on_interrupt(lambda: None), Child(setup, command=command) as program:
+                    status = _attend(program.process, program, on_crash)
+            if status or not (scratch / "again").exists():
+                return status
+
+
+def _emulated(
+    setup: Setup, command: list[str], scratch: Path, given: Path | None, on_crash: OnCrash
+) -> int:
+    """GDB leaves the terminal alone while the program runs, so the two can share it.
+
+    Only a signal stops QEMU. In a session of its own, it misses those meant for GDB's prompt.
+    """
+    socket = scratch / "socket"
+    socket.unlink(missing_ok=True)
+    with contextlib.ExitStack() as cleanup:
+        emulator = Child(
+            setup,
+            command=command_line(setup, "-g", str(socket)),
+            stdin=cleanup.enter_context(given.open("rb")) if given else None,
+            start_new_session=True,
+        )
+        cleanup.enter_context(emulator)
+
+        def pass_on() -> None:
+            if (scratch / "running").exists():
+                emulator.signal(signal.SIGINT)
+
+        cleanup.enter_context(on_interrupt(pass_on))
+        deadline = time.monotonic() + STARTUP_SECONDS
+        while not socket.exists():
+            if process.wait(emulator.process, 0.01) or time.monotonic() > deadline:
+                raise refuse("cannot-start", "QEMU did not open its debugger socket; see `doctor`")
+        debugger = process.start(Launch(command, {}))
+        cleanup.callback(process.end, debugger)
+        return _attend(debugger, emulator, on_crash)
+
+
+def _attend(
+    debugger: "subprocess.Popen[bytes]",
+    program: Child,
+    on_crash: OnCrash,
+) -> int:
+    def on_stop(frame: Frame) -> None:
+        outcome = program.stopped(frame)
+        on_crash(program.setup.executable, outcome)
+        program.probe.exit(outcome.status)
+
+    program.wait(on_stop, on_idle=lambda: debugger.poll() is not None)
+    return debugger.wait()
+
+
+def _facts(setup: Setup, scratch: Path, stdin: Path | None) -> dict[str, object]:
+    """What inside/live.py needs to know."""
+    image = load_image(setup.executable)
+    target = image.target
+    return {
+        "socket": os.fspath(scratch / "socket") if setup.is_emulated else None,
+        "again": os.fspath(scratch / "again"),
+        "running": os.fspath(scratch / "running"),
+        "stdin": stdin and os.fspath(stdin),
+        "args": list(setup.args),
+        "memory": [
+            (image.writable_address(label, len(content)), list(content))
+            for label, content in setup.settings
+        ],
+        "entry": image.runtime["entry"],
+        "rows": [(row.start, row.end, *row.origin[0]) for row in image.rows],
+        "system_calls": [site for _, site in image.stubs],
+        "call_size": target.call_size,
+        "link": target.convention.link,
+        "calls": target.decoder.calls,
+        "gdb_names": target.gdb_names,
+        "registers": [
+            name for name in target.convention.registers if name not in target.convention.reserved
+        ],
+        "mask": 256**target.word - 1,
+    }

@@ -1,0 +1,172 @@
+"""A stopped program as its author sees it: at one of their instructions, not inside our runtime."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from harness.analysis.code import INSTRUCTION_SIZE
+from harness.analysis.dataflow.function import Function
+from harness.analysis.dataflow.values import State
+from harness.analysis.program import analyse
+from harness.analysis.unwind import Activation, Unwinder
+from harness.arch.instruction import Flow, Instruction
+from harness.check.findings import Finding, findings
+from harness.check.formatter import Formatter
+from harness.diagnostics import CallSite, Note
+from harness.systems.machine import StoppedMachine, registers_of
+from harness.text import listing
+from harness.toolchain.dependencies import COMPILED_SUFFIXES
+from harness.toolchain.elf.image import Image
+
+if TYPE_CHECKING:
+    from harness.explain.crash_replay import Past
+
+SYSTEM_CALL = "the system call"
+_PADDING = 64  # the most that the linker leaves between two sections of code
+
+
+class Scene(Formatter):
+    """`pc` is the user's instruction, or None after a wild jump. `inside` is what it called.
+
+    `true_pc` is where the processor was, which may be in our runtime or the C library.
+    `past` is the replay, if there is one.
+    """
+
+    def __init__(self, image: Image, machine: StoppedMachine, past: "Past | None" = None) -> None:
+        super().__init__(image)
+        self.past = past
+        self.machine, self.true_pc = machine, machine.register("pc")
+        self.analysis = analyse(image)
+        self.code, self.convention = self.analysis.code, self.target.convention
+        self.unwinder = Unwinder(self.analysis, machine)
+        self.registers = registers_of(machine)
+        self.inside = ""
+        self.pc: int | None = None
+        self.frames: list[Activation] = []
+        self.calls = Counter[int]()
+        if start := self._find_user():
+            self.stand_at(start)
+
+    def stand_at(self, start: Activation) -> None:
+        self.pc = start.pc
+        self.frames, self.calls = self.unwinder.chain(start)
+
+    def _find_user(self) -> Activation | None:
+        pc, image = self.true_pc, self.image
+        section = image.section_at(pc)
+        if pc in self.code.instructions:
+            return Activation(pc, self.registers)
+        if (branch := self.code.before(pc + 4)) is not None:  # in its delay slot
+            return Activation(branch, self.registers)
+        if section is None or not section.executable or self.ran_off or pc % 4:
+            return None
+        if image.in_runtime(pc):
+            site, self.registers = self.system.call_in_progress(self.machine, image)
+            if site in self.code.instructions:
+                self.inside = SYSTEM_CALL
+                return Activation(site, self.registers)
+        start = self.unwinder.from_library(self.registers) if image.executable.libc else None
+        if (
+            self.past
+            and (jump := self.last_jump) is not None
+            and (start is None or start.pc != jump)
+        ):
+            if self.code.is_library(self.code.instructions[jump].target):
+                start = Activation(jump, {})
+        if start:
+            name = self.code.callee_name(start.pc)
+            self.inside = f"`{name}`" if name else "the C library"
+        return start
+
+    @functools.cached_property
+    def last_jump(self) -> int | None:
+        """The jump, call or return in the last step that the replay took."""
+        step = self.step_at(self.past.at_crash().pc) if self.past else []
+        return max((at for at, each in step if each.flow is not Flow.NEXT), default=None)
+
+    @property
+    def ran_off(self) -> bool:
+        """Whether it was running what follows the user's code, or data among it."""
+        pc = self.true_pc
+        section = self.image.section_at(pc)
+        if section is None:
+            return 0 < self.image.end_of_code - pc <= _PADDING
+        if not section.executable or pc in self.code.instructions or pc % 4:
+            return False
+        if self.code.before(pc + 4) is not None or self.code.is_library(pc):
+            return False
+        return pc == self.image.end_of_code or self.code.is_data(pc) or not self.image.number(pc, 4)
+
+    @property
+    def at(self) -> int:
+        """`pc`, for the reports that are made only when it is known."""
+        assert self.pc is not None
+        return self.pc
+
+    @property
+    def instruction(self) -> Instruction:
+        return self.code.instructions[self.at]
+
+    @property
+    def is_in_c(self) -> bool:
+        place = self.image.place(self.at)
+        return place is not None and place.file.endswith(COMPILED_SUFFIXES)
+
+    @functools.cached_property
+    def findings(self) -> list[Finding]:
+        return findings(self.analysis)
+
+    def function_at(self, address: int) -> Function | None:
+        return next(iter(self.analysis.functions_at(address)), None)
+
+    def states_at(self, address: int) -> list[State]:
+        function = self.function_at(address)
+        return function.states_at(address) if function else []
+
+    def instructions_of(self, addresses: Iterable[int]) -> list[tuple[int, Instruction]]:
+        return [(at, self.code.instructions[at]) for at in sorted(addresses)]
+
+    def values(self, names: list[str]) -> tuple[Note, ...]:
+        """A note with the values of registers, less those that the user did not name."""
+        if self.is_in_c:
+            return ()
+        shown = [
+            name
+            for name in dict.fromkeys(names)
+            if name in self.registers and name != self.convention.assembler_temporary
+        ]
+        parts = [f"{self.register(name)} is {self.number(self.registers[name])}" for name in shown]
+        return (Note(listing(parts)),) if parts else ()
+
+    def step_at(self, address: int) -> list[tuple[int, Instruction]]:
+        """The instructions of the step that an address is in."""
+        row = self.image.row_at(address)
+        is_c = row is not None and row.origin[0].file.endswith(COMPILED_SUFFIXES)
+        is_whole_row = self.target.expands_instructions or is_c
+        span = range(row.start, row.end, INSTRUCTION_SIZE) if row and is_whole_row else [address]
+        return self.instructions_of(at for at in span if at in self.code.instructions)
+
+    def sources(self, address: int, register: str) -> list[str]:
+        """The registers that one got its value from, between the start of a step and an address."""
+        names = [register]
+        for at, each in reversed(self.step_at(address)):
+            if at < address and set(names) & set(each.writes):
+                names = [name for name in names if name not in each.writes] + each.reads
+        return list(dict.fromkeys(names))
+
+    def reads_on_line(self, address: int) -> list[str]:
+        """What the instruction reads, and those before it that came from the same line."""
+        step = [(at, each) for at, each in self.step_at(address) if at <= address]
+        return [name for at, each in step for read in each.reads for name in self.sources(at, read)]
+
+    def call_sites(self) -> tuple[CallSite, ...]:
+        def caller(call: int) -> str:
+            function = self.function_at(call)
+            return self.image.name(function.entry if function else call)
+
+        waiting = self.past.calls() if self.past and self.pc is not None else None
+        calls = self.calls if waiting is None else Counter(each.site for each in waiting)
+        return tuple(
+            CallSite(caller(call), self.image.place(call), times) for call, times in calls.items()
+        )

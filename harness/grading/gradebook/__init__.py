@@ -1,0 +1,1 @@
+"""A class's results: decisions, reports and the course's gradebook."""

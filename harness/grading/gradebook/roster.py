@@ -1,0 +1,128 @@
+"""The course's own gradebook, given back with one column filled."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from harness.diagnostics import shorten
+from harness.grading import lms
+from harness.grading.gradebook import columns
+from harness.grading.gradebook.directory import Claim, Directory
+from harness.grading.gradebook.owners import read_owners
+from harness.grading.intake.submissions import Submission
+from harness.grading.scores import Grade, number
+from harness.grading.sheets import Row, Sheet, as_key, number_in
+
+_ALL_KEY_COLUMNS = (*lms.KEY_COLUMNS, *lms.PERSONAL_COLUMNS)
+_DECIMALS = 2  # of a scaled score
+
+
+class Roster:
+    """`unmatched` have no row, or no certain one. `absent` have a row, but no submission.
+
+    `owners` is a file in which a person has said whose some submissions are.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        title: str | None,
+        assignment: str,
+        work: Sequence[Submission],
+        owners: Path | None = None,
+    ) -> None:
+        with path.open("rb") as file:
+            self._sheet = sheet = Sheet(shorten(str(path)), file, lms.STUDENT_COLUMNS)
+        self.column = column = columns.find_column(sheet, title, assignment)
+        keys = {it for each in work for student in each.students for it in student.keys.items()}
+        is_worksheet = lms.MOODLE.key_column in dict(keys)
+        self.maximum = columns.maximum_of(sheet, column, is_worksheet=is_worksheet)
+        rows = [row for row in sheet.rows if self._name(row) not in ("", *lms.OTHER_ROWS)]
+        if not title and not column.assignment and not self._is_for(keys, rows):
+            raise columns.doubtful_column(sheet, assignment, [column])
+
+        directory = Directory(sheet, rows, column.assignment, work)
+        given = read_owners(owners, work, directory) if owners else {}
+        claims = {each.name: directory.claims(each) for each in work if each.name not in given}
+        self._rows: dict[str, list[Row]] = {name: [] for name in claims} | given
+        self.unmatched: list[Claim] = []
+        self._join(claims)
+        every = [claim for theirs in claims.values() for claim in theirs]
+        claimed = set[Row]().union(*given.values(), *(each.rows for each in every))
+        self.absent = [self._name(row) for row in rows if row not in claimed]
+        self.may_have_groups = any(each.may_lead_group for each in every)
+
+    def is_late(self, submission: str) -> bool:
+        return any(map(lms.is_late, self._rows[submission]))
+
+    def keys_of(self, submission: str) -> set[str]:
+        """The logins, numbers and addresses in its rows."""
+        return {row[it] for row in self._rows[submission] for it in _ALL_KEY_COLUMNS} - {""}
+
+    def reason_to_wait(self, submission: str) -> str:
+        """Why a person must decide whether it counts, if there is a reason."""
+        status = next(filter(None, map(lms.unsubmitted_status, self._rows[submission])), "")
+        return status and f'the roster does not show it as handed in, but as "{status}"'
+
+    def out_of(self, grades: Iterable[Grade]) -> float:
+        """The column's maximum, or else the assignment's."""
+        return self.maximum or _all_points(grades)
+
+    def fill(self, grades: Iterable[Grade]) -> int:
+        """Gives the number of cells filled. An undecided grade changes nothing."""
+        grades = list(grades)
+        all_points, out_of, filled = _all_points(grades), self.out_of(grades), 0
+        for grade in grades:
+            if grade.needs_review or not (grade.possible or grade.is_decided):
+                continue
+            score, possible = grade.earned, grade.possible or all_points
+            if possible and possible != out_of:
+                score = round(score / possible * out_of, _DECIMALS)
+            for row in self._rows[grade.name]:
+                if row[self.column.position].upper() != lms.EXCUSED:
+                    self._sheet.set_number(row, self.column.position, number(score))
+                    filled += 1
+        return filled
+
+    def content(self) -> bytes:
+        return self._sheet.content()
+
+    def _is_for(self, keys: set[tuple[str, str]], rows: list[Row]) -> bool:
+        """Whether a column that names no assignment, such as "Grade", is this one's.
+
+        Moodle and Gradescope give out new keys for each assignment. A Moodle group has none in the
+        worksheet, and a teacher's own list has none at all: there the column must be empty.
+        """
+        assert self.column.system
+        title = self.column.system.key_column
+        ours = {as_key(key) for column, key in keys if column == title}
+        if self._sheet.has(title) and not (ours and self._sheet.has(lms.GROUP_COLUMN)):
+            return any(as_key(row[title]) in ours for row in rows)
+        if not self._sheet.has(title) and columns.has_other_scores(self._sheet, self.column):
+            return False  # it may be the total of those
+        return all(number_in(row[self.column.position]) is None for row in rows)
+
+    def _join(self, claims: dict[str, list[Claim]]) -> None:
+        """A row that two submissions claim goes to neither, unless a person gave it to one."""
+        uses = Counter(row for theirs in self._rows.values() for row in theirs)
+        for theirs in claims.values():
+            uses.update({row for claim in theirs if not claim.doubt for row in claim.rows})
+        for submission, theirs in claims.items():
+            rows = self._rows[submission]
+            for claim in theirs:
+                is_contested = any(uses[row] > 1 for row in claim.rows)
+                if claim.rows and not claim.doubt and not is_contested:
+                    rows += [row for row in claim.rows if row not in rows]
+                    continue
+                name = submission if len(theirs) == 1 else f"{claim.name} in {submission}"
+                doubt = claim.doubt or ("another submission has that row" if claim.rows else "")
+                self.unmatched.append(Claim(name, claim.rows, doubt))
+
+    def _name(self, row: Row) -> str:
+        others = (each.text for each in row.cells[: self.column.position])
+        return lms.name_in(row) or next(filter(None, others), "")
+
+
+def _all_points(grades: Iterable[Grade]) -> float:
+    """With the items that were skipped."""
+    return max((sum(each.points for each in grade.scores) for grade in grades), default=0)

@@ -1,0 +1,1 @@
+"""The intake of submissions: downloads, layouts and unpacking."""

@@ -1,0 +1,1 @@
+"""The marking of one submission: from pytest's results to scores and reasons."""

@@ -1,0 +1,1 @@
+"""The host's services: processes, workers, the terminal, the clock and guest memory."""

@@ -1,0 +1,1 @@
+"""The services that only a Linux host has."""

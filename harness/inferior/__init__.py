@@ -1,0 +1,1 @@
+"""The program under control, on either backend."""

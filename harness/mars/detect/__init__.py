@@ -1,0 +1,1 @@
+"""The evidence in a source for its dialect, and for the machine that it needs."""

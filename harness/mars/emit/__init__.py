@@ -1,0 +1,1 @@
+"""The GNU text for a MARS program's data, instructions and links."""

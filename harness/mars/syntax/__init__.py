@@ -1,0 +1,1 @@
+"""The syntax of MARS, SPIM and mipsy: tokens, operands, statements and instruction forms."""

@@ -1,0 +1,176 @@
+"""Speaking of addresses, values and registers as the user does."""
+
+import bisect
+import functools
+import re
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.arch.target import Spelling
+from harness.diagnostics import Place
+from harness.host.process import MIB
+from harness.present.declarations import FLOAT, TEXT, declarations_of
+from harness.present.variables import Variable, Variables
+from harness.toolchain.elf.image import Image
+
+_STACK_BELOW, _STACK_ABOVE = 4096, 8 * MIB  # how far from the stack pointer the stack is seen
+_MAX_ALIASES = 8  # names that stand for one another
+_SINGLE, _SINGLE_DIGITS = 4, 9
+_WORD = re.compile(r"[\w$]+")
+
+
+class Surroundings(NamedTuple):
+    """What gives names to the addresses that have no label, at one moment."""
+
+    stack_pointer: int | None = None
+    heap: Sequence[range] = ()  # its blocks, in the order of their addresses
+
+
+class Written(NamedTuple):
+    """A register as a line of source has it."""
+
+    name: str
+    size: int  # in bytes, from its low end
+
+
+_NOWHERE = Surroundings()
+
+
+class Names:
+    def __init__(self, image: Image) -> None:
+        self._image, self._target = image, image.target
+        self._spell, self._declared = image.executable.system.spell, declarations_of(image)
+        self.variables = Variables(image)
+        convention = self._target.convention
+        plain = (*convention.registers, *convention.float_registers)
+        spellings = {name: Spelling(name, self._target.word) for name in plain}
+        spellings.update(self._target.spellings)
+        spelled = {self._spell(name): it for name, it in spellings.items()}
+        # A dialect that drops the sign before a register keeps it before a number.
+        self._spellings = spellings | {k: it for k, it in spelled.items() if not k.isdigit()}
+        self._on_line = functools.cache(self._registers_on_line)
+
+    # Memory
+
+    def address(self, address: int, around: Surroundings = _NOWHERE) -> str:
+        """As in `deck+13`, `main+8`, `sp+16` or `heap#2+4`; failing those, in hexadecimal."""
+        return self.pointer(address, around) or hex(address)
+
+    def pointer(self, address: int, around: Surroundings = _NOWHERE) -> str | None:
+        """The name of an address, if it is in something of the user's, or just past a variable."""
+        if variable := self.variables.at(address) or self.variables.at(address - 1):
+            return _offset(variable.name, address - variable.address)
+        if self._image.row_at(address) and (label := self._image.label_at(address)):
+            return _offset(label.name, address - label.address)
+        index = bisect.bisect_right(around.heap, address, key=lambda block: block.start)
+        if index and address <= around.heap[index - 1].stop:
+            return _offset(f"heap#{index}", address - around.heap[index - 1].start)
+        stack = around.stack_pointer
+        is_largest = address == 256**self._target.word // 2 - 1  # a search for a minimum starts so
+        if is_largest or not stack:
+            return None
+        if stack > _STACK_ABOVE and -_STACK_BELOW <= address - stack < _STACK_ABOVE:
+            return _offset(self._spell(self._target.convention.stack_pointer), address - stack)
+        return None
+
+    def cell(self, address: int, size: int, around: Surroundings = _NOWHERE) -> str:
+        """Some bytes of memory: `count`, `hand[2]`, or if they are not one element, `[sp+16]`."""
+        variable = self.variables.at(address)
+        if variable and size == variable.width and (address - variable.address) % size == 0:
+            index = (address - variable.address) // size
+            return variable.name if variable.length == 1 else f"{variable.name}[{index}]"
+        return f"[{self.address(address, around)}]"
+
+    def content(self, address: int, data: bytes, around: Surroundings = _NOWHERE) -> str:
+        """The value of a cell, by its variable's type."""
+        variable = self.variables.at(address)
+        bits = int.from_bytes(data, self._target.byte_order)
+        if variable and variable.kind == TEXT and len(data) == 1:
+            return ascii(chr(bits)) if bits else "0"
+        if variable and variable.kind == FLOAT and len(data) == variable.width:
+            return repr(floating(bits, len(data)))
+        return self.value(bits, len(data), around)
+
+    def elements(self, variable: Variable, data: bytes) -> list[str]:
+        """The values in the bytes of a variable, or in their start."""
+        starts = range(0, len(data) - variable.width + 1, variable.width)
+        return [
+            self.content(variable.address + at, data[at : at + variable.width]) for at in starts
+        ]
+
+    def value(self, bits: int, size: int | None = None, around: Surroundings = _NOWHERE) -> str:
+        """As a pointer if it is one, and otherwise signed. The size is by default a word."""
+        size = size or self._target.word
+        name = self.pointer(bits, around) if size == self._target.word else None
+        return name or str(signed(bits, size))
+
+    # Registers
+
+    def register(self, register: str, origin: Sequence[Place] = ()) -> Written:
+        """As the lines of an instruction name it, or else as the dialect does."""
+        return self.written(register, origin) or Written(self._spell(register), self._target.word)
+
+    def written(self, register: str, origin: Sequence[Place]) -> Written | None:
+        """As the lines of an instruction name it, if they do."""
+        return next(filter(None, (self._on_line(place).get(register) for place in origin)), None)
+
+    def register_value(
+        self, register: str, bits: int, size: int | None = None, around: Surroundings = _NOWHERE
+    ) -> str:
+        convention, size = self._target.convention, size or self._target.word
+        if register in convention.float_registers:
+            return repr(floating(bits, size))
+        if register not in self._target.emulation.registers:  # one of kernel mode's
+            return self.pointer(bits, around) or hex(bits)
+        return hex(bits) if register == convention.stack_pointer else self.value(bits, size, around)
+
+    def meanings(self, word: str) -> set[str]:
+        """The registers that a word stands for, anywhere in the program."""
+        places = [each.place for each in self._declared.definitions.get(word, ())]
+        found = (self._resolve(word, place) for place in places or [Place("", 0)])
+        return {each.register for each in found if each}
+
+    def _registers_on_line(self, place: Place) -> dict[str, Written]:
+        line = "".join(self._declared.code.get(place.file, [])[place.line - 1 : place.line])
+        found: dict[str, Written] = {}
+        for word in _WORD.findall(line.partition('"')[0]):
+            if spelling := self._resolve(word, place):
+                found.setdefault(spelling.register, Written(word, spelling.size))
+        return found
+
+    def _resolve(self, word: str, place: Place) -> Spelling | None:
+        """A name may be defined again and again. The nearest definition above a line holds."""
+        for _ in range(_MAX_ALIASES):
+            definitions = self._declared.definitions.get(word)
+            if not definitions:
+                break
+            above = [
+                each
+                for each in definitions
+                if each.place.file == place.file and each.place.line <= place.line
+            ]
+            word = (above or definitions)[-1].text
+        return self._spellings.get(word.lower())
+
+
+def signed(bits: int, size: int) -> int:
+    """The low bytes of a number, read as two's complement."""
+    half = 1 << 8 * size - 1
+    return (bits + half) % (2 * half) - half
+
+
+def floating(bits: int, size: int) -> float:
+    """The low bytes of a number as a float, with no more digits than tell it from the next."""
+    data = (bits % (1 << 8 * size)).to_bytes(size, "little")
+    exact: float = struct.unpack("<f" if size == _SINGLE else "<d", data)[0]
+    if size == _SINGLE:
+        for digits in range(1, _SINGLE_DIGITS + 1):
+            short = float(f"{exact:.{digits}g}")
+            if struct.pack("f", short) == struct.pack("f", exact):
+                return short
+    return exact
+
+
+def _offset(name: str, offset: int) -> str:
+    return f"{name}{offset:+}" if offset else name

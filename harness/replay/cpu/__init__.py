@@ -1,0 +1,1 @@
+"""The emulated CPU and its memory."""

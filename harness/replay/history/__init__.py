@@ -1,0 +1,1 @@
+"""The history of an emulated run: checkpoints, scans, steps and searches."""

@@ -1,0 +1,129 @@
+"""What one step did."""
+
+from typing import NamedTuple
+
+from harness.analysis.code import Code
+from harness.arch.instruction import Flow
+from harness.replay.history.emulator import Machine
+from harness.replay.history.history import History
+from harness.replay.history.scanners import Access
+from harness.replay.history.steps import Steps
+from harness.replay.kernel.state import INPUT, OUTPUT, Piece
+from harness.systems import libc
+
+
+class Write(NamedTuple):
+    address: int
+    old: bytes
+    new: bytes
+
+
+class Step(NamedTuple):
+    """`registers` has the old and new value of each that changed. `taken` is None but for a branch.
+
+    A step that `calls_out` goes through the kernel, our runtime or a library. Its `writes` and
+    `reads` are merged where they touch, and leave out the runtime's memory and the dead stack.
+    """
+
+    moment: int
+    address: int
+    registers: dict[str, tuple[int, int]]
+    writes: list[Write]
+    reads: list[range]
+    output: bytes
+    input: bytes
+    taken: bool | None
+    calls_out: bool
+
+
+def console(machine: Machine, start: int = 0) -> list[Piece]:
+    """What a terminal would show, from an offset."""
+    kernel, image = machine.kernel, machine.image
+    written = kernel.state.transcript
+    pieces = list(kernel.transcript.pieces(start, written))
+    unwritten = image.executable.system.unwritten_output(machine, image)[max(start - written, 0) :]
+    return [*pieces, Piece(OUTPUT, max(start, written), unwritten)] if unwritten else pieces
+
+
+def console_size(machine: Machine) -> int:
+    unwritten = machine.image.executable.system.unwritten_output(machine, machine.image)
+    return machine.kernel.state.transcript + len(unwritten)
+
+
+class Describer:
+    def __init__(self, history: History, steps: Steps, code: Code) -> None:
+        self._history, self._steps, self._code = history, steps, code
+        self._machine, image = history.machine, code.image
+        self._runtime = [range(it.start, it.end) for it in image.sections if it.is_runtime]
+        self._stream = image.labels.get(libc.STANDARD_OUTPUT) if image.executable.libc else None
+        self._sp = code.target.convention.stack_pointer
+
+    def describe(self, moment: int, following: int, *, is_last: bool) -> Step:
+        machine, path = self._machine, self._steps.own_instructions(moment)
+        calls_out = following - moment > len(path) or any(map(self._is_system_call, path[:-1]))
+        accesses = list(self._history.accesses(moment, following))
+        self._history.seek(moment)
+        before = machine.registers()
+        writes, reads = (
+            self._spans(accesses, is_write, before[self._sp] if calls_out else None)
+            for is_write in (True, False)
+        )
+        old = [machine.read(span.start, len(span)) for span in writes]
+        shown, buffered = (console_size(machine), self._buffered()) if calls_out else (0, b"")
+        self._history.seek(following)
+        after = before if is_last else machine.registers()
+        pieces = console(machine, shown) if calls_out else []
+        output = b"".join(each.text for each in pieces if each.stream != INPUT)
+        if calls_out and (now_buffered := self._buffered()) != buffered:
+            output = (output + now_buffered).removeprefix(buffered)
+        return Step(
+            moment,
+            path[0],
+            {it: (was, after[it]) for it, was in before.items() if was != after[it] and it != "pc"},
+            [
+                Write(span.start, was.ljust(len(span), b"\0"), machine.read(span.start, len(span)))
+                for span, was in zip(writes, old, strict=True)
+            ],
+            reads,
+            output,
+            b"".join(each.text for each in pieces if each.stream == INPUT),
+            None if is_last else self._taken(path, after["pc"]),
+            calls_out,
+        )
+
+    def _is_system_call(self, address: int) -> bool:
+        instruction = self._code.instructions.get(address)
+        return instruction is not None and instruction.flow is Flow.SYSTEM_CALL
+
+    def _buffered(self) -> bytes:
+        """The C library's text belongs to the step that printed it, not to the one that flushes."""
+        return libc.buffered_output(self._machine, self._stream) if self._stream else b""
+
+    def _spans(self, accesses: list[Access], is_write: bool, sp: int | None) -> list[range]:
+        """`sp` is given for a step that calls out."""
+        found = [
+            range(it.address, it.address + it.size) for it in accesses if it.is_write == is_write
+        ]
+        if sp is None:
+            return found
+        regions = self._machine.memory.regions
+        dead = [range(it.start, sp) for it in regions if it.start <= sp <= it.end]
+        merged: list[range] = []
+        for span in sorted(set(found), key=lambda each: each.start):
+            if not span or any(span.start in each for each in (*self._runtime, *dead)):
+                continue
+            if merged and span.start <= merged[-1].stop:
+                merged[-1] = range(merged[-1].start, max(merged[-1].stop, span.stop))
+            else:
+                merged.append(span)
+        return merged
+
+    def _taken(self, path: list[int], following: int) -> bool | None:
+        """A branch that stays within its step is only a part of a pseudo-instruction."""
+        start, end = path[0], self._steps.spans[path[0]]
+        for address in range(start, end, 4):
+            branch = self._code.instructions.get(address)
+            if branch and branch.flow is Flow.BRANCH and isinstance(branch.target, int):
+                if not start < branch.target <= max(end, address + branch.size):
+                    return following == branch.target
+        return None

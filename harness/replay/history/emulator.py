@@ -1,0 +1,264 @@
+"""The emulated program at one point of its run: CPU, memory and kernel."""
+
+import copy
+import functools
+import gc
+import signal
+import weakref
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from harness.analysis.code import Code
+from harness.replay.cpu import loader, withheld
+from harness.replay.cpu.cpu import Context, Cpu
+from harness.replay.cpu.halt import Cause, Halt
+from harness.replay.cpu.memory import READ, WRITE, Contents, Memory, Region
+from harness.replay.kernel.heap import Heap, Hook
+from harness.replay.kernel.kernel import SLEEPS, Kernel
+from harness.replay.kernel.peripherals import Peripherals
+from harness.replay.kernel.state import INPUT, KernelState
+from harness.replay.kernel.syscalls import Outside
+from harness.run.console import World
+from harness.run.journal.journal import Stack
+from harness.run.journal.recorded_inputs import Supply
+from harness.run.native.probe import encode_settings
+from harness.run.setup import Setup
+from harness.systems.devices import Device
+
+# A machine's hooks refer back to it, so only the collector frees its many descriptors.
+_MAX_ALIVE = 8
+_alive: "weakref.WeakSet[Machine]" = weakref.WeakSet()
+_PROBE_TRAPS = ("paused", "returned", "drawing")
+# Roughly the nanoseconds that the engine takes over each on a desktop computer.
+_INSTRUCTION, _TRACED_INSTRUCTION, _DEVICE_ACCESS, _CALL_OR_FAULT = 20, 400, 4_000, 40_000
+
+
+@runtime_checkable
+class Tester(Protocol):
+    """A Console that also looks inside the program, and acts at the probe's traps."""
+
+    def attach(self, machine: "Machine") -> None:
+        """This is the machine, which has yet to run."""
+
+    def at_trap(self, address: int) -> None:
+        """It must add its next intervention to the journal that the run was started with."""
+
+
+class Snapshot(NamedTuple):
+    context: Context
+    contents: Contents
+    kernel: KernelState
+    device: Device | None
+
+
+class Machine:
+    """A StoppedMachine, whose registers are in whichever of its CPUs ran last."""
+
+    signal: int = signal.SIGINT
+    fault_address = 0
+
+    def __init__(
+        self,
+        setup: Setup,
+        code: Code,
+        stack: Stack,
+        supply: Supply,
+        *,
+        flags: int,
+        is_terminal: bool,
+        world: World | None,
+    ) -> None:
+        if len(_alive) >= _MAX_ALIVE:
+            gc.collect()
+        _alive.add(self)
+        self.image, self.target, self._model = code.image, code.target, setup.cpu
+        self.caught: list[int] = []  # places in a trace at which the program's handler took over
+        self._code, self._effort = code, 0
+        self.memory, self.heap = Memory(), Heap(code)
+        loaded = loader.load(setup, self.image, stack, self.memory)
+        outside = Outside(
+            self.target,
+            self.memory,
+            supply,
+            folder=setup.cwd or Path.cwd(),
+            stack_top=loaded.stack_top,
+            is_terminal=is_terminal,
+            is_confined=setup.confinement is not None,
+            world=world,
+        )
+        settings = encode_settings(self.target, setup.seed, flags)
+        state = KernelState(loaded.program_break)
+        self.kernel = Kernel(self.image, self.memory, outside, state, settings)
+        self.kernel.withheld = stack.withheld
+        executable = self.image.executable
+        self.kernel_mode = (
+            executable.system.kernel_mode(self.image) if executable.needs_replay else None
+        )
+        # They are shown only in a program that has a handler.
+        self.kernel_registers = (
+            self.kernel_mode.registers if self.kernel_mode and code.handler else {}
+        )
+        if self.kernel_mode:
+            devices = self.kernel_mode.device_memory
+            self.memory.map(Region(devices.start, devices.stop, READ | WRITE))
+            self.kernel_mode.boot(self)
+        self.kernel.transcript.on_print = world.show if world else None
+        self.peripherals = self._attach(supply)
+        # With a handler, the program's own traps do not end it, so the probe's must be told apart.
+        traps = _PROBE_TRAPS if flags and self.kernel_mode else ()
+        self._probe_traps = [self.image.runtime[name] for name in traps]
+        self._trap: int | None = None  # Unicorn's pc is stale by the time that one is taken
+        self.plain = self.cpu = self.new_cpu()
+        self.cpu.set_register("pc", loaded.entry)
+        self.cpu.set_register(self.target.convention.stack_pointer, stack.pointer)
+        if isinstance(world, Tester):
+            world.attach(self)
+
+    def new_cpu(self) -> Cpu:
+        is_flat = self.kernel_mode is not None
+        cpu = Cpu(
+            self.target, self._model, self.memory, self._on_call, self._on_trap, is_flat=is_flat
+        )
+        for address, hook in self.heap.hooks.items():
+            cpu.on_block(functools.partial(self._run_hook, hook), at=address)
+        for address in self._probe_traps:
+            cpu.on_instruction(self._note_trap, at=address)
+        if self.peripherals:
+            self.peripherals.connect(cpu)
+        withheld.watch(cpu, self.kernel.withheld, self._code)
+        return cpu
+
+    @property
+    def key_times(self) -> Collection[int]:
+        return self.peripherals.times if self.peripherals else ()
+
+    @property
+    def effort(self) -> int:
+        """Nominal nanoseconds of work so far. Being counted, they are the same on every host."""
+        accesses = self.peripherals.accesses if self.peripherals else 0
+        return self._effort + accesses * _DEVICE_ACCESS
+
+    def tick(self) -> None:
+        """Between two runs of the CPU."""
+        if self.peripherals:
+            self.kernel.state.recent_readings = 0
+            self.peripherals.tick()
+            self.peripherals.device.interrupt(self, is_asleep=False)
+
+    def run(self, count: int, cpu: Cpu) -> Halt | None:
+        if cpu is not self.cpu:
+            cpu.restore(self.cpu.save())
+            self.cpu = cpu
+        self._effort += count * (_INSTRUCTION if cpu.trace is None else _TRACED_INSTRUCTION)
+        self.kernel.transfers.clear()
+        self._trap = None
+        halt = self._run_catching(count) if self.kernel_mode else cpu.run(count)
+        # A run may stop just before a hook or just after it. The state must not tell which.
+        if halt is None and self.heap.hooks and (hook := self.heap.hooks.get(cpu.register("pc"))):
+            self._run_hook(hook)
+        return halt
+
+    def save(self) -> Snapshot:
+        device = copy.copy(self.peripherals.device) if self.peripherals else None
+        return Snapshot(self.cpu.save(), self.memory.save(), copy.copy(self.kernel.state), device)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.memory.restore(snapshot.contents)
+        self.cpu.restore(snapshot.context)
+        self.kernel.state = copy.copy(snapshot.kernel)
+        if self.peripherals and snapshot.device:
+            self.peripherals.device = copy.copy(snapshot.device)
+
+    def register(self, name: str) -> int:
+        if name in self.kernel_registers:
+            content = self.read(self.kernel_registers[name], self.target.word)
+            return int.from_bytes(content, self.target.byte_order)
+        return self.cpu.register(name)
+
+    def registers(self) -> dict[str, int]:
+        return self.cpu.registers() | {name: self.register(name) for name in self.kernel_registers}
+
+    def read(self, address: int, size: int) -> bytes:
+        return self.memory.read(address, size)
+
+    def set_register(self, name: str, value: int) -> None:
+        if name in self.kernel_registers:
+            word, order = self.target.word, self.target.byte_order
+            self.write(self.kernel_registers[name], (value % 256**word).to_bytes(word, order))
+        else:
+            self.cpu.set_register(name, value)
+
+    def write(self, address: int, content: bytes) -> None:
+        self.memory.write(address, content)
+
+    def _attach(self, supply: Supply) -> Peripherals | None:
+        if self.kernel_mode is None:
+            return None
+        executable, starts = self.image.executable, {start for start, _, _ in self.image.rows}
+        device = executable.system.device(self.image, starts, self.kernel_mode, executable.display)
+        if device is None:
+            return None
+        if own := device.own_memory:
+            self.memory.map(Region(own.start, own.stop, READ))
+        device.boot(self)
+        self.kernel.has_devices = self.kernel.outside.is_paced = True
+        return Peripherals(device, self, self.kernel, supply.keys)
+
+    def _run_catching(self, count: int) -> Halt | None:
+        """Let the program's handler take its faults. Only a trace tells where and when one was."""
+        assert self.kernel_mode
+        trace = self.cpu.trace
+        if trace is None:
+            return self.cpu.run(count)
+        end = len(trace) + count
+        while halt := self.cpu.run(end - len(trace)):
+            is_fault = halt.cause is Cause.SIGNAL and halt.traced and not halt.is_fetch
+            if not (is_fault and self.kernel_mode.catch(self, trace[halt.traced - 1])):
+                return halt
+            self._effort += _CALL_OR_FAULT
+            del trace[halt.traced :]
+            self.caught.append(len(trace) - 1)
+            if len(trace) >= end:
+                break
+        return None
+
+    def _run_hook(self, hook: Hook, *_: int) -> None:
+        hook(self, self.kernel.state)
+
+    def _note_trap(self, _: int, address: int) -> None:
+        self._trap = address
+
+    def _on_trap(self) -> bool:
+        kernel, world = self.kernel, self.kernel.outside.world
+        if self._probe_traps:
+            trap, self._trap = self._trap, None
+            if trap is None:
+                return False
+            is_new = kernel.state.interventions == len(kernel.interventions)
+            if is_new and isinstance(world, Tester):
+                world.at_trap(trap)
+        registers = kernel.intervene()
+        for name, value in (registers or {}).items():
+            self.cpu.set_register(name, value)
+        return registers is not None
+
+    def _on_call(self, address: int) -> None:
+        self._effort += _CALL_OR_FAULT
+        if self.kernel_mode and self.kernel_mode.execute(self, address):
+            return
+        linux, cpu = self.target.linux, self.cpu
+        arguments = [cpu.register(name) for name in linux.arguments[:4]]
+        number, slept = cpu.register(linux.number_register), self.kernel.state.slept
+        name = self.kernel.name_of(number)
+        if self.peripherals and name == "read" and arguments[0] == INPUT:
+            self.peripherals.before_reading()
+        result = self.kernel.call(address, number, arguments)
+        if linux.failure_register:
+            cpu.set_register(linux.failure_register, int(result < 0))
+            result = abs(result)
+        cpu.set_register(linux.result, result)
+        if self.peripherals and self.kernel.state.slept > slept:
+            self.peripherals.tick()
+            if name in SLEEPS:
+                self.peripherals.device.interrupt(self, is_asleep=True)

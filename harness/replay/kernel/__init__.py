@@ -1,0 +1,1 @@
+"""The emulated kernel: system calls, files, the heap and devices."""

@@ -1,0 +1,81 @@
+"""Following which blocks of the heap the user's code holds.
+
+The hooks may fire twice at one place, so each event must be harmless to repeat.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness.analysis.code import Code
+from harness.arch.instruction import Flow
+from harness.replay.kernel.state import KernelState
+from harness.systems.libc import ALLOCATORS
+from harness.systems.machine import StoppedMachine
+from harness.systems.system import Block
+
+MAX_EVENTS = 500_000  # later ones are not followed
+
+Hook = Callable[[StoppedMachine, KernelState], None]
+
+
+class _Freed(NamedTuple):
+    address: int
+
+
+class Heap:
+    """`hooks` must be run whenever the program comes to their addresses."""
+
+    def __init__(self, code: Code) -> None:
+        self._image, self._convention = code.image, code.target.convention
+        self._events: list[Block | _Freed] = []
+        self.hooks: dict[int, Hook] = {}
+        if "sbrk" in self._image.runtime:
+            self.hooks[self._image.runtime["sbrk"]] = self._on_sbrk
+        labels = self._image.labels
+        allocators = {labels[it]: it for it in ALLOCATORS if code.is_library(labels.get(it))}
+        for site, instruction in code.instructions.items():
+            if isinstance(target := instruction.target, int) and target in allocators:
+                self.hooks[target] = functools.partial(self._on_entry, allocators[target])
+                if instruction.flow is Flow.CALL and allocators[target] != "free":
+                    self.hooks[site + instruction.size] = functools.partial(self._on_return, site)
+
+    def blocks(self, state: KernelState) -> list[Block]:
+        held: dict[int, Block] = {}
+        for event in self._events[: state.heap_events]:
+            if isinstance(event, Block):
+                held[event.address] = event
+            else:
+                held.pop(event.address, None)
+        return sorted(held.values())
+
+    def truncate(self, state: KernelState) -> None:
+        del self._events[state.heap_events :]
+
+    def _on_sbrk(self, machine: StoppedMachine, state: KernelState) -> None:
+        block = self._image.executable.system.granted_block(machine, self._image)
+        if block and machine.read(block.address + block.size - 1, 1):
+            self._note(state, block)
+
+    def _on_entry(self, name: str, machine: StoppedMachine, state: KernelState) -> None:
+        size, freed = ALLOCATORS[name](*map(machine.register, self._convention.arguments[:2]))
+        if size is None and freed:
+            self._note(state, _Freed(freed))
+        elif size is not None and machine.register(self._convention.link) in self.hooks:
+            state.allocating = (size, freed)
+
+    def _on_return(self, site: int, machine: StoppedMachine, state: KernelState) -> None:
+        if state.allocating is None:
+            return
+        (size, replaced), state.allocating = state.allocating, None
+        address = machine.register(self._convention.results[0])
+        if replaced and (address or not size):
+            self._note(state, _Freed(replaced))
+        if address:
+            self._note(state, Block(address, size, site))
+
+    def _note(self, state: KernelState, event: Block | _Freed) -> None:
+        count = state.heap_events
+        if count < MAX_EVENTS and self._events[max(count - 1, 0) : count] != [event]:
+            self._events[count : count + 1] = [event]
+            state.heap_events += 1

@@ -1,0 +1,112 @@
+"""Running a program on the user's own terminal or pipes."""
+
+import contextlib
+import math
+import os
+import signal
+import termios
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, BinaryIO
+
+from harness.run.frame import NUMBER_MASK, PAUSE, Frame
+from harness.run.journal.journal import Journal, Recording
+from harness.run.native.launch import STARTUP_SECONDS, Child
+from harness.run.native.probe import ProbeLost
+from harness.run.native.recorded import journal_of
+from harness.run.outcome import Outcome, Reason, seconds
+from harness.run.setup import Setup
+
+if TYPE_CHECKING:
+    from harness.run.native.repeater import Again
+
+
+@contextlib.contextmanager
+def run_in_foreground(
+    setup: Setup, timeout: float | None, stdin: bytes | None = None, again: "Again | None" = None
+) -> Iterator[tuple[Outcome, Journal]]:
+    """Run to the end. Inside the block, a program that has stopped or drawn can be examined."""
+    memory = setup.memory()
+    supplied = again.calls(setup.executable.target) if again else ()
+    exit_call = setup.executable.target.linux.numbers["exit_group"]
+    watched = (exit_call,) if setup.executable.display else ()
+    with (
+        _terminal_restored(),
+        _as_file(stdin) as source,
+        Child(
+            setup, flags=PAUSE if memory else 0, watched=watched, supplied=supplied, stdin=source
+        ) as child,
+    ):
+
+        def unless_supplied(frame: Frame) -> Frame | Outcome | None:
+            if watched and (ending := _exit_at(child, frame, exit_call)):
+                return ending
+            return None if again and again.handle(child, frame) else frame
+
+        with contextlib.suppress(ProbeLost):
+            if memory and isinstance(
+                frame := child.wait(unless_supplied, deadline=time.monotonic() + STARTUP_SECONDS),
+                Frame,
+            ):
+                for address, content in memory.items():
+                    child.probe.write(address, content)
+                frame["pc"] += 4
+                child.probe.resume(frame)
+        # A terminal signals both of us, but `kill` and CI runners signal only us.
+        previous = {
+            number: signal.signal(number, lambda received, _: child.signal(received))
+            for number in (signal.SIGINT, signal.SIGQUIT)
+        }
+        try:
+            outcome = _wait(child, timeout, unless_supplied)
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+        journal = journal_of(child, outcome)
+        yield outcome._replace(recording=lambda: Recording(setup, journal)), journal
+
+
+def _exit_at(child: Child, frame: Frame, exit_call: int) -> Outcome | None:
+    """The outcome, if the program has been stopped on its way out."""
+    from harness.toolchain.elf.image import load_image
+
+    linux, image = frame.target.linux, load_image(child.setup.executable)
+    if not frame.is_at_hook(image) or frame[linux.number_register] & NUMBER_MASK != exit_call:
+        return None
+    return Outcome(Reason.EXIT, frame[linux.arguments[0]] & 0xFF, child.examine(frame))
+
+
+def _wait(
+    child: Child, timeout: float | None, on_stop: Callable[[Frame], Frame | Outcome | None]
+) -> Outcome:
+    event = child.wait(on_stop, deadline=time.monotonic() + (timeout or math.inf))
+    if event is None:
+        assert timeout is not None
+        return child.at_limit(Reason.TIME, seconds(timeout), child.interrupt())
+    return child.stopped(event) if isinstance(event, Frame) else event
+
+
+@contextlib.contextmanager
+def _as_file(content: bytes | None) -> Iterator[BinaryIO | None]:
+    if content is None:
+        yield None
+        return
+    with open(os.memfd_create("stdin"), "w+b") as file:
+        file.write(content)
+        file.seek(0)
+        yield file
+
+
+@contextlib.contextmanager
+def _terminal_restored() -> Iterator[None]:
+    """A program that turns echo off and then crashes should not leave it off."""
+    try:
+        before = termios.tcgetattr(0)
+    except termios.error:
+        before = None
+    try:
+        yield
+    finally:
+        with contextlib.suppress(termios.error):
+            if before and termios.tcgetattr(0) != before:
+                termios.tcsetattr(0, termios.TCSANOW, before)

@@ -1,0 +1,111 @@
+"""Giving a real process the input, random numbers and time of an earlier run."""
+
+import collections
+import contextlib
+import errno
+import os
+from collections.abc import Callable
+
+from harness.arch.target import Target
+from harness.run.frame import Frame
+from harness.run.journal.recorded_inputs import CLOCK_CALLS, INPUT_DEVICES, RANDOM_DEVICES, Supply
+from harness.run.native.launch import Child
+from harness.run.script import has_invalid_flags
+from harness.systems.calls import CALLS
+from harness.systems.machine import StoppedMachine
+from harness.toolchain.elf.image import load_image
+
+INPUT, RANDOM, CLOCK = "input", "random numbers", "readings of the clock"
+
+
+class Again:
+    """`on_spent` hears of the first thing that runs out; from there on, that comes live.
+
+    `on_input` hears of each piece of input as it is given.
+    """
+
+    def __init__(
+        self,
+        supply: Supply,
+        on_spent: Callable[[str, StoppedMachine], None],
+        on_input: Callable[[bytes], None],
+        *,
+        gives_input: bool,
+    ) -> None:
+        self._input = collections.deque(supply.input if gives_input else ())
+        self._random = bytearray(supply.random)
+        self._clock = {name: collections.deque(each) for name, each in supply.clock.items()}
+        self._on_spent, self._on_input, self._gives_input = on_spent, on_input, gives_input
+        self.has_run_out = False
+
+    @staticmethod
+    def calls(target: Target) -> dict[int, str]:
+        numbers = target.linux.numbers
+        return {numbers[it]: it for it in ("read", "getrandom", *CLOCK_CALLS) if it in numbers}
+
+    @property
+    def unused(self) -> list[str]:
+        left = {INPUT: any(self._input), RANDOM: self._random}
+        return [what for what, is_left in left.items() if is_left]
+
+    def handle(self, child: Child, frame: Frame) -> bool:
+        """Answer and resume a program that has stopped at a system call, or else give False."""
+        if not frame.is_at_hook(load_image(child.setup.executable)):
+            return False
+        name = self.calls(frame.target).get(frame.enter_call(), "")
+        arguments = [frame[register] for register in frame.target.linux.arguments]
+        if what := self._wanted(child, name, arguments):
+            index = CALLS[name].buffer
+            assert index is not None
+            if answer := self._take(what, name, size=arguments[min(index + 1, 2)]):
+                result, data = answer
+                if (
+                    data
+                    and arguments[index]
+                    and child.probe.is_writable(arguments[index], len(data))
+                ):
+                    child.probe.write(arguments[index], data)
+                elif data and (arguments[index] or what != CLOCK):
+                    result = -errno.EFAULT
+                frame.skip_call(result)
+            elif not self.has_run_out:
+                self.has_run_out = True
+                self._on_spent(what, child.examine(frame))
+        child.probe.resume(frame)
+        return True
+
+    def _wanted(self, child: Child, name: str, arguments: list[int]) -> str | None:
+        if name in CLOCK_CALLS:
+            return CLOCK
+        if name == "getrandom":
+            return None if has_invalid_flags(arguments[2]) else RANDOM
+        if name != "read" or not arguments[2]:
+            return None
+        path = _path_of(child, arguments[0])
+        if path and path in (_path_of(child, 0), *INPUT_DEVICES):
+            return INPUT if self._gives_input else None
+        return RANDOM if path in RANDOM_DEVICES else None
+
+    def _take(self, what: str, name: str, size: int) -> tuple[int, bytes] | None:
+        """A result and its data, unless there is no more."""
+        if what == CLOCK:
+            return self._clock[name].popleft() if self._clock.get(name) else None
+        if what == RANDOM:
+            if len(self._random) < size:
+                return None
+            data = bytes(self._random[:size])
+            del self._random[:size]
+            return size, data
+        if not self._input:
+            return None
+        piece = self._input.popleft()
+        if rest := piece[size:]:
+            self._input.appendleft(rest)
+        self._on_input(piece[:size])
+        return len(piece[:size]), piece[:size]
+
+
+def _path_of(child: Child, descriptor: int) -> str | None:
+    with contextlib.suppress(OSError):
+        return os.readlink(f"/proc/{child.process.pid}/fd/{descriptor}")
+    return None

@@ -1,0 +1,57 @@
+"""The setup of a run: the executable, and the conditions under which it starts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.host.process import MIB, Confinement
+from harness.toolchain.executable import Executable
+
+STACK_SIZE = 8 * MIB
+
+# Bytes to put at labels or addresses before the first instruction.
+Settings = tuple[tuple[str | int, bytes], ...]
+
+
+class Breakpoint(NamedTuple):
+    """A call of `callee`, or else a return. A trap takes its place, and we carry it out."""
+
+    site: int
+    callee: int | None
+
+
+class Setup(NamedTuple):
+    """All that a run needs besides its streams."""
+
+    executable: Executable
+    args: Sequence[str] = ()
+    seed: int | None = None
+    cpu: str | None = None
+    cwd: Path | None = None
+    confinement: Confinement | None = None
+    settings: Settings = ()
+    breakpoints: tuple[Breakpoint, ...] = ()  # only a Session can go on from one
+
+    @property
+    def is_emulated(self) -> bool:
+        return self.cpu is not None or not self.executable.target.runs_natively
+
+    @property
+    def path(self) -> Path:
+        """The file to run. On the usual CPU, what the real one lacks must not work."""
+        lacking = self.executable.lacking if self.is_emulated and self.cpu is None else ()
+        if not (lacking or self.breakpoints):
+            return self.executable.path
+        from harness.toolchain.elf.copies import patched_copy
+
+        traps = [each.site for each in self.breakpoints]
+        return patched_copy(self.executable, traps, lacking, self.confinement)
+
+    def memory(self) -> dict[int, bytes]:
+        """The settings, by address."""
+        if not self.settings:
+            return {}
+        from harness.toolchain.elf.image import load_image
+
+        image = load_image(self.executable)
+        return {image.writable_address(label, len(it)): it for label, it in self.settings}

@@ -1,0 +1,1 @@
+"""The stages from one source file to one object file."""

@@ -1,0 +1,241 @@
+"""One source file to one object file, with the symbols that it has and needs."""
+
+import itertools
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.arch import TARGETS
+from harness.arch.syntax import code_only
+from harness.arch.target import Target
+from harness.diagnostics import Diagnostic, Place, Refusal, refuse, shorten
+from harness.resources import RUNTIME
+from harness.text import KEEP_BYTES, encode
+from harness.toolchain import tools
+from harness.toolchain.assemble import assembler_errors, messages
+from harness.toolchain.assemble.stage import Stage
+from harness.toolchain.cache import Result, cached
+from harness.toolchain.definitions import (
+    CPP,
+    Definition,
+    assembler_flags,
+    linker_symbols,
+    preprocessor_flags,
+)
+from harness.toolchain.dependencies import COMPILED_SUFFIXES, CXX_SUFFIXES, Inputs
+from harness.toolchain.project import archives, sniff
+from harness.toolchain.project.includes import IncludePath
+
+OBJECT = "code.o"
+_CROSS_HEADERS = {f"/usr/{target.triplet}/include/" for target in TARGETS.values()}
+_LABELS_CHECKED, _LINES_AFTER_LABEL = 20, 9
+_GLOBAL, _WEAK, _UNIQUE, _LOCAL, _NEEDED = "GLOBAL", "WEAK", "UNIQUE", "LOCAL", "NEEDED"
+
+
+class Object(NamedTuple):
+    source: str
+    path: Path
+    sources: list[str]  # the source, and what it included
+    symbols: dict[str, str]  # name to role
+    warnings: list[Diagnostic]
+
+    def _having(self, *roles: str) -> set[str]:
+        return {name for name, role in self.symbols.items() if role in roles}
+
+    @property
+    def exports(self) -> set[str]:
+        return self._having(_GLOBAL, _WEAK, _UNIQUE)
+
+    @property
+    def strong_exports(self) -> set[str]:
+        """Those that no other file may define too."""
+        return self._having(_GLOBAL)
+
+    @property
+    def private(self) -> set[str]:
+        return self._having(_LOCAL)
+
+    @property
+    def needs(self) -> set[str]:
+        return {name for name in self._having(_NEEDED) if not name.startswith("__asmlab")}
+
+
+def make_object(
+    source: str,
+    target: Target,
+    include: IncludePath,
+    parent: Inputs,
+    *,
+    probe: bool,
+    trusted: bool,
+    member: int | None = None,
+    definitions: Sequence[Definition] = (),
+) -> Object:
+    """`member` counts from the first object file in an archive."""
+    if trusted:
+        include = IncludePath(include.given)  # a submission cannot supply the assignment's headers
+
+    def make(inputs: Inputs, scratch: Path) -> Result:
+        inputs.confinement = None if trusted else inputs.confinement
+        sources, warnings = [source], list[Diagnostic]()
+        if member is not None:
+            (scratch / OBJECT).write_bytes(archives.members(source, inputs.bytes(source))[member])
+        elif source.endswith(".o"):
+            (scratch / OBJECT).write_bytes(inputs.bytes(source))
+        elif source.endswith(COMPILED_SUFFIXES):
+            # gcc would work out a driver's strlen("abc") itself, and never call the student's.
+            flags = ["-fno-builtin"] if trusted or inputs.confinement else []
+            flags += preprocessor_flags(definitions, CPP)
+            sources = _compile(source, target, include, flags, inputs, scratch)
+        else:
+            sources, warnings = _assemble(
+                source, target, include, definitions, inputs, scratch, probe=probe
+            )
+        symbols, misaligned = _symbols(source, target, inputs, scratch)
+        _require_aligned(misaligned, sources, inputs)
+        return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
+
+    request = ["object", source, member, target.name, include, definitions, probe, trusted]
+    folder, result = cached(request, parent, make)
+    warnings = [Diagnostic.from_json(each) for each in result["warnings"]]
+    return Object(source, folder / OBJECT, result["sources"], result["symbols"], warnings)
+
+
+def runtime_object(name: str, target: Target, parent: Inputs, **switches: bool) -> Path:
+    """A file of our own runtime, assembled with a symbol defined for each switch that is on."""
+    symbols = sorted(symbol for symbol, is_on in switches.items() if is_on)
+
+    def make(inputs: Inputs, scratch: Path) -> Result:
+        inputs.confinement = None  # the sandbox cannot see our files, and need not
+        folder = RUNTIME / target.family
+        defined = [f"--defsym={symbol}=1" for symbol in symbols]
+        done = run_assembler(target, [*defined, "-I", folder, folder / name], inputs, scratch)
+        if not done.ok:
+            raise refuse("assembler", f"the runtime did not assemble: {done.errors.strip()}")
+        return {"path": OBJECT}
+
+    return cached(["runtime", name, target.name, symbols], parent, make)[0] / OBJECT
+
+
+def runtime_copy(name: str, scratch: Path) -> Path:
+    """A file of the runtime, where a confined tool can read it."""
+    return Path(shutil.copyfile(RUNTIME / name, scratch / Path(name).name))
+
+
+def run_assembler(
+    target: Target,
+    arguments: list[str | Path],
+    inputs: Inputs,
+    scratch: Path,
+    cwd: Path | None = None,
+) -> tools.Finished:
+    arguments = [*target.assembler_flags, "-o", scratch / OBJECT, *arguments]
+    return tools.run(tools.binutil(target, "as"), arguments, inputs, scratch, cwd)
+
+
+def _assemble(
+    source: str,
+    target: Target,
+    include: IncludePath,
+    definitions: Sequence[Definition],
+    inputs: Inputs,
+    scratch: Path,
+    *,
+    probe: bool,
+) -> tuple[list[str], list[Diagnostic]]:
+    stage = Stage(source, target, include, definitions, inputs, scratch)
+    files = [stage.prepare()]
+    if probe:
+        files.insert(0, runtime_copy(f"{target.family}/hook.inc", scratch))
+    if symbols := linker_symbols(definitions):
+        files.append(scratch / "symbols.s")
+        files[-1].write_bytes(encode(symbols))
+    folder, search = Path(source).parent, stage.search_flags(r'\.incbin[ \t]+"([^"\n\0]+)')
+    flags: list[str | Path] = [
+        "--gdwarf-2",
+        "--MD",
+        scratch / "rule",
+        *assembler_flags(definitions),
+    ]
+    done = run_assembler(target, [*flags, *search, *files], inputs, scratch, folder)
+    said = assembler_errors.explain(done.errors, target, stage.sources) if done.errors else []
+    if errors := [each for each in said if each.severity == "error"]:
+        raise Refusal(*errors)
+    if not done.ok:
+        raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
+    _depend_on_listed(folder, inputs, scratch)  # .incbin
+    for line, (code, message, tip) in target.hints.warnings(code_only(inputs.text(source))):
+        said.append(Diagnostic(code, message, Place(source, line), tip=tip, severity="warning"))
+    return stage.sources, said
+
+
+def _compile(
+    source: str,
+    target: Target,
+    include: IncludePath,
+    flags: list[str],
+    inputs: Inputs,
+    scratch: Path,
+) -> list[str]:
+    if not target.has_libc:
+        message = f"{shorten(source)} is C, and there is no C library for {target.name}"
+        raise refuse("unsupported", message)
+    inputs.text(source)
+    tool = tools.compiler(target, "g++" if source.endswith(CXX_SUFFIXES) else "gcc")
+    flags = [*flags, "-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
+    with include.compiler_flags(source, inputs, scratch) as search:
+        done = tools.run(tool, [*flags, *search, "-o", OBJECT, source], inputs, scratch)
+    if not done.ok:
+        folder = os.path.dirname(source)
+        beside = [os.path.join(folder, name) for name in os.listdir(folder)]
+        raise Refusal(*messages.compiler_errors(done.errors, list(filter(inputs.allows, beside))))
+    sources = _depend_on_listed(Path(source).parent, inputs, scratch)
+    include.watch_headers(sources, inputs)
+    return sources
+
+
+def _depend_on_listed(folder: Path, inputs: Inputs, scratch: Path) -> list[str]:
+    """Take in the files that a tool says it read."""
+    names = messages.dependencies((scratch / "rule").read_text("utf-8", KEEP_BYTES))
+    paths = [os.path.normpath(folder / name) for name in names]
+    ours = (str(scratch), "/usr/include/", "/usr/local/include/", *_CROSS_HEADERS, "/usr/lib/gcc")
+    return [p for p in paths if not p.startswith(ours) and os.path.isfile(p) and inputs.exists(p)]
+
+
+def _symbols(
+    source: str, target: Target, inputs: Inputs, scratch: Path
+) -> tuple[dict[str, str], list[str]]:
+    """Each symbol's role, and the global ones that are not at a multiple of 4.
+
+    We ask readelf, since nm takes longer to load its plugins than the assembler takes in all.
+    """
+    arguments: list[str | Path] = ["--file-header", "--symbols", "--wide", OBJECT]
+    done = tools.run(tools.binutil(target, "readelf"), arguments, inputs, scratch)
+    if not re.search(rf"Machine: +{target.elf_machine}", done.output):
+        raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
+    pattern = r"(?m): (\w+) +\w+ (?:NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$"
+    special = {(_GLOBAL, "UND"): _NEEDED, (_GLOBAL, "COM"): _WEAK, (_WEAK, "UND"): ""}
+    roles, misaligned = {}, []
+    for value, binding, section, name in re.findall(pattern, done.output):
+        roles[name] = special.get((binding, section), binding)
+        if roles[name] == _GLOBAL and section.isdecimal() and int(value, 16) % 4:
+            misaligned.append(name)
+    return roles, misaligned
+
+
+def _require_aligned(labels: list[str], sources: list[str], inputs: Inputs) -> None:
+    """The assembler and the linker both let a misaligned `main` through."""
+    for label, path in itertools.product(labels[:_LABELS_CHECKED], sources):
+        text = inputs.text_if_readable(path)
+        if line := sniff.defines(path, text, label):
+            lines = code_only(text).split("\n")
+            is_code = re.match(
+                r"[^:]*:\s*[A-Za-z]\w*[\s.]", "\n".join(lines[line - 1 : line + _LINES_AFTER_LABEL])
+            )
+            if is_code and (
+                error := assembler_errors.misaligned_code(Place(path, line), lines, line)
+            ):
+                raise Refusal(error)

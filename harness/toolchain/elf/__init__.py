@@ -1,0 +1,1 @@
+"""A built executable, read back or patched."""

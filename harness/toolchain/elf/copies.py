@@ -1,0 +1,36 @@
+"""Copies of an executable with some instructions replaced."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.host.process import Confinement
+from harness.toolchain.cache import Result, cached
+from harness.toolchain.dependencies import Inputs
+from harness.toolchain.elf.image import load_image
+from harness.toolchain.executable import Executable
+
+_SIZE = 4  # of an instruction
+
+
+def patched_copy(
+    executable: Executable,
+    traps: Sequence[int],
+    lacking: Sequence[int],
+    confinement: Confinement | None,
+) -> Path:
+    """It has the probe's trap at some addresses, and an undefined instruction at others."""
+
+    def make(inputs: Inputs, scratch: Path) -> Result:
+        inputs.depend_on(f"file:{executable.path}")
+        image, patches = load_image(executable), dict[int, bytes]()
+        if traps:
+            patches |= dict.fromkeys(traps, image.read(image.runtime["returned"], _SIZE))
+        if extension := executable.target.lacking:
+            patches |= dict.fromkeys(lacking, extension.undefined)
+        copy = scratch / executable.path.name
+        copy.write_bytes(image.patched(patches))
+        copy.chmod(0o755)
+        return {"path": copy.name}
+
+    request = ["patched", str(executable.path), traps, lacking]
+    return cached(request, Inputs(confinement), make)[0] / executable.path.name

@@ -1,0 +1,1 @@
+"""The choice of a program's objects, and their link."""

@@ -1,0 +1,115 @@
+"""The linker's errors in plain words."""
+
+import os
+import re
+
+from harness.arch.hints import first_fitting
+from harness.arch.syntax import code_only
+from harness.arch.target import Target
+from harness.diagnostics import Diagnostic, Note, Place, shorten, source_lines
+from harness.text import nearest
+from harness.toolchain.assemble import assembler_errors
+from harness.toolchain.assemble.messages import MAX_ERRORS, hidden_entry, trusted_place
+from harness.toolchain.dependencies import COMPILED_SUFFIXES
+from harness.toolchain.link.authorship import GradedSelection
+from harness.toolchain.link.siblings import Selection
+from harness.toolchain.link.suggestions import intended_label
+from harness.toolchain.project.program import with_candidates
+
+
+def no_entry(selection: Selection, labels: tuple[str, ...]) -> Diagnostic:
+    private = {name for each in selection.objects for name in each.private}
+    for label in labels:
+        if label in private:
+            return hidden_entry(label, selection.definition(label))
+    main = selection.objects[0].source
+    message = f"there is no `{labels[0]}` or `main` for the program to start at"
+    for label in labels:
+        if close := nearest(label, private | selection.exports):
+            tip = f"rename `{close}` to `{label}`, and add `.global {label}`"
+            return Diagnostic("no-entry", message, selection.definition(close), tip=tip)
+    tip = f"write `.global {labels[0]}` and `{labels[0]}:` before the first instruction"
+    return Diagnostic("no-entry", message, None if main.endswith(".o") else Place(main, 1), tip=tip)
+
+
+def explain(errors: str, selection: Selection, target: Target) -> list[Diagnostic]:
+    undefined = dict.fromkeys(re.findall(r"undefined reference to `(.*)'", errors))
+    twice = dict.fromkeys(re.findall(r"multiple definition of `(.*?)'", errors))
+    found = [undefined_label(name, selection, target) for name in list(undefined)[:MAX_ERRORS]]
+    found += [_defined_twice(name, selection) for name in list(twice)[:MAX_ERRORS]]
+    if not found:
+        sources = [path for each in selection.objects for path in each.sources]
+        found.append(_other(errors, sources, target))
+    return sorted(found, key=lambda each: each.place or Place("", 0))
+
+
+def undefined_label(name: str, selection: Selection, target: Target) -> Diagnostic:
+    use = selection.first_use(name)
+    if (defined := selection.definition(name)) and not _is_c_version(defined, selection):
+        file = os.path.basename(defined.file)
+        if selection.is_another_program(defined.file):
+            message = (
+                f"`{name}` is in {file}, which is a program of its own and cannot be linked in"
+            )
+            tip = f"move `{name}` to a file without a `main` or `_start`"
+            return Diagnostic("undefined-label", message, use, (Note("it is here", defined),), tip)
+        if use is None or use.file != defined.file:
+            message = f"`{name}` is in {file}, but other files cannot see it"
+            tip = f"add the line `.global {name}` to {file}"
+            return Diagnostic("not-global", message, use, (Note("it is here", defined),), tip)
+    line = (
+        assembler_errors.line_at(use, f"undefined reference to `{name}'", target) if use else None
+    )
+    if line and (mistake := first_fitting(target.hints.of_undefined, line)):
+        return Diagnostic(mistake.code, mistake.message, use, tip=mistake.tip)
+    tip = f"define it as `{name}:`, or add the file that has it with --link"
+    if is_graded := isinstance(selection, GradedSelection):
+        tip = f"write it as `{name}:`" + ("" if use else f", with the line `.global {name}`")
+    elif use and use.file.endswith((*COMPILED_SUFFIXES, ".h")):
+        tip = f"add the file that has `{name}` with --link, or write it and make it global"
+    notes: tuple[Note, ...] = ()
+    if close := intended_label(name, line.statement if line else "", selection, target.hints):
+        tip = f"did you mean `{close}`?"
+        tip += " Capitals matter in a label" if close.lower() == name.lower() else ""
+        if place := selection.definition(close):
+            notes = (Note(f"`{close}` is defined here", place),)
+    error = Diagnostic("undefined-label", f"there is no label `{name}`", use, notes, tip)
+    main = selection.objects[0].source
+    return with_candidates(error, name, selection.candidates(name), main, is_graded=is_graded)
+
+
+def _is_c_version(definition: Place, selection: Selection) -> bool:
+    """Whether a function is in C that grading has left out, where no `.global` would help."""
+    return isinstance(selection, GradedSelection) and selection.is_students_c(definition.file)
+
+
+def _defined_twice(name: str, selection: Selection) -> Diagnostic:
+    owners = [each for each in selection.objects if name in each.exports]
+    places = [selection.definition(name, each.sources) for each in owners] or [None]
+    notes = tuple(Note("it is also defined here", place) for place in places[:-1] if place)
+    files = " and ".join(shorten(each.source) for each in owners)
+    tip = "rename one, or take away its `.global`"
+    return Diagnostic("duplicate-label", f"`{name}` is global in {files}", places[-1], notes, tip)
+
+
+def _other(errors: str, sources: list[str], target: Target) -> Diagnostic:
+    if re.search("relocation truncated.*`__asmlab_", errors):
+        return Diagnostic("too-large", "the program's data is over 3 GiB; look for a huge .skip")
+    found = re.search(r"(?m)^(?:\S*ld: )?(/.*?):(\d+):(?:\(\S+\):)? (.*)$", errors)
+    place = trusted_place(found[1], int(found[2]), sources) if found else None
+    if found and place and "relocation truncated" in found[3]:
+        if re.search("CALL26|JUMP26|CONDBR19", found[3]):
+            lines = code_only("\n".join(source_lines(place.file))).split("\n")
+            if misaligned := assembler_errors.misaligned_code(place, lines):
+                return misaligned
+        load = target.phrases.load_address.format(
+            register=target.convention.arguments[0], label="label"
+        )
+        return Diagnostic(
+            "out-of-reach",
+            "this instruction cannot reach its label, which is too far away or not aligned",
+            place,
+            tip=f"put `.balign 8` before the label, or take its address with `{load}`",
+        )
+    said = found[3] if found else "; ".join(re.sub(r"(?m)^\S+: ", "", errors).splitlines()[:3])
+    return Diagnostic("linker", said, place)

@@ -1,0 +1,110 @@
+"""The search for included files, which also finds those that Windows or macOS would."""
+
+import contextlib
+import itertools
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.text import encode
+from harness.toolchain.dependencies import Inputs, join
+from harness.toolchain.project import sniff
+
+MAX_HEADERS = 500  # that are followed from one source
+
+
+class Inclusion(NamedTuple):
+    name: str  # as it is written
+    path: str
+
+
+class IncludePath(NamedTuple):
+    """Where an included file may be, if it is not beside the file that names it."""
+
+    given: tuple[str, ...] = ()  # by --include
+    guessed: tuple[str, ...] = ()  # these come last, even after the system's headers
+
+    def folders(self, inputs: Inputs) -> Iterator[str]:
+        """For the assembler and m4, which also look in the folder where they are run."""
+        yield from self.given
+        if inputs.confinement is None and (working := inputs.depend_on("cwd:")):
+            yield working
+        yield from self.guessed
+
+    def find(self, name: str, beside: Iterable[str], inputs: Inputs) -> str | None:
+        """A file of exactly that name, in any of the folders, wins over another spelling."""
+        beside = list(beside)
+
+        def places(locate: Callable[[str, str], str]) -> Iterator[str]:
+            yield from (locate(folder, name) for folder in beside)
+            yield from filter(inputs.allows, (locate(it, name) for it in self.folders(inputs)))
+
+        return next(
+            filter(inputs.exists, itertools.chain(places(join), places(inputs.locate))), None
+        )
+
+    def inclusions(self, source: str, inputs: Inputs) -> list[Inclusion]:
+        """All that a source seems to include, at any depth, whatever conditions surround it."""
+        found: dict[Inclusion, None] = {}
+        paths = [source]
+        for parent in itertools.islice(paths, MAX_HEADERS):
+            beside = [os.path.dirname(parent), os.path.dirname(source)]
+            for name in sniff.included(inputs.text_if_readable(parent))[:MAX_HEADERS]:
+                near = [it for it in beside if inputs.allows(inputs.locate(it, name))]
+                if path := self.find(name, near, inputs):
+                    found[Inclusion(name, path)] = None
+                    if path not in paths:
+                        paths.append(path)
+        return list(found)
+
+    @contextlib.contextmanager
+    def aliases(
+        self, source: str, inputs: Inputs, scratch: Path, make: Callable[[Path, str], None]
+    ) -> Iterator[list[Path]]:
+        """A last folder for a tool to search, if one is needed.
+
+        In it, `make` gives each file that is spelt otherwise the name by which it is included.
+        """
+        respelt = [each for each in self.inclusions(source, inputs) if _is_respelt(each)]
+        if not respelt:
+            yield []
+            return
+        with tempfile.TemporaryDirectory(dir=scratch) as top:
+            # It lies so deep that no `..` in a name leads out of it.
+            folder = Path(top, *["in"] * max(name.count("..") for name, _ in respelt))
+            for name, path in respelt:
+                with contextlib.suppress(OSError):  # then the tool reports the file as missing
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    if not os.path.lexists(folder / name):
+                        make(folder / name, path)
+            yield [folder]
+
+    @contextlib.contextmanager
+    def compiler_flags(self, source: str, inputs: Inputs, scratch: Path) -> Iterator[list[str]]:
+        with self.aliases(source, inputs, scratch, _forwarding_header) as aliases:
+            last = (f"-idirafter{folder}" for folder in (*self.guessed, *aliases))
+            yield [*(f"-I{folder}" for folder in self.given), *last]
+
+    def watch_headers(self, sources: list[str], inputs: Inputs) -> None:
+        for path in sources:
+            names = sniff.included(inputs.text_if_readable(path))
+            watch(names, [os.path.dirname(path), *self.given, *self.guessed], inputs)
+
+
+def watch(names: Iterable[str], folders: Iterable[str], inputs: Inputs) -> None:
+    """Depend on each place where a tool may have looked, since a new file there could win."""
+    for path in filter(inputs.allows, itertools.starmap(join, itertools.product(folders, names))):
+        inputs.depend_on(f"kind:{path}")
+
+
+def _is_respelt(inclusion: Inclusion) -> bool:
+    name, path = inclusion
+    ending = os.path.normpath(os.sep + name)
+    return not os.path.isabs(name) and not path.endswith(ending) and os.path.isfile(path)
+
+
+def _forwarding_header(alias: Path, path: str) -> None:
+    """Unlike a link, this lets the real header find the files beside it."""
+    alias.write_bytes(encode(f'#include "{path}"\n'))

@@ -1,0 +1,168 @@
+"""The `state` message: all that the page shows of one moment."""
+
+from collections import Counter
+
+from harness.arch.instruction import Flow
+from harness.observe.changes import Change, Entry, Observer
+from harness.present.declarations import TEXT
+from harness.replay.kernel.state import ERRORS, INPUT, OUTPUT
+from harness.run.outcome import Reason
+from harness.text import KEEP_BYTES, legible
+from harness.view.debugger import Debugger
+from harness.view.panels.areas import Areas
+from harness.view.panels.cells import Cells
+from harness.view.panels.listing import Listing
+from harness.view.panels.registers import Registers
+from harness.view.panels.stack import Stack
+from harness.view.wire import Json
+
+MAX_CONSOLE = 32 * 1024  # bytes, from the end
+MAX_CHANGES = 12  # of one step, in words
+_STREAMS = {INPUT: "input", OUTPUT: "output", ERRORS: "errors"}
+
+
+class StateWriter:
+    def __init__(self, debugger: Debugger, listing: Listing) -> None:
+        self._debugger, self._timeline, self.listing = debugger, debugger.timeline, listing
+        self._observer = Observer(self._timeline, debugger.names)
+        self.registers = Registers(self._timeline, debugger.names)
+        self.areas, self.stack = Areas(debugger, listing.locate), Stack(debugger, listing.locate)
+
+    def message(self) -> Json:
+        debugger, timeline, locate = self._debugger, self._timeline, self.listing.locate
+        if timeline.has_ended:
+            debugger.survey.explain_ending()
+        previous = None if debugger.is_running else self._previous()
+        counts = None if debugger.is_running else debugger.survey.quick_counts()
+        place, *macros = timeline.image.origin(timeline.pc) or [None]
+        step, ending = previous.step if previous else None, timeline.ending
+        cells = Cells(debugger, step)
+        areas = self.areas.message(cells)  # before the changes, which are named after its cells
+        return {
+            "type": "state",
+            "status": self._status(),
+            "exitStatus": ending.status if ending else None,
+            "moment": timeline.now,
+            "isAtStart": timeline.now == timeline.start,
+            "step": None if debugger.is_running else debugger.survey.step_number(timeline.now),
+            "slider": self._slider(),
+            "place": locate(place),
+            "macros": [locate(each) for each in macros],
+            "branch": self._will_branch(),
+            "atBreakpoint": debugger.is_at_breakpoint,
+            "previous": self._changes(previous) if previous else None,
+            "breakpoints": [locate(each) for each in sorted(debugger.breakpoints.places)],
+            "counts": None if counts is None else self._by_line(counts),
+            **self.registers.message(step, cells),
+            **areas,
+            **self.stack.message(cells),
+            "console": self._console(),
+            "devices": self._devices(),
+            "problems": [each.to_json(locate) for each in debugger.survey.problems],
+        }
+
+    def console_offset(self, piece: int, index: int) -> int | None:
+        """Of a character, by its index in the piece of the console that starts at an offset."""
+        for each in self._timeline.console(piece)[:1]:
+            before = each.text.decode(errors=KEEP_BYTES)[:index].encode(errors=KEEP_BYTES)
+            return piece + min(len(before), len(each.text) - 1)
+        return None
+
+    def _status(self) -> str:
+        timeline = self._timeline
+        if self._debugger.is_running:
+            return "running"
+        if timeline.problem:
+            return "stuck"
+        if ending := timeline.ending:
+            return "ended" if ending.reason is Reason.EXIT else "crashed"
+        return "waiting" if timeline.is_waiting else "paused"
+
+    def _slider(self) -> Json:
+        """It is measured in moments until the steps of all the known run have been counted."""
+        timeline, survey = self._timeline, self._debugger.survey
+        moments = [it.moment for it in survey.problems if it.moment is not None]
+        ends = {"first": timeline.start, "now": timeline.now, "last": timeline.last}
+        is_counted = not self._debugger.is_running and survey.is_counted
+
+        def position(moment: int) -> int | None:
+            return survey.step_number(moment) if is_counted else moment
+
+        return {
+            **{name: position(moment) for name, moment in ends.items()},
+            "unit": "step" if is_counted else "moment",
+            "isWhole": timeline.is_whole,
+            "marks": {each: position(each) for each in moments},
+        }
+
+    def _previous(self) -> Entry | None:
+        timeline, now = self._timeline, self._timeline.now
+        if now == timeline.start or timeline.has_ended:
+            return None
+        timeline.step(backward=True)
+        entry, timeline.now = self._observer.take_step(), now
+        return entry
+
+    def _changes(self, entry: Entry) -> Json:
+        changes = [self._change(each) for each in entry.changes[:MAX_CHANGES]]
+        return {"place": self.listing.locate(next(iter(entry.origin), None)), "changes": changes}
+
+    def _change(self, change: Change) -> Json:
+        """A cell has the name and the type that it has in its panel."""
+        what, cell, old, new = change
+        shown = old.shown, new.shown
+        if isinstance(cell, range) and (area := self.areas.with_cell(cell)):
+            index = area.extent.index(cell.start) // len(cell)
+            what = area.name if area.length == 1 else f"{area.name}[{index}]"
+            if area.type.kind == TEXT:
+                shown = _character(int(old.plain)), _character(int(new.plain))
+        return {"what": what, "old": shown[0], "new": shown[1]}
+
+    def _will_branch(self) -> bool | None:
+        instructions = self._observer.instructions(self._timeline.pc)
+        if self._debugger.is_running or all(each.flow is not Flow.BRANCH for each in instructions):
+            return None
+        step = self._timeline.describe()
+        return step.taken if step else None
+
+    def _by_line(self, counts: Counter[int]) -> dict[str, dict[int, int]]:
+        found: dict[str, dict[int, int]] = {}
+        for place, entries in self._debugger.breakpoints.entries.items():
+            times = sum(counts[each] for each in entries)
+            if times and (shown := self.listing.locate(place)):
+                found.setdefault(shown["file"], {})[shown["line"]] = times
+        return found
+
+    def _devices(self) -> Json:
+        display = self._debugger.display
+        settings = display and {
+            "setting": str(display),
+            "name": display.name,
+            "width": display.width,
+            "height": display.height,
+            "unitWidth": display.unit_width,
+            "unitHeight": display.unit_height,
+            "base": hex(display.base),
+        }
+        return {
+            "display": settings,
+            "canDraw": self._timeline.image.executable.system.default_display is not None,
+            "usesKeyboard": self._timeline.expects_keys,
+            "isPaced": self._debugger.is_paced,
+        }
+
+    def _console(self) -> Json:
+        hidden = max(self._timeline.console_size - MAX_CONSOLE, 0)
+        pieces = [
+            {
+                "stream": _STREAMS[each.stream],
+                "offset": each.offset,
+                "text": legible(each.text.decode(errors=KEEP_BYTES)),
+            }
+            for each in self._timeline.console(hidden)
+        ]
+        return {"hidden": hidden, "pieces": pieces}
+
+
+def _character(byte: int) -> str:
+    return ascii(chr(byte % 256)) if byte else "0"
