@@ -33,7 +33,7 @@ from harness.resources import ASM
 from harness.run.native.launch import command_line
 from harness.run.setup import Setup
 from harness.testing.lab import Lab
-from harness.testing.owner import Owner
+from harness.testing.owner import ResourceScope
 from harness.toolchain import builder, tools
 from harness.toolchain.elf.image import Image
 
@@ -160,7 +160,7 @@ def fixture(scratch: Path) -> Iterator[Ratio]:
     detail = f"{rate:,.0f} / {base_rate:,.0f} games a second, both on all cores"
     yield speedup("the same with libc", rate / base_rate, detail, at_least=10)
 
-    owner = Owner(scratch, seed=1, varies_seed=False)
+    owner = ResourceScope(scratch, seed=1, varies_seed=False)
     machine = Lab([owner]).load("game25")
     one_start, calls = median_times(
         partial(run, command),

@@ -11,7 +11,8 @@ from tests.support import ROOT, command
 
 LAYERS = (
     "text diagnostics resources files host arch systems mars toolchain run analysis "
-    "replay inferior present check memory explain observe debug view testing assignments grading cli"
+    "replay inferior present check memory explain observe debug "
+    "view testing assignments grading cli"
 ).split()
 HOMES = ("arch", "systems", "mars")
 ASK_ABOUT_THE_HOST = ("harness.host.linux.seccomp", "harness.toolchain.tools")  # by `uname -m`

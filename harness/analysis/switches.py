@@ -10,7 +10,7 @@ from harness.arch.instruction import Flow
 _MAX_TABLE = 1024
 
 
-class Table(NamedTuple):
+class SwitchTable(NamedTuple):
     """`length` is known if the index was tested. An entry is shifted left before it is used."""
 
     start: int
@@ -21,7 +21,12 @@ class Table(NamedTuple):
 
 
 def cases(
-    code: Code, table: Table | None, anchor: int, jump: int, entry: int, functions: Container[int]
+    code: Code,
+    table: SwitchTable | None,
+    anchor: int,
+    jump: int,
+    entry: int,
+    functions: Container[int],
 ) -> list[int]:
     """The targets of a jump in the function at `entry`; none if we cannot tell.
 
@@ -32,7 +37,7 @@ def cases(
     return _entries(code, table, anchor) if table else _row_of_jumps(code, anchor)
 
 
-def _entries(code: Code, table: Table, anchor: int) -> list[int]:
+def _entries(code: Code, table: SwitchTable, anchor: int) -> list[int]:
     """A table ends at the next label or instruction, or at an entry that does not lead to code."""
     image, targets = code.image, dict[int, None]()
     for index in range(min(table.length or _MAX_TABLE, _MAX_TABLE)):

@@ -22,7 +22,7 @@ ANY_WORD = 2**32  # the bound of a draw from which the program takes a remainder
 _MAX_STOPS, _SECONDS_FOR_STOPS = 2000, 0.5
 
 
-class Survey:
+class DeckTrace:
     """What a program does up to its first question, or else to its end.
 
     `decks` has what each place held at the first visit to each site, as long as that was cards.
@@ -65,7 +65,7 @@ class Survey:
         return self.visits[END] > self._greetings or self.visits.total() > _MAX_STOPS
 
 
-class Subject:
+class TracedProgram:
     """A submission, and where it can be stopped: at each call or return that is a plain jump."""
 
     def __init__(self, asm: Lab, program: Path, pack: Pack, options: BuildOptions) -> None:
@@ -80,9 +80,9 @@ class Subject:
             if not any(image.read(site, each.size)[INSTRUCTION_SIZE:])  # a delay slot
         )
 
-    def survey(self, round_: Round, *, is_scripted: bool, greetings: int = 0) -> Survey:
+    def survey(self, round_: Round, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:
         """If it is scripted, the round's seed is only that of our script."""
-        survey = Survey(self.finder, round_.seed or 0, greetings)
+        survey = DeckTrace(self.finder, round_.seed or 0, greetings)
         round_ = round_._replace(sleeps=False, watch=survey.watch)
         if is_scripted:
             round_ = round_._replace(seed=None, script=Script(survey.draw))

@@ -8,14 +8,14 @@ from harness.check.formatter import Formatter
 from harness.check.provenance import (
     Address,
     Argument,
+    CallResult,
     Constant,
-    Contents,
     LabelAddress,
     Number,
     Provenance,
-    Result,
     SmallLoad,
     StackAddress,
+    VariableContents,
 )
 from harness.diagnostics import Diagnostic
 from harness.systems import libc
@@ -92,9 +92,9 @@ class _Calls:
                 return f"the number {value}"
             case SmallLoad(size):
                 return f"a {'byte' if size == 1 else 'halfword'} that was loaded from memory"
-            case Contents(label):
+            case VariableContents(label):
                 return f"the contents of `{label}`"
-            case Result(function):
+            case CallResult(function):
                 return f"the number that {f'`{function}`' if function else 'a system call'} gave"
             case LabelAddress(label) if takes.is_address:
                 return f"that of `{label}`, which is read-only"
@@ -103,7 +103,7 @@ class _Calls:
         return "an address on the stack"
 
     def _tip(self, what: Number | Address, parameter: Parameter, register: str) -> str:
-        if isinstance(what, Contents):
+        if isinstance(what, VariableContents):
             load = self._format.phrase("load_address", register, what.label)
             tip = f"for its address, write {load}"
         elif isinstance(what, LabelAddress) and parameter.takes.is_address:

@@ -30,14 +30,14 @@ class SmallLoad:
 
 
 @dataclass
-class Contents:
+class VariableContents:
     """What a variable holds, when that is never an address."""
 
     label: str
 
 
 @dataclass
-class Result:
+class CallResult:
     """A number that the call at `Argument.origin` gave."""
 
     function: str  # empty for a system call
@@ -54,7 +54,7 @@ class StackAddress:
     pass
 
 
-Number = Constant | SmallLoad | Contents | Result
+Number = Constant | SmallLoad | VariableContents | CallResult
 Address = LabelAddress | StackAddress
 
 
@@ -89,7 +89,7 @@ class Provenance:
         if value is None or source is None:
             return None
         what = self._loaded(*source) or self._result(*source) or self._known(value)
-        if isinstance(what, Result) and source[1] == register and not what.function:
+        if isinstance(what, CallResult) and source[1] == register and not what.function:
             return None  # the analysis reports a result that is left in place as clobbering
         return None if what is None else Argument(what, source[0])
 
@@ -139,20 +139,20 @@ class Provenance:
         label, section = self._variable_at(value.offset), self._image.section_at(value.offset)
         return LabelAddress(label, section.writable) if label and section else None
 
-    def _result(self, address: int, register: str) -> Result | None:
+    def _result(self, address: int, register: str) -> CallResult | None:
         instruction, target = self._code.instructions[address], self._image.target
         if instruction.flow is Flow.SYSTEM_CALL and register == target.linux.result:
             number = self.constant(address, target.linux.number_register)
             service = self._image.executable.system.services().get(number)
-            return Result("") if service and service.gives_count else None
+            return CallResult("") if service and service.gives_count else None
         if self._code.is_library(instruction.target) and register == self._convention.results[0]:
             name = self._code.callee_name(address)
-            return Result(name) if name in libc.LIBC_GIVES_A_NUMBER else None
+            return CallResult(name) if name in libc.LIBC_GIVES_A_NUMBER else None
         return None
 
     # Variables
 
-    def _loaded(self, address: int, register: str) -> SmallLoad | Contents | None:
+    def _loaded(self, address: int, register: str) -> SmallLoad | VariableContents | None:
         instruction = self._code.instructions[address]
         accesses = (it for it in instruction.effects if isinstance(it, Access))
         load = next((it for it in accesses if it.register == register and not it.is_store), None)
@@ -164,7 +164,7 @@ class Provenance:
         label = None if at is None else self._variable_at(at)
         if at is None or label is None or not self._never_holds_an_address(at, load.size):
             return None
-        return Contents(label)
+        return VariableContents(label)
 
     def _accessed(self, address: int, access: Access) -> int | None:
         base = None if access.indexed else self.constant(address, access.base)

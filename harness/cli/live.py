@@ -13,7 +13,7 @@ from harness.inferior.driver import Surroundings, run_live
 from harness.replay.kernel.state import INPUT
 from harness.replay.timeline import Timeline
 from harness.run.journal.journal import Journal
-from harness.run.journal.recorded_inputs import Supply
+from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome, Reason
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGQUIT)
@@ -78,7 +78,7 @@ def go_on(request: Request, timeout: float | None, journal: Journal) -> Finished
 
 
 def _run(
-    request: Request, timeout: float | None, earlier: Journal | Supply, shown: int
+    request: Request, timeout: float | None, earlier: Journal | RecordedInputs, shown: int
 ) -> Finished:
     keyboard = Keyboard(request.stdin)
     console = _Console(keyboard, timeout, shown)
@@ -87,11 +87,11 @@ def _run(
     return Finished(request.setup, *ending)
 
 
-def _to_repeat(request: Request) -> Supply:
+def _to_repeat(request: Request) -> RecordedInputs:
     """With `--stdin`, only the random numbers and times of the earlier run are repeated."""
     if request.earlier is None:
-        return Supply()
-    supply = Supply.of(request.earlier, request.setup)
+        return RecordedInputs()
+    supply = RecordedInputs.of(request.earlier, request.setup)
     return supply if request.stdin is None else supply._replace(input=(), keys=())
 
 

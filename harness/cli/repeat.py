@@ -7,21 +7,21 @@ from harness.cli import output
 from harness.cli.runs import Request
 from harness.diagnostics import Diagnostic, Place
 from harness.run.journal.journal import Journal
-from harness.run.journal.recorded_inputs import Supply
-from harness.run.native.repeater import Again
+from harness.run.journal.recorded_inputs import RecordedInputs
+from harness.run.native.repeater import InputRepeater
 from harness.systems.calls import BEYOND_REPLAY
 from harness.systems.machine import StoppedMachine
 from harness.toolchain.elf.image import load_image
 
 
-def begin(request: Request, earlier: Journal) -> Again:
+def begin(request: Request, earlier: Journal) -> InputRepeater:
     executable = request.setup.executable
 
     def on_spent(what: str, machine: StoppedMachine) -> None:
-        from harness.explain.context import Scene  # most repeats never need the disassembler
+        from harness.explain.context import CrashContext  # most repeats never need the disassembler
 
         image = load_image(executable)
-        pc = Scene(image, machine).pc
+        pc = CrashContext(image, machine).pc
         if os.isatty(1) and os.isatty(2):
             output.say("")  # the program may be in the middle of a line
         note_misfit(what, None if pc is None else image.place(pc))
@@ -30,10 +30,12 @@ def begin(request: Request, earlier: Journal) -> Again:
     for name, use in BEYOND_REPLAY.items():
         if earlier.answers and earlier.answers[-1].number == numbers.get(name):
             _note(f"the last run can be repeated only up to where it first used {use}")
-    return Again(Supply.of(earlier), on_spent, _echo, gives_input=request.stdin is None)
+    return InputRepeater(
+        RecordedInputs.of(earlier), on_spent, _echo, gives_input=request.stdin is None
+    )
 
 
-def finish(again: Again) -> None:
+def finish(again: InputRepeater) -> None:
     if again.unused and not again.has_run_out:
         _note(f"this run ended without using all of the last run's {' and '.join(again.unused)}")
 

@@ -38,7 +38,7 @@ class Goal:
     inside: Call | None = None
 
 
-class Pilot:
+class DebugSession:
     def __init__(
         self, timeline: Timeline, gdb: Connection, terminal: Terminal, *, reads_stdin: bool
     ) -> None:

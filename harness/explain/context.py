@@ -20,20 +20,22 @@ from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.elf.image import Image
 
 if TYPE_CHECKING:
-    from harness.explain.crash_replay import Past
+    from harness.explain.crash_replay import CrashReplay
 
 SYSTEM_CALL = "the system call"
 _PADDING = 64  # the most that the linker leaves between two sections of code
 
 
-class Scene(Formatter):
+class CrashContext(Formatter):
     """`pc` is the user's instruction, or None after a wild jump. `inside` is what it called.
 
     `true_pc` is where the processor was, which may be in our runtime or the C library.
     `past` is the replay, if there is one.
     """
 
-    def __init__(self, image: Image, machine: StoppedMachine, past: "Past | None" = None) -> None:
+    def __init__(
+        self, image: Image, machine: StoppedMachine, past: "CrashReplay | None" = None
+    ) -> None:
         super().__init__(image)
         self.past = past
         self.machine, self.true_pc = machine, machine.register("pc")

@@ -6,10 +6,10 @@ from harness import replay
 from harness.analysis.program import analyse
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Note
 from harness.explain import faults, hangs, jumps, traps
-from harness.explain.context import Scene
-from harness.host.workers import Apart, Link, RemoteMachine, ReplayLostError, Services
+from harness.explain.context import CrashContext
 from harness.run.journal.journal import Recording
 from harness.run.outcome import Outcome, Reason
+from harness.run.workers import Link, RemoteMachine, ReplayLostError, Services, Worker
 from harness.systems.machine import StoppedMachine
 from harness.toolchain.elf.image import Image, load_image
 from harness.toolchain.executable import Executable
@@ -26,39 +26,39 @@ def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
     if is_traced and outcome.recording and replay.is_available():
         if found := _with_replay(image, machine, outcome, outcome.recording()):
             return found
-    return _report(Scene(image, machine), outcome)
+    return _report(CrashContext(image, machine), outcome)
 
 
 def _with_replay(
     image: Image, machine: StoppedMachine, outcome: Outcome, recording: Recording
 ) -> list[Diagnostic] | None:
-    from harness.explain.crash_replay import Past
+    from harness.explain.crash_replay import CrashReplay
 
     def work(link: Link) -> list[Diagnostic] | None:
         remote = RemoteMachine(link, machine.target, machine.signal, machine.fault_address)
-        past = Past.of(recording, remote, outcome.status)
+        past = CrashReplay.of(recording, remote, outcome.status)
         if past is None:
             return None
-        return _report(Scene(image, remote, past), outcome._replace(machine=remote))
+        return _report(CrashContext(image, remote, past), outcome._replace(machine=remote))
 
     analyse(image)  # once, for all the crashes of a program
     services: Services = {"register": machine.register, "read": machine.read}
     try:
-        with Apart(recording.setup, work, services, _REPLAY_SECONDS) as apart:
+        with Worker(recording.setup, work, services, _REPLAY_SECONDS) as apart:
             found: list[Diagnostic] | None = apart.receive()
     except (OSError, ReplayLostError):
         return None
     return found
 
 
-def _report(scene: Scene, outcome: Outcome) -> list[Diagnostic]:
+def _report(scene: CrashContext, outcome: Outcome) -> list[Diagnostic]:
     causes, what_happened = _explain(scene, outcome)
     what_happened = what_happened._replace(notes=what_happened.notes + _handling(scene))
     first = dict.fromkeys(each.diagnostic._replace(severity="error") for each in causes)
     return [*list(first)[:_CAUSES_SHOWN], what_happened._replace(frames=scene.call_sites())]
 
 
-def _handling(scene: Scene) -> tuple[Note, ...]:
+def _handling(scene: CrashContext) -> tuple[Note, ...]:
     """For a program that stopped in its handler, the line that the handler is there for."""
     kernel_mode = scene.system.kernel_mode(scene.image) if scene.code.handler else None
     if kernel_mode is None or (fault := kernel_mode.last_fault(scene.machine)) is None:
@@ -68,7 +68,7 @@ def _handling(scene: Scene) -> tuple[Note, ...]:
     return scene.note(fault, "it was in its handler, after a fault; `eret` would go back to here")
 
 
-def _explain(scene: Scene, outcome: Outcome) -> faults.Explanation:
+def _explain(scene: CrashContext, outcome: Outcome) -> faults.Explanation:
     is_fault = scene.machine.signal in (signal.SIGSEGV, signal.SIGBUS)
     if outcome.reason is not Reason.CRASH:
         return hangs.explain_stop(scene, outcome)
@@ -85,7 +85,7 @@ def _explain(scene: Scene, outcome: Outcome) -> faults.Explanation:
     return faults.explain_fault(scene) if is_fault else traps.explain_trap(scene, outcome.cpu)
 
 
-def _fault_without_a_line(scene: Scene) -> Diagnostic:
+def _fault_without_a_line(scene: CrashContext) -> Diagnostic:
     where, address = scene.function(scene.true_pc), scene.machine.fault_address
     message = f"the program crashed at {where}, using address {address:#x}"
     return Diagnostic("bad-address", message, tip="to see the line, build from its source file")

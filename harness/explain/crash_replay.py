@@ -18,7 +18,7 @@ _MAX_CALLS, _CALLS_EFFORT = 1_000, 16 * SEGMENT
 _MAX_CHECKED = 8 * SEGMENT
 
 
-class Past:
+class CrashReplay:
     """Once it `is_spent`, a search that finds nothing proves nothing."""
 
     def __init__(self, timeline: Timeline) -> None:
@@ -27,7 +27,7 @@ class Past:
         timeline.interrupted = self._spend
 
     @classmethod
-    def of(cls, recording: Recording, machine: StoppedMachine, status: int) -> "Past | None":
+    def of(cls, recording: Recording, machine: StoppedMachine, status: int) -> "CrashReplay | None":
         """None unless the replay ends as the run did, at the same instruction."""
         if len(recording.journal.answers) > _MAX_ANSWERS:
             return None

@@ -7,7 +7,7 @@ from harness.arch.instruction import Access
 from harness.check.findings import Finding
 from harness.diagnostics import Diagnostic, Note, Place
 from harness.explain import origins
-from harness.explain.context import SYSTEM_CALL, Scene
+from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.present.variables import Variables
 from harness.systems.libc import LIBC_ARGUMENTS, takes_format
 from harness.systems.machine import StoppedMachine, read_word
@@ -38,7 +38,7 @@ _GROWS_STACK = (EventKind.INTO_FUNCTION, EventKind.GROWING_STACK, EventKind.LOST
 Explanation = tuple[list[Finding], Diagnostic]  # what caused it, and what happened
 
 
-def explain_fault(scene: Scene) -> Explanation:
+def explain_fault(scene: CrashContext) -> Explanation:
     access = None if scene.inside else scene.instruction.access
     address = _fault_address(scene)
     if is_overflow(scene.machine):
@@ -54,7 +54,7 @@ def explain_fault(scene: Scene) -> Explanation:
     return causes(scene, origin), _bad_access(scene, access, address, origin)
 
 
-def explain_fault_after_main(scene: Scene) -> Explanation:
+def explain_fault_after_main(scene: CrashContext) -> Explanation:
     """The C library crashed, and no call of the user's is waiting for it."""
     found = [each for each in scene.findings if each.event.kind in MOVES_STACK]
     message = "the program crashed inside the C library, with no call of yours in progress"
@@ -63,7 +63,7 @@ def explain_fault_after_main(scene: Scene) -> Explanation:
     return [] if stray else found[:1], scene.diagnostic("bad-address", message, None, notes)
 
 
-def _fault_address(scene: Scene) -> int:
+def _fault_address(scene: CrashContext) -> int:
     """The signal gives 0, or a shortened address, for one that is far out of range."""
     address = scene.machine.fault_address
     access = scene.code.decode_one(scene.true_pc).access
@@ -76,7 +76,7 @@ def _fault_address(scene: Scene) -> int:
     return address if 0 <= address - exact < _WIDEST_ACCESS else exact
 
 
-def causes(scene: Scene, origin: origins.Origin) -> list[Finding]:
+def causes(scene: CrashContext, origin: origins.Origin) -> list[Finding]:
     """Findings about the registers that a value passed through."""
     places = {scene.image.place(address) for address, _ in origin.trail}
     registers = {register for _, register in origin.trail}
@@ -113,17 +113,17 @@ def causes(scene: Scene, origin: origins.Origin) -> list[Finding]:
     ]
 
 
-def _is_written(scene: Scene, address: int, register: str) -> bool:
+def _is_written(scene: CrashContext, address: int, register: str) -> bool:
     return any(register in each.writes for _, each in scene.step_at(address))
 
 
-def _sp_is_misaligned(scene: Scene) -> bool:
+def _sp_is_misaligned(scene: CrashContext) -> bool:
     convention = scene.convention
     unit = convention.stack_alignment if convention.faults_on_misaligned_sp else scene.target.word
     return scene.registers[convention.stack_pointer] % unit != 0
 
 
-def _address_register(scene: Scene, access: Access | None, address: int) -> str | None:
+def _address_register(scene: CrashContext, access: Access | None, address: int) -> str | None:
     """The register that gave the address: an instruction's base or index, or a call's argument."""
     arguments = scene.convention.arguments
     if access:
@@ -144,7 +144,7 @@ def _address_register(scene: Scene, access: Access | None, address: int) -> str 
     return arguments[0] if has_one or scene.inside == SYSTEM_CALL else None
 
 
-def _argument(scene: Scene, register: str) -> int | None:
+def _argument(scene: CrashContext, register: str) -> int | None:
     """What a register held as the call was made."""
     if scene.inside == SYSTEM_CALL:
         return scene.registers[register]
@@ -158,7 +158,7 @@ def is_overflow(machine: StoppedMachine) -> bool:
     return any(read_word(machine, address + size) is not None for size in _FRAME_SIZES)
 
 
-def _overflow(scene: Scene) -> Explanation:
+def _overflow(scene: CrashContext) -> Explanation:
     functions = {
         each.entry for frame in scene.frames for each in scene.analysis.functions_at(frame.pc)
     }
@@ -180,7 +180,7 @@ def _overflow(scene: Scene) -> Explanation:
 
 
 def _bad_access(
-    scene: Scene, access: Access | None, address: int, origin: origins.Origin
+    scene: CrashContext, access: Access | None, address: int, origin: origins.Origin
 ) -> Diagnostic:
     if access:
         doing = "writing to" if access.is_store else "reading"
@@ -210,13 +210,13 @@ def _bad_access(
     return scene.diagnostic("bad-address", message, scene.pc, (*came_from, state), tip or advice)
 
 
-def _definition(scene: Scene, address: int) -> Place | None:
+def _definition(scene: CrashContext, address: int) -> Place | None:
     label = scene.image.label_at(address)
     return scene.image.definition(label.name) if label else None
 
 
 def _unaligned(
-    scene: Scene, access: Access | None, address: int, message: str, notes: tuple[Note, ...]
+    scene: CrashContext, access: Access | None, address: int, message: str, notes: tuple[Note, ...]
 ) -> Diagnostic:
     size = scene.instruction.alignment or (access.size if access else scene.target.word)
     tip = f"multiply an index by {size}, and move a pointer in steps of {size}"
@@ -240,7 +240,7 @@ def _unaligned(
     return scene.diagnostic("unaligned-access", message, scene.pc, notes, tip)
 
 
-def _what_is_at(scene: Scene, address: int) -> tuple[str, str]:
+def _what_is_at(scene: CrashContext, address: int) -> tuple[str, str]:
     content = address.to_bytes(scene.target.word, scene.target.byte_order).rstrip(b"\0")
     ends = [
         each

@@ -5,7 +5,7 @@ from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import FLAGS, Flow
 from harness.check.findings import Finding
 from harness.diagnostics import Note
-from harness.explain.context import SYSTEM_CALL, Scene
+from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.explain.faults import Explanation
 from harness.run.outcome import Outcome, Reason
 
@@ -25,7 +25,7 @@ _STOPS = {
 _FRAMES_SEARCHED = 20
 
 
-def explain_stop(scene: Scene, outcome: Outcome) -> Explanation:
+def explain_stop(scene: CrashContext, outcome: Outcome) -> Explanation:
     code, template, severity = _STOPS[outcome.reason]
     opening = template.format(outcome.limit)
     if scene.pc is None:
@@ -58,7 +58,7 @@ def explain_stop(scene: Scene, outcome: Outcome) -> Explanation:
     return found, scene.diagnostic(code, f"{opening} while looping here", scene.pc, notes, tip)
 
 
-def _exits(scene: Scene, loop: set[int]) -> list[int]:
+def _exits(scene: CrashContext, loop: set[int]) -> list[int]:
     """The branches that can leave a loop."""
     return [
         at
@@ -67,7 +67,7 @@ def _exits(scene: Scene, loop: set[int]) -> list[int]:
     ]
 
 
-def _updates(scene: Scene, loop: set[int]) -> list[int]:
+def _updates(scene: CrashContext, loop: set[int]) -> list[int]:
     """The instructions of a loop that can change what its branches depend on."""
     deciding = _deciding_registers(scene, loop)
     is_volatile = not deciding.issubset(scene.convention.callee_saved)
@@ -82,11 +82,11 @@ def _updates(scene: Scene, loop: set[int]) -> list[int]:
     return writes or calls
 
 
-def _is_stuck(scene: Scene, loop: set[int]) -> bool:
+def _is_stuck(scene: CrashContext, loop: set[int]) -> bool:
     return bool(_exits(scene, loop)) and not _updates(scene, loop)
 
 
-def _describe_loop(scene: Scene, loop: set[int]) -> tuple[tuple[Note, ...], str]:
+def _describe_loop(scene: CrashContext, loop: set[int]) -> tuple[tuple[Note, ...], str]:
     exits, updates = _exits(scene, loop), _updates(scene, loop)
     remarks = [(at, "this test can end the loop") for at in exits[:1]]
     remarks += [(at, "what it tests changes here") for at in updates[:1] if exits]
@@ -103,7 +103,7 @@ def _describe_loop(scene: Scene, loop: set[int]) -> tuple[tuple[Note, ...], str]
     return notes, "if it should have ended, check that each pass brings its test closer to that"
 
 
-def _loop_around(scene: Scene, pc: int) -> set[int]:
+def _loop_around(scene: CrashContext, pc: int) -> set[int]:
     """The instructions that an instruction leads to and that lead back to it."""
     function = scene.function_at(pc)
     if function is None:
@@ -123,7 +123,7 @@ def _loop_around(scene: Scene, pc: int) -> set[int]:
     return loop
 
 
-def _deciding_registers(scene: Scene, loop: set[int]) -> set[str]:
+def _deciding_registers(scene: CrashContext, loop: set[int]) -> set[str]:
     """Those that the loop's branches and comparisons read."""
     hidden = {FLAGS, scene.convention.assembler_temporary}
     deciders = (
@@ -134,7 +134,7 @@ def _deciding_registers(scene: Scene, loop: set[int]) -> set[str]:
     return {name for each in deciders for name in each.reads} - hidden
 
 
-def _causes(scene: Scene, loops: list[set[int]]) -> list[Finding]:
+def _causes(scene: CrashContext, loops: list[set[int]]) -> list[Finding]:
     running = {
         each.entry for frame in scene.frames for each in scene.analysis.functions_at(frame.pc)
     }
@@ -163,6 +163,6 @@ def _causes(scene: Scene, loops: list[set[int]]) -> list[Finding]:
     return found
 
 
-def _calls(scene: Scene, addresses: set[int]) -> set[object]:
+def _calls(scene: CrashContext, addresses: set[int]) -> set[object]:
     instructions = map(scene.code.instructions.__getitem__, addresses)
     return {each.target for each in instructions if each.flow is Flow.CALL}

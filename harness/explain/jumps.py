@@ -5,11 +5,11 @@ from harness.analysis.unwind import Activation
 from harness.arch.instruction import Flow, Term
 from harness.diagnostics import Note
 from harness.explain import origins, returns
-from harness.explain.context import Scene
+from harness.explain.context import CrashContext
 from harness.explain.faults import Explanation, causes
 
 
-def explain_running_off(scene: Scene) -> Explanation:
+def explain_running_off(scene: CrashContext) -> Explanation:
     pc, last = scene.true_pc, _last_run(scene)
     function = scene.function_at(last) if last else None
     notes: tuple[Note, ...] = ()
@@ -37,7 +37,7 @@ def explain_running_off(scene: Scene) -> Explanation:
     return falls_in, report._replace(place=place)
 
 
-def _last_run(scene: Scene) -> int | None:
+def _last_run(scene: CrashContext) -> int | None:
     """With no replay, the nearest instruction before the crash that a path runs on from."""
     if scene.past:
         return scene.step_at(scene.past.at_crash().pc)[-1][0]
@@ -49,7 +49,7 @@ def _last_run(scene: Scene) -> int | None:
     return max(candidates, default=None)
 
 
-def explain_wild_jump(scene: Scene) -> Explanation:
+def explain_wild_jump(scene: CrashContext) -> Explanation:
     """The processor does not record where a jump came from. The replay does."""
     pc = scene.true_pc
     if misplaced := scene.code_in_data(pc):
@@ -86,14 +86,14 @@ def explain_wild_jump(scene: Scene) -> Explanation:
     )
 
 
-def _leads_there(scene: Scene, target: Term | None) -> bool:
+def _leads_there(scene: CrashContext, target: Term | None) -> bool:
     value = scene.registers.get(target) if isinstance(target, str) else target
     return value is not None and scene.target.untagged(value) == scene.target.untagged(
         scene.true_pc
     )
 
 
-def _only_jump_there(scene: Scene) -> int | None:
+def _only_jump_there(scene: CrashContext) -> int | None:
     """The last call if it fits, or else the one jump that does."""
     call = scene.code.call_before(scene.registers[scene.convention.link])
     if call is not None and _leads_there(scene, scene.code.instructions[call].target):

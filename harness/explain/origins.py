@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from harness.arch.instruction import Access, Copy, Instruction
 from harness.diagnostics import Note, Place, StepNote
-from harness.explain.context import Scene
+from harness.explain.context import CrashContext
 from harness.systems.machine import read_word
 
 if TYPE_CHECKING:
-    from harness.explain.crash_replay import Past
+    from harness.explain.crash_replay import CrashReplay
     from harness.memory.check import Misuse
     from harness.replay.timeline import Timeline
 
@@ -33,7 +33,7 @@ class Origin:
     tip: str = ""
 
 
-def trace(scene: Scene, register: str) -> Origin:
+def trace(scene: CrashContext, register: str) -> Origin:
     """Where the value that the crashing instruction found in a register came from."""
     sources = scene.sources(scene.at, register)
     origin = Origin([(scene.at, name) for name in dict.fromkeys([register, *sources])])
@@ -55,7 +55,9 @@ def trace(scene: Scene, register: str) -> Origin:
     return origin
 
 
-def stray_write(scene: Scene, places: Container[Place | None] | None = None) -> tuple[Note, ...]:
+def stray_write(
+    scene: CrashContext, places: Container[Place | None] | None = None
+) -> tuple[Note, ...]:
     """A note on the first write outside its object: at some lines, or a sure one anywhere."""
     for misuse in scene.past.misuses if scene.past else ():
         found = misuse.diagnostic
@@ -66,7 +68,7 @@ def stray_write(scene: Scene, places: Container[Place | None] | None = None) -> 
     return ()
 
 
-def _stray_read(scene: Scene, origin: Origin) -> tuple[Note, ...]:
+def _stray_read(scene: CrashContext, origin: Origin) -> tuple[Note, ...]:
     """A note on a load that took the value from outside the object that it was meant for."""
     lines = {scene.image.place(at) for at, _ in origin.trail} - {scene.image.place(scene.at)}
     for misuse in scene.past.misuses if scene.past and origin.loads else ():
@@ -77,7 +79,7 @@ def _stray_read(scene: Scene, origin: Origin) -> tuple[Note, ...]:
     return ()
 
 
-def _first_overrun(scene: Scene) -> tuple[Note, ...]:
+def _first_overrun(scene: CrashContext) -> tuple[Note, ...]:
     """A note on where the crashing line left its object, in an earlier round of its loop."""
     for misuse in scene.past.misuses if scene.past and not scene.inside else ():
         found = misuse.diagnostic
@@ -94,7 +96,7 @@ def _earlier(misuse: "Misuse") -> tuple[Note, ...]:
 class _Tracer:
     """Each method stands at a step, and gives the register to follow from there, if any."""
 
-    def __init__(self, scene: Scene, past: "Past", origin: Origin) -> None:
+    def __init__(self, scene: CrashContext, past: "CrashReplay", origin: Origin) -> None:
         self._scene, self._past, self._origin = scene, past, origin
         self._timeline = past.at_crash()
         self._is_exact = True  # the value has only been copied since
@@ -188,12 +190,12 @@ class _Tracer:
             self._origin.notes += note_now(self._scene, self._timeline, message)
 
 
-def note_now(scene: Scene, timeline: "Timeline", message: str) -> tuple[Note, ...]:
+def note_now(scene: CrashContext, timeline: "Timeline", message: str) -> tuple[Note, ...]:
     """On the current step, if it has a line."""
     return tuple(StepNote.at(timeline.now, *each) for each in scene.note(timeline.pc, message))
 
 
-def register_stored(scene: Scene, timeline: "Timeline", slot: range) -> str | None:
+def register_stored(scene: CrashContext, timeline: "Timeline", slot: range) -> str | None:
     """The one that the current step stores in exactly these bytes."""
     step = timeline.describe()
     if step is None or step.calls_out or not step.writes:
@@ -215,7 +217,7 @@ def _bytes_moved(instruction: Instruction, access: Access, lowest: int) -> range
     return range(start, start + access.size)
 
 
-def _infer(scene: Scene, origin: Origin, register: str) -> None:
+def _infer(scene: CrashContext, origin: Origin, register: str) -> None:
     """With no replay, the analysis may know the line. It counts if it gives the value seen."""
     value = scene.registers.get(register)
     setters = {state.registers[register].origin for state in scene.states_at(scene.at)}
@@ -232,7 +234,7 @@ def _infer(scene: Scene, origin: Origin, register: str) -> None:
         origin.notes = scene.note(at, got)
 
 
-def _fixed_address(scene: Scene, at: int) -> int | None:
+def _fixed_address(scene: CrashContext, at: int) -> int | None:
     """The address that an instruction always loads from, if there is one."""
     access, states = scene.code.instructions[at].access, scene.states_at(at)
     if access is None or access.is_store or access.indexed or not states:
@@ -243,19 +245,19 @@ def _fixed_address(scene: Scene, at: int) -> int | None:
     return base.offset + access.offset if base.base is None else None
 
 
-def _variable(scene: Scene, address: int) -> str:
+def _variable(scene: CrashContext, address: int) -> str:
     """Its name. The assembler's own copy of a constant, from `ldr x0, =...`, has none."""
     label = scene.image.label_at(address)
     is_named = label and label.address not in scene.code.instructions
     return scene.image.name(address) if is_named and scene.image.section_at(address) else ""
 
 
-def _address_tip(scene: Scene, register: str, name: str, value: int) -> str:
+def _address_tip(scene: CrashContext, register: str, name: str, value: int) -> str:
     tip = f"for the address of `{name}`, write {scene.phrase('load_address', register, name)}"
     return tip if value else f"if `{name}` is a pointer, set it before this; {tip}"
 
 
-def _in_words(scene: Scene, value: int) -> str:
+def _in_words(scene: CrashContext, value: int) -> str:
     label = scene.image.label_at(value)
     if label and label.address == value:
         return f"the address of `{label.name}`"

@@ -5,14 +5,14 @@ from harness.arch.instruction import Flow
 from harness.check.findings import Finding
 from harness.diagnostics import Note
 from harness.explain import origins
-from harness.explain.context import Scene
+from harness.explain.context import CrashContext
 from harness.explain.faults import MOVES_STACK, Explanation
 
 _CORRUPTS_RETURN = (*MOVES_STACK, EventKind.WRONG_SLOT, EventKind.UNRESTORED, EventKind.LOST_LINK)
 _MAX_OVERWRITES = 32
 
 
-def explain_bad_return(scene: Scene, message: str) -> Explanation:
+def explain_bad_return(scene: CrashContext, message: str) -> Explanation:
     found = [each for each in scene.findings if _can_corrupt(scene, each)]
     if scene.pc is None:  # with no replay, a finding is the cause only if it is the only one
         found = found if len({each.function.entry for each in found}) == 1 else []
@@ -29,13 +29,13 @@ def explain_bad_return(scene: Scene, message: str) -> Explanation:
     return found[:1], scene.diagnostic("bad-return", message, scene.pc, notes)
 
 
-def _return_after(scene: Scene, finding: Finding) -> int | None:
+def _return_after(scene: CrashContext, finding: Finding) -> int | None:
     body = scene.instructions_of(finding.function.body)
     returns = (at for at, each in body if each.flow is Flow.RETURN and at >= finding.event.address)
     return next(returns, None)
 
 
-def _stack_movers(scene: Scene) -> list[Finding]:
+def _stack_movers(scene: CrashContext) -> list[Finding]:
     """The findings of an unbalanced stack in what the returning function can have called."""
     bodies = {at for each in scene.analysis.functions_at(scene.at) for at in each.body}
     callees = scene.analysis.called_from(bodies)
@@ -46,7 +46,7 @@ def _stack_movers(scene: Scene) -> list[Finding]:
     ]
 
 
-def _can_corrupt(scene: Scene, finding: Finding) -> bool:
+def _can_corrupt(scene: CrashContext, finding: Finding) -> bool:
     event, convention = finding.event, scene.convention
     if event.kind in _CORRUPTS_RETURN:
         return event.register in (convention.link, convention.stack_pointer)
@@ -54,7 +54,7 @@ def _can_corrupt(scene: Scene, finding: Finding) -> bool:
     return scene.true_pc == 0 and (falls_in or event.kind is EventKind.RETURN_FROM_START)
 
 
-def _overwriter(scene: Scene, origin: origins.Origin) -> tuple[Note, ...]:
+def _overwriter(scene: CrashContext, origin: origins.Origin) -> tuple[Note, ...]:
     """Notes on the step that replaced the saved return address, if it was loaded from its slot."""
     if scene.past is None or not origin.loads:
         return ()

@@ -5,7 +5,7 @@ import signal
 from harness.arch.instruction import PRODUCT
 from harness.diagnostics import Diagnostic
 from harness.explain import origins
-from harness.explain.context import SYSTEM_CALL, Scene
+from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.explain.faults import Explanation, causes
 from harness.systems.system import ServiceFailure
 
@@ -16,7 +16,7 @@ _SIGNAL_TIPS = {
 }
 
 
-def explain_trap(scene: Scene, cpu: str | None) -> Explanation:
+def explain_trap(scene: CrashContext, cpu: str | None) -> Explanation:
     if scene.inside == SYSTEM_CALL:
         if failure := scene.system.failure(scene.machine, scene.image, scene.registers):
             return _failed_service(scene, failure)
@@ -50,7 +50,7 @@ def explain_trap(scene: Scene, cpu: str | None) -> Explanation:
     return [], scene.diagnostic("illegal-instruction", message, scene.pc, (), tip)
 
 
-def _divisor(scene: Scene) -> str | None:
+def _divisor(scene: CrashContext) -> str | None:
     """A division is guarded by a branch over a `break`, just before or after it."""
     pc = scene.at
     rest_of_step = [at for at, _ in scene.step_at(pc) if at > pc]
@@ -61,7 +61,7 @@ def _divisor(scene: Scene) -> str | None:
     return None
 
 
-def by_signal(number: int, scene: Scene | None = None) -> Diagnostic:
+def by_signal(number: int, scene: CrashContext | None = None) -> Diagnostic:
     name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
     tip = _SIGNAL_TIPS.get(name, "")
     message = f"the program was ended by {name}"
@@ -72,7 +72,7 @@ def by_signal(number: int, scene: Scene | None = None) -> Diagnostic:
     return scene.diagnostic("signal", message + where, scene.pc, notes, tip)
 
 
-def _failed_service(scene: Scene, failure: ServiceFailure) -> Explanation:
+def _failed_service(scene: CrashContext, failure: ServiceFailure) -> Explanation:
     if failure.register is None:
         return [], scene.placed(failure.diagnostic, scene.at)
     origin = origins.trace(scene, failure.register)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from harness.diagnostics import Refusal
 from harness.replay.timeline import Timeline
 from harness.run.journal.journal import Journal, Recording
-from harness.run.journal.recorded_inputs import Supply
+from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome, Reason, seconds
 from harness.run.setup import Setup
 
@@ -45,7 +45,7 @@ class Surroundings(ABC):
 def run_live(
     setup: Setup,
     world: Surroundings,
-    earlier: Journal | Supply | None = None,
+    earlier: Journal | RecordedInputs | None = None,
     keep: Callable[[Journal], None] = lambda _: None,
 ) -> tuple[Outcome, Journal]:
     """The outcome always has a machine. `keep` gets the journal even if the engine gives up."""

@@ -1,7 +1,6 @@
 """A Session for a program that needs the replay engine. live.py is the other end."""
 
-from harness.host.workers import Apart, RemoteMachine
-from harness.inferior.worker import Bench, Ended, Inputs, Paused, Resume, Trap
+from harness.inferior.worker import EmulatorWorker, Ended, Inputs, Paused, Resume, Trap
 from harness.replay.cpu import loader
 from harness.run.frame import PAUSE, SCRIPTED, Frame
 from harness.run.journal.journal import Conditions, Intervention, Journal, Recording
@@ -10,6 +9,7 @@ from harness.run.native.streams import CTRL_C, CTRL_D, Streams
 from harness.run.outcome import Outcome
 from harness.run.script import Script
 from harness.run.setup import Setup
+from harness.run.workers import RemoteMachine, Worker
 from harness.toolchain.elf.image import load_image
 
 
@@ -30,7 +30,7 @@ class _Typing(Streams):
             self.stdout += content
 
 
-class EngineSession:
+class EmulatedInferior:
     """It starts paused. `frame` is where it is, while it is at a trap."""
 
     is_alive = is_replayable = True
@@ -103,8 +103,8 @@ class EngineSession:
 
     def _launch(self) -> Frame:
         start = self._blank._replace(interventions=self._interventions)
-        self._apart = Apart(
-            self._setup, lambda link: Bench(self._setup, start, self._inputs, link).serve()
+        self._apart = Worker(
+            self._setup, lambda link: EmulatorWorker(self._setup, start, self._inputs, link).serve()
         )
         try:
             trap = self._next_event()

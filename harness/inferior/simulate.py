@@ -37,7 +37,7 @@ class Plan(NamedTuple):
     check: Callable[[Outcome], list[Diagnostic]] | None = None
 
 
-class Failure(NamedTuple):
+class FailedGame(NamedTuple):
     seed: int
     status: int
     answers: list[bytes]
@@ -47,7 +47,7 @@ class Failure(NamedTuple):
 @dataclass
 class Tally:
     outcomes: Counter[str] = field(default_factory=Counter)
-    first_failure: Failure | None = None
+    first_failure: FailedGame | None = None
 
     @property
     def games(self) -> int:
@@ -116,18 +116,20 @@ def _play(plan: Plan, seeds: range) -> Tally:
             tally.count(CRASHED if outcome.reason is Reason.CRASH else HUNG)
             if tally.first_failure is None:
                 diagnostics = plan.explain(plan.setup.executable, outcome)
-                tally.first_failure = Failure(seed, outcome.status, exchange.answers, diagnostics)
+                tally.first_failure = FailedGame(
+                    seed, outcome.status, exchange.answers, diagnostics
+                )
             if tally.outcomes[HUNG] == MAX_HANGS:
                 break
     return tally
 
 
-def _checked(plan: Plan, outcome: Outcome, seed: int, answers: list[bytes]) -> Failure | None:
+def _checked(plan: Plan, outcome: Outcome, seed: int, answers: list[bytes]) -> FailedGame | None:
     try:
         errors = plan.check(outcome) if plan.check else []
     except Refusal as refusal:
-        return Failure(seed, NEVER_STARTED, answers, list(refusal.diagnostics))
-    return Failure(seed, MISUSED, answers, errors) if errors else None
+        return FailedGame(seed, NEVER_STARTED, answers, list(refusal.diagnostics))
+    return FailedGame(seed, MISUSED, answers, errors) if errors else None
 
 
 def _last_line(output: bytearray, cut: int) -> str:

@@ -13,16 +13,16 @@ from typing import NamedTuple, NoReturn
 from harness.diagnostics import KILLED_BY_SIGNAL
 from harness.host.keyboard import take_line
 from harness.host.process import MIB
-from harness.host.workers import Link
 from harness.inferior.driver import Surroundings, run_live
-from harness.replay.history.emulator import Machine
-from harness.replay.kernel.files import Change
+from harness.replay.history.emulator import Emulator
+from harness.replay.kernel.files import FileChange
 from harness.replay.kernel.state import ERRORS, OUTPUT
 from harness.run.journal.journal import Intervention, Journal
 from harness.run.native.inferior import MAX_OUTPUT, Pause
 from harness.run.native.streams import CTRL_C, CTRL_D
 from harness.run.outcome import Outcome, Reason, seconds
 from harness.run.setup import Setup
+from harness.run.workers import Link
 from harness.systems.machine import StoppedMachine
 
 _INTERRUPTED = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + signal.SIGINT)
@@ -70,7 +70,7 @@ class Paused(NamedTuple):
     stderr: bytes
 
 
-class Bench(Surroundings):
+class EmulatorWorker(Surroundings):
     """`start` may have interventions, which are gone through again before the first pause."""
 
     def __init__(self, setup: Setup, start: Journal, inputs: Inputs, link: Link) -> None:
@@ -82,7 +82,7 @@ class Bench(Surroundings):
         self._keys = self._input if inputs.keys is None else bytearray(inputs.keys)
         self._printed = {OUTPUT: bytearray(), ERRORS: bytearray()}
         self._order: Resume | None = None
-        self._machine: Machine
+        self._machine: Emulator
         self._started, self._slept, self._size = 0, 0.0, 0
 
     def serve(self) -> NoReturn:
@@ -96,13 +96,13 @@ class Bench(Surroundings):
 
     # What the engine asks of its world
 
-    def attach(self, machine: Machine) -> None:
+    def attach(self, machine: Emulator) -> None:
         self._machine = machine
         self._offer(machine, None)
         outside = machine.kernel.outside
         outside.clock = lambda slept: _EPOCH + machine.effort + slept
         for name, content in (self._inputs.files or {}).items():
-            outside.files.change(Change(0, outside.path(os.fsencode(name)), None, content))
+            outside.files.change(FileChange(0, outside.path(os.fsencode(name)), None, content))
 
     def at_trap(self, address: int) -> None:
         intervention = self._pause(Trap(address, self._machine.registers())).intervention

@@ -8,9 +8,16 @@ from harness.diagnostics import Diagnostic, Note, Place, Refusal
 from harness.mars.detect import dialects, replay_need
 from harness.mars.emit import instructions, jump_tables
 from harness.mars.emit.data import DATA_DIRECTIVES, KERNEL_DATA, USER_DATA, DataSegment
-from harness.mars.emit.kernel_text import HANDLER, Block, KernelText
+from harness.mars.emit.kernel_text import HANDLER, KernelBlock, KernelText
 from harness.mars.syntax.forms import FORMS, KINDS
-from harness.mars.syntax.labels import GLOBAL_DIRECTIVES, MAX_ERRORS, Label, Labels, Scope, scoped
+from harness.mars.syntax.labels import (
+    GLOBAL_DIRECTIVES,
+    MAX_ERRORS,
+    Label,
+    Labels,
+    LabelScope,
+    scoped,
+)
 from harness.mars.syntax.operands import REGISTERS, Address, Register
 from harness.mars.syntax.spim import respell
 from harness.mars.syntax.statements import SEGMENTS, Statement
@@ -97,7 +104,7 @@ class _Translator:
         self._has_kernel = any(scope.in_kernel for scope, _ in scoped(files))
         self._replay_cause = replay_need.first_need(files)
         self._halfword = _HALFWORD_OFFSETS[byte_order]
-        self._text, self._kernel_text = Block(), KernelText()
+        self._text, self._kernel_text = KernelBlock(), KernelText()
         self._aliases: dict[str, str] = {}
         self._files: dict[str, int] = {}
         self._macro_lines: dict[tuple[Place, ...], int] = {(): 0}
@@ -108,7 +115,7 @@ class _Translator:
         self._errors = [each for each in self._labels.errors if each.code != self._tolerated]
         self._warnings: list[Diagnostic] = []
 
-    def add(self, statement: Statement, scope: Scope) -> None:
+    def add(self, statement: Statement, scope: LabelScope) -> None:
         unclosed, self._unclosed = self._unclosed, None
         try:
             if statement.keyword in SEGMENTS:
@@ -127,7 +134,7 @@ class _Translator:
                 raise Refusal(*self._errors[:MAX_ERRORS]) from None
 
     def _find(
-        self, name: str, statement: Statement, scope: Scope, *, in_text: bool | None = None
+        self, name: str, statement: Statement, scope: LabelScope, *, in_text: bool | None = None
     ) -> Label:
         try:
             return self._labels.find(name, scope, in_text=in_text)
@@ -138,17 +145,17 @@ class _Translator:
             symbol, _ = self._absent.setdefault(name, fresh)
             return Label(name, symbol, statement, in_text=True, in_kernel=scope.in_kernel)
 
-    def _block(self, scope: Scope) -> Block:
+    def _block(self, scope: LabelScope) -> KernelBlock:
         return self._kernel_text.current if scope.in_kernel else self._text
 
-    def _place_label(self, label: Label, scope: Scope) -> None:
+    def _place_label(self, label: Label, scope: LabelScope) -> None:
         if scope.in_text:
             self._block(scope).lines.append(f"{label.symbol}:")
         else:
             self._data.label(label.symbol)
         self._aliases.setdefault(label.name, label.symbol)
 
-    def _add_statement(self, statement: Statement, scope: Scope) -> None:
+    def _add_statement(self, statement: Statement, scope: LabelScope) -> None:
         keyword, operands = statement.keyword, statement.tokens[1:]
         if keyword in DATA_DIRECTIVES:
             self._add_data(keyword, operands, statement, scope)
@@ -165,7 +172,7 @@ class _Translator:
             message = "this instruction is in the data segment, so MARS drops it"
             self._warn(statement, Mistake("code-in-data", message, tip))
 
-    def _add_instruction(self, statement: Statement, scope: Scope) -> None:
+    def _add_instruction(self, statement: Statement, scope: LabelScope) -> None:
         form, operands = instructions.match(statement.tokens, self._dialect)
         template = form.template
         for index, operand in enumerate(operands):
@@ -201,7 +208,7 @@ class _Translator:
         block.lines.append(template.format(*operands, **self._halfword))
         block.size += _MAX_INSTRUCTION_BYTES * (template.count("\n") + 1)
 
-    def _continue_data(self, statement: Statement, scope: Scope) -> None:
+    def _continue_data(self, statement: Statement, scope: LabelScope) -> None:
         """A line of bare values, unless it is a definition that lacks its colon or its dot."""
         word, *rest = statement.tokens
         if is_name(word) and not self._labels.visible(word, scope):
@@ -212,7 +219,7 @@ class _Translator:
         self._add_data(self._data.directive, statement.tokens, statement, scope)
 
     def _add_data(
-        self, directive: str, operands: list[str], statement: Statement, scope: Scope
+        self, directive: str, operands: list[str], statement: Statement, scope: LabelScope
     ) -> None:
         if scope.in_text:
             raise Mistake(
@@ -288,7 +295,7 @@ class _Translator:
         main = main if main and main.in_text else None
         entry = "main" if main else "top"
         if self._dialect.pitt and not main and start != "top":
-            local_main = self._labels.defined_as("main", Scope(0, "", in_text=True))
+            local_main = self._labels.defined_as("main", LabelScope(0, "", in_text=True))
             local_main = local_main if local_main and local_main.in_text else None
             if local_main or needs_entry:
                 self._errors.append(_no_main(first, local_main))

@@ -18,16 +18,16 @@ from harness.arch.instruction import (
     Term,
     registers,
 )
-from harness.memory.detector import Judge, Touch
-from harness.memory.labels import Labels
+from harness.memory.detector import MemoryAccess, MisuseDetector
+from harness.memory.labels import LabelOrigins
 from harness.memory.shadow import CELL, Shadow
 from harness.memory.values import (
     Allocation,
-    Event,
-    Failure,
-    Frame,
-    Label,
+    Execution,
+    FailedCall,
+    LabelObject,
     Pointer,
+    ShadowFrame,
     Taint,
     Value,
     added,
@@ -43,7 +43,9 @@ _ARITHMETIC = {"add": added, "index": added, "sub": subtracted}
 class Actions:
     """`addresses` must hold the first address that is accessed at each time of this segment."""
 
-    def __init__(self, timeline: Timeline, shadow: Shadow, labels: Labels, judge: Judge) -> None:
+    def __init__(
+        self, timeline: Timeline, shadow: Shadow, labels: LabelOrigins, judge: MisuseDetector
+    ) -> None:
         self._timeline, self._shadow, self._labels, self._judge = timeline, shadow, labels, judge
         self._code: Code = timeline.code
         self._convention = timeline.target.convention
@@ -95,9 +97,9 @@ class Actions:
         def decide(time: int) -> None:
             for name in names:
                 if (value := get(name)) is not None and isinstance(value, Taint):
-                    if isinstance(value, Failure):
+                    if isinstance(value, FailedCall):
                         value.is_seen = True
-                    judge.use(value, Event(site, time), "branch depends on")
+                    judge.use(value, Execution(site, time), "branch depends on")
 
         return decide
 
@@ -114,10 +116,10 @@ class Actions:
 
         def jump(time: int) -> None:
             value = shadow.registers.get(target)
-            if isinstance(value, Frame):
-                shadow.return_from(value, Event(site, time))
+            if isinstance(value, ShadowFrame):
+                shadow.return_from(value, Execution(site, time))
             elif isinstance(value, Taint):
-                self._judge.use(value, Event(site, time), "jumps to")
+                self._judge.use(value, Execution(site, time), "jumps to")
 
         return jump
 
@@ -139,7 +141,7 @@ class Actions:
 
         def from_frame_pointer(time: int) -> Value:
             value = get(term)
-            if isinstance(value, Pointer) and isinstance(value.region, Frame):
+            if isinstance(value, Pointer) and isinstance(value.region, ShadowFrame):
                 return Pointer(value.region, to, site, time)
             return value
 
@@ -182,7 +184,7 @@ class Actions:
 
         return copy_from_stack if source in (self._sp, self._fp) else copy
 
-    def _take(self, site: int, to: str, label: Label) -> Action:
+    def _take(self, site: int, to: str, label: LabelObject) -> Action:
         held = self._shadow.registers
 
         def take(time: int) -> None:
@@ -257,7 +259,7 @@ class Actions:
             nonlocal walker
             value = get(base) if index is None else added(get(base), get(index))
             if value is not None and isinstance(value, Taint):
-                judge.use(value, Event(site, time), "address depends on")
+                judge.use(value, Execution(site, time), "address depends on")
                 return None
             if address is None:
                 return None
@@ -273,21 +275,25 @@ class Actions:
                 return None
             region = value.region
             is_inside = region.start <= address <= region.end - size
-            if isinstance(region, Label):
+            if isinstance(region, LabelObject):
                 if is_inside:
                     return None
             elif isinstance(region, Allocation):
                 if is_inside and not region.freed:
                     region.is_used = True
                     return region
-            elif is_store and isinstance(get(register), Frame):
+            elif is_store and isinstance(get(register), ShadowFrame):
                 return None  # it saves a return address
-            touch = Touch(Event(site, time), value, address, size, is_store)
+            touch = MemoryAccess(Execution(site, time), value, address, size, is_store)
             judge.access(touch, may_be_argument=may_be_argument)
             return None
 
         return check
 
 
-def _frame_of(value: Value) -> Frame | None:
-    return value.region if isinstance(value, Pointer) and isinstance(value.region, Frame) else None
+def _frame_of(value: Value) -> ShadowFrame | None:
+    return (
+        value.region
+        if isinstance(value, Pointer) and isinstance(value.region, ShadowFrame)
+        else None
+    )

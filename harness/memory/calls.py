@@ -11,19 +11,19 @@ from typing import NamedTuple
 
 from harness.arch.instruction import Flow
 from harness.host.process import MIB
-from harness.memory.detector import DOUBLE_FREE, Judge, Touch
+from harness.memory.detector import DOUBLE_FREE, MemoryAccess, MisuseDetector
 from harness.memory.shadow import STACK_SIZE, Shadow
 from harness.memory.values import (
     Allocation,
-    Event,
-    Failure,
-    Frame,
+    Execution,
+    FailedCall,
     Pointer,
+    ShadowFrame,
     Taint,
     Unwritten,
     Value,
 )
-from harness.replay.history.scanners import Access
+from harness.replay.history.scanners import ScannedAccess
 from harness.replay.kernel.state import ERRORS, OUTPUT
 from harness.replay.timeline import Timeline
 from harness.systems import libc
@@ -46,13 +46,13 @@ class _Argument(NamedTuple):
 class _Call:
     """One that is in progress. It has `service` if it is a system call."""
 
-    event: Event
+    event: Execution
     back: int | None = None
     name: str = ""
     function: str = ""
     service: Service | None = None
     arguments: list[_Argument] = field(default_factory=list)
-    frame: Frame | None = None
+    frame: ShadowFrame | None = None
     request: tuple[int | None, int | None] = (None, None)  # a size, and a block to give up
     may_write: bool = True
     writes: set[tuple[int, int]] = field(default_factory=set)
@@ -61,8 +61,8 @@ class _Call:
         return [each.bits for each in self.arguments if each.parameter.takes is takes]
 
 
-class Calls:
-    def __init__(self, timeline: Timeline, shadow: Shadow, judge: Judge) -> None:
+class CallChecker:
+    def __init__(self, timeline: Timeline, shadow: Shadow, judge: MisuseDetector) -> None:
         self._timeline, self._shadow, self._judge = timeline, shadow, judge
         self._code, self._target = timeline.code, timeline.target
         self._system = timeline.image.executable.system
@@ -70,7 +70,7 @@ class Calls:
         self._call: _Call | None = None
         self.blocks: dict[int, Allocation] = {}  # those that are held, by address
 
-    def leave(self, event: Event, time: int) -> None:
+    def leave(self, event: Execution, time: int) -> None:
         """An instruction has passed control out of the user's code, to arrive at `time`."""
         instruction = self._code.instructions[event.site]
         if instruction.flow is Flow.SYSTEM_CALL:
@@ -80,7 +80,7 @@ class Calls:
         else:
             self._call = _Call(event)
 
-    def note(self, accesses: Iterable[Access]) -> None:
+    def note(self, accesses: Iterable[ScannedAccess]) -> None:
         """Take in what was accessed outside the user's code, but not the callee's own stack."""
         if self._call and self._call.may_write:
             own_stack = range(self._shadow.sp - STACK_SIZE, self._shadow.sp)
@@ -113,7 +113,7 @@ class Calls:
 
     # Going in
 
-    def _system_call(self, event: Event, back: int) -> _Call:
+    def _system_call(self, event: Execution, back: int) -> _Call:
         machine = self._timeline.machine_at(event.time)
         number = machine.register(self._target.linux.number_register)
         service = self._services.get(number, self._services[None])
@@ -127,10 +127,10 @@ class Calls:
         self._judge_arguments(call, machine)
         return call
 
-    def _library_call(self, event: Event, machine: StoppedMachine) -> _Call:
+    def _library_call(self, event: Execution, machine: StoppedMachine) -> _Call:
         convention, function = self._target.convention, self._code.callee_name(event.site)
         call = _Call(event, machine.register(convention.link), f"`{function}`", function)
-        if isinstance(link := self._shadow.registers.get(convention.link), Frame):
+        if isinstance(link := self._shadow.registers.get(convention.link), ShadowFrame):
             call.frame = link
         taken = list(libc.LIBC_PARAMETERS.get(function, ()))
         if libc.takes_format(function):
@@ -162,14 +162,14 @@ class Calls:
         pointer = self._shadow.registers.get(self._target.convention.arguments[0])
         if (address := call.request[1]) and isinstance(pointer, Pointer):
             if isinstance(pointer.region, Allocation) and pointer.region.freed:
-                touch = Touch(call.event, pointer, address, 0, is_write=False, by=call.name)
+                touch = MemoryAccess(call.event, pointer, address, 0, is_write=False, by=call.name)
                 self._judge.stray(DOUBLE_FREE, touch)
                 call.request = (call.request[0], None)
 
     def _judge_arguments(self, call: _Call, machine: StoppedMachine) -> None:
         for argument in call.arguments:
             value, takes = argument.value, argument.parameter.takes
-            if isinstance(value, Failure):
+            if isinstance(value, FailedCall):
                 is_exit = call.service is not None and call.service.exits
                 value.is_seen |= takes in (Takes.NUMBER, Takes.ANYTHING) and not is_exit
             elif isinstance(value, Taint):
@@ -189,11 +189,13 @@ class Calls:
             size = math.prod(call.bits(Takes.SIZE))
         if not size or not machine.read(address, 1) or not machine.read(address + size - 1, 1):
             return  # the call fails or crashes, and is reported as that
-        self._judge.access(Touch(call.event, pointer, address, size, False, call.name, is_string))
+        self._judge.access(
+            MemoryAccess(call.event, pointer, address, size, False, call.name, is_string)
+        )
         region = pointer.region
         block = region if isinstance(region, Allocation) else None
         is_shown = is_string or bool({OUTPUT, ERRORS} & set(call.bits(Takes.DESCRIPTOR)))
-        if is_shown and (isinstance(region, Frame) or (block and not block.freed)):
+        if is_shown and (isinstance(region, ShadowFrame) or (block and not block.freed)):
             for at in range(address, min(address + size, address + _LONGEST, region.end)):
                 if isinstance(value := self._shadow.load(at, 1, block, *call.event), Unwritten):
                     what = "a string that runs into" if is_string else "bytes that include"
@@ -214,7 +216,9 @@ class Calls:
                     if span.start <= last and address < span.stop:
                         start = max(span.start, address)
                         end = min([span.stop, *(it for it in destinations if it > start)])
-                        touch = Touch(call.event, pointer, start, end - start, True, call.name)
+                        touch = MemoryAccess(
+                            call.event, pointer, start, end - start, True, call.name
+                        )
                         self._judge.access(touch)
                         break
         for span in spans:
@@ -231,7 +235,7 @@ class Calls:
         refused = self._system.refused(self._timeline.machine_at(time))
         for register, parameter, bits, _ in suspects:
             if parameter.takes in refused:
-                failure = Failure(*call.event, call.name, register, parameter.takes, bits)
+                failure = FailedCall(*call.event, call.name, register, parameter.takes, bits)
                 self._shadow.registers.update(
                     dict.fromkeys(service.writes, self._judge.fail(failure))
                 )

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from harness.analysis.code import INSTRUCTION_SIZE
 from harness.check.findings import is_waived
 from harness.memory.actions import Action, Actions
-from harness.memory.calls import Calls
-from harness.memory.detector import NEVER_WRITTEN, Judge
-from harness.memory.labels import Labels
-from harness.memory.messages import Messages, Misuse
+from harness.memory.calls import CallChecker
+from harness.memory.detector import NEVER_WRITTEN, MisuseDetector
+from harness.memory.labels import LabelOrigins
+from harness.memory.messages import Misuse, MisuseMessages
 from harness.memory.shadow import Shadow
-from harness.memory.values import Event, Pointer
+from harness.memory.values import Execution, Pointer
 from harness.present.names import Names
 from harness.replay.history.history import SEGMENT, Scan
 from harness.replay.timeline import Timeline
@@ -32,11 +32,11 @@ class MemoryCheck:
         self.time = 0
         self._timeline, self._code, self._honours_waivers = timeline, timeline.code, honour_waivers
         names = Names(timeline.image)
-        self._shadow, self._labels = Shadow(), Labels(self._code, names.variables)
-        self._judge = Judge(self._shadow, functools.cache(self._is_waived))
+        self._shadow, self._labels = Shadow(), LabelOrigins(self._code, names.variables)
+        self._judge = MisuseDetector(self._shadow, functools.cache(self._is_waived))
         self._actions = Actions(timeline, self._shadow, self._labels, self._judge)
-        self._calls = Calls(timeline, self._shadow, self._judge)
-        self._messages = Messages(timeline, names, self._calls.blocks)
+        self._calls = CallChecker(timeline, self._shadow, self._judge)
+        self._messages = MisuseMessages(timeline, names, self._calls.blocks)
         self._compiled: dict[int, list[Action] | None] = {}  # None for what is not the user's
         self._delay_slots = {
             site + INSTRUCTION_SIZE
@@ -113,9 +113,9 @@ class MemoryCheck:
     def _leave(self, previous: int | None, time: int) -> None:
         assert previous is not None
         if previous in self._code.instructions:
-            self._calls.leave(Event(previous, time - 1), time)
+            self._calls.leave(Execution(previous, time - 1), time)
         else:
-            self._calls.leave(Event(previous - INSTRUCTION_SIZE, time - 2), time)
+            self._calls.leave(Execution(previous - INSTRUCTION_SIZE, time - 2), time)
 
     def _arrive(self, address: int, time: int, previous: int | None) -> None:
         """Unless a call returns, this is the start, a callback, or a test that calls a function."""

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from harness.memory.shadow import CELL, Shadow
 from harness.memory.values import (
     Allocation,
-    Event,
-    Failure,
-    Frame,
-    Label,
+    Execution,
+    FailedCall,
+    LabelObject,
     Pointer,
+    ShadowFrame,
     Taint,
     Unwritten,
 )
@@ -23,10 +23,10 @@ MAX_MISTAKES = 100
 _CALLS_KEPT = 200
 
 
-class Touch(NamedTuple):
+class MemoryAccess(NamedTuple):
     """An access. `by` names the system call or library function that made it for the program."""
 
-    event: Event
+    event: Execution
     pointer: Pointer
     address: int
     size: int
@@ -42,68 +42,70 @@ class Touch(NamedTuple):
 class Use(NamedTuple):
     """`purpose` completes "this ...", up to the value."""
 
-    event: Event
+    event: Execution
     value: Unwritten
     purpose: str
 
 
 @dataclass
-class Mistake:
+class MisuseRecord:
     """As it was first made. `reach` grows to cover all that its repeats touch."""
 
     code: str
-    event: Event
-    what: Touch | Use | Failure
+    event: Execution
+    what: MemoryAccess | Use | FailedCall
     calls: list[int]  # the innermost first, and last the outermost function's own address
     reach: range = range(0)
     return_slot: int | None = None
 
 
-class Judge:
+class MisuseDetector:
     """`is_waived` takes a code and an instruction."""
 
     def __init__(self, shadow: Shadow, is_waived: Callable[[str, int], bool]) -> None:
         self._shadow, self._is_waived = shadow, is_waived
-        self._known: dict[Hashable, Mistake] = {}
+        self._known: dict[Hashable, MisuseRecord] = {}
         self._count = 0
-        self.new: list[Mistake] = []
+        self.new: list[MisuseRecord] = []
 
-    def access(self, touch: Touch, *, may_be_argument: bool = False) -> None:
+    def access(self, touch: MemoryAccess, *, may_be_argument: bool = False) -> None:
         """A function finds its stack arguments above its frame, by way of the frame pointer."""
         pointer, region = touch.pointer, touch.pointer.region
-        if isinstance(region, Frame):
+        if isinstance(region, ShadowFrame):
             self._access_frame(touch, region, may_be_argument=may_be_argument)
         elif isinstance(region, Allocation) and region.freed:
             self.stray(USE_AFTER_FREE, touch)
         elif touch.address < pointer.region.start or touch.end > region.end:
             self.stray(OUT_OF_BOUNDS, touch)
 
-    def use(self, value: Taint, event: Event, purpose: str) -> None:
+    def use(self, value: Taint, event: Execution, purpose: str) -> None:
         if isinstance(value, Unwritten):
             keys = [(NEVER_WRITTEN, value.site), (NEVER_WRITTEN, event.site)]
             if not self._is_waived(NEVER_WRITTEN, value.site):
                 self._note(NEVER_WRITTEN, event, Use(event, value, purpose), keys)
 
-    def fail(self, failure: Failure) -> Failure:
+    def fail(self, failure: FailedCall) -> FailedCall:
         """All failures at one place are one value, so that a single look excuses them."""
-        event = Event(failure.site, failure.time)
+        event = Execution(failure.site, failure.time)
         mistake = self._note(FAILED_CALL, event, failure, [(FAILED_CALL, failure.site)])
-        return mistake.what if mistake and isinstance(mistake.what, Failure) else failure
+        return mistake.what if mistake and isinstance(mistake.what, FailedCall) else failure
 
-    def stray(self, code: str, touch: Touch, return_slot: int | None = None) -> None:
+    def stray(self, code: str, touch: MemoryAccess, return_slot: int | None = None) -> None:
         region = touch.pointer.region
-        name = region if isinstance(region, Label) else None
+        name = region if isinstance(region, LabelObject) else None
         keys = [(code, touch.event.site, name), (code, touch.pointer.site, touch.is_write)]
         if name and not touch.by and name.start == touch.address:  # it is declared too narrow
             keys.append((code, touch.address, touch.is_write))
         if mistake := self._note(code, touch.event, touch, keys):
             if mistake.what is touch:
                 mistake.reach, mistake.return_slot = range(touch.address, touch.end), return_slot
-            elif isinstance(mistake.what, Touch) and mistake.what.pointer.region is region:
+            elif isinstance(mistake.what, MemoryAccess) and mistake.what.pointer.region is region:
                 reach = mistake.reach
                 mistake.reach = range(min(reach.start, touch.address), max(reach.stop, touch.end))
 
-    def _access_frame(self, touch: Touch, frame: Frame, *, may_be_argument: bool) -> None:
+    def _access_frame(
+        self, touch: MemoryAccess, frame: ShadowFrame, *, may_be_argument: bool
+    ) -> None:
         pointer = touch.pointer
         if frame.returned:
             if touch.address < frame.end:
@@ -116,13 +118,13 @@ class Judge:
         elif touch.end > frame.end > frame.start and pointer.was_inside and not may_be_argument:
             self.stray(OUT_OF_BOUNDS, touch)
 
-    def _return_slot(self, touch: Touch) -> int | None:
+    def _return_slot(self, touch: MemoryAccess) -> int | None:
         """Where a write meets the return address of a call that is still waiting."""
         shadow = self._shadow
         for cell in range(touch.address // CELL, (touch.end - 1) // CELL + 1):
             held = shadow.cells.get(cell)
             if (
-                isinstance(held, Frame)
+                isinstance(held, ShadowFrame)
                 and not held.returned
                 and shadow.sp <= cell * CELL < held.end
             ):
@@ -130,8 +132,12 @@ class Judge:
         return None
 
     def _note(
-        self, code: str, event: Event, what: Touch | Use | Failure, keys: Sequence[Hashable]
-    ) -> Mistake | None:
+        self,
+        code: str,
+        event: Execution,
+        what: MemoryAccess | Use | FailedCall,
+        keys: Sequence[Hashable],
+    ) -> MisuseRecord | None:
         """A mistake is a repeat if it shares any key with an earlier one."""
         for key in keys:
             if key in self._known:
@@ -139,7 +145,7 @@ class Judge:
         if self._count == MAX_MISTAKES or self._is_waived(code, event.site):
             return None
         frames = islice(reversed(self._shadow.frames), _CALLS_KEPT)
-        mistake = Mistake(code, event, what, [it.call for it in frames])
+        mistake = MisuseRecord(code, event, what, [it.call for it in frames])
         self._known.update(dict.fromkeys(keys, mistake))
         self._count += 1
         self.new.append(mistake)

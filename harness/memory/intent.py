@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
-from harness.memory.detector import Touch
-from harness.memory.values import Allocation, Frame, Label
+from harness.memory.detector import MemoryAccess
+from harness.memory.values import Allocation, LabelObject, ShadowFrame
 from harness.present.declarations import TEXT
 from harness.present.variables import Variable, Variables
 
@@ -20,11 +20,15 @@ class Intent(Enum):
 
 
 def intent_of(
-    touch: Touch, reach: range, variables: Variables, blocks: Mapping[int, Allocation], word: int
+    touch: MemoryAccess,
+    reach: range,
+    variables: Variables,
+    blocks: Mapping[int, Allocation],
+    word: int,
 ) -> Intent:
     """`touch` is the first stray access, and `reach` covers its repeats too."""
     region = touch.pointer.region
-    if isinstance(region, Label):
+    if isinstance(region, LabelObject):
         if touch.address < region.start:
             return _before_label(touch, reach, region.variable, variables)
         is_doubtful = _may_walk_on(touch, reach, region, variables)
@@ -33,12 +37,12 @@ def intent_of(
         last = next((it for it in blocks.values() if it.start < touch.end <= it.end), None)
         is_doubtful = last is not None and not last.is_used and last.made.time < touch.event.time
     else:  # a function may walk from the arguments that it has saved to those on the stack
-        is_called = isinstance(region, Frame) and region.depth > 0
+        is_called = isinstance(region, ShadowFrame) and region.depth > 0
         is_doubtful = is_called and not touch.is_write and touch.size == word
     return Intent.DOUBTFUL if is_doubtful else Intent.MISTAKEN
 
 
-def _before_label(touch: Touch, reach: range, own: Variable, variables: Variables) -> Intent:
+def _before_label(touch: MemoryAccess, reach: range, own: Variable, variables: Variables) -> Intent:
     """The label may stand for the end of the one before it."""
     before = variables.at(own.address - 1)
     if before is None or reach.start < before.address:
@@ -50,7 +54,9 @@ def _before_label(touch: Touch, reach: range, own: Variable, variables: Variable
     return Intent.DOUBTFUL if is_marker or is_row else Intent.MISTAKEN
 
 
-def _may_walk_on(touch: Touch, reach: range, label: Label, variables: Variables) -> bool:
+def _may_walk_on(
+    touch: MemoryAccess, reach: range, label: LabelObject, variables: Variables
+) -> bool:
     own, last = label.variable, variables.at(reach.stop - 1)
     is_straddling = touch.address < label.end
     if is_straddling and not touch.by:  # text may be read a word at a time

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from harness.analysis.code import INSTRUCTION_SIZE, Code
 from harness.arch.instruction import Access, Copy
 from harness.diagnostics import Place
-from harness.memory.values import Label
+from harness.memory.values import LabelObject
 from harness.present.declarations import declarations_of
 from harness.present.variables import Variable, Variables
 
@@ -18,7 +18,7 @@ _BIAS = 256  # how far outside a label an address such as `table-4` may be writt
 _PAGE = 4096  # every architecture's low part of an address has at least these bits
 
 
-class Labels:
+class LabelOrigins:
     def __init__(self, code: Code, variables: Variables) -> None:
         self._code, self._image = code, code.image
         self._declared = declarations_of(code.image)
@@ -28,12 +28,12 @@ class Labels:
         owners = {each.address: each for each in in_order}.values()
         by_address = sorted(owners, key=lambda each: each.address)
         self._last_ones = {self._image.section_at(it.address): it for it in by_address}
-        self._all = [Label(each.address, self._end_of(each), each) for each in owners]
-        self._named: dict[str, list[Label]] = defaultdict(list)
+        self._all = [LabelObject(each.address, self._end_of(each), each) for each in owners]
+        self._named: dict[str, list[LabelObject]] = defaultdict(list)
         for label in self._all:
             self._named[_MACRO_SUFFIX.sub("", label.variable.name)].append(label)
 
-    def taken_by(self, site: int, effect: Copy | Access) -> Label | None:
+    def taken_by(self, site: int, effect: Copy | Access) -> LabelObject | None:
         """The label whose address an instruction completes, with a constant or an offset."""
         base = effect.source if isinstance(effect, Copy) else effect.base
         high = base if isinstance(base, int) else self._high_part(site)
@@ -48,7 +48,7 @@ class Labels:
             if (effect.offset - each.start + _BIAS) % _PAGE <= each.end - each.start + 2 * _BIAS
         )
 
-    def at_line(self, site: int, address: int) -> Label | None:
+    def at_line(self, site: int, address: int) -> LabelObject | None:
         """The label that the line of an instruction names, in order to give an address."""
         address %= 1 << 8 * self._code.target.word
         for place in reversed(self._image.origin(site)):
@@ -60,7 +60,7 @@ class Labels:
                 return exact or (_only(near) if is_own_line else None)
         return None
 
-    def in_data(self) -> Iterator[tuple[int, Label]]:
+    def in_data(self) -> Iterator[tuple[int, LabelObject]]:
         """The words that are declared to hold a label's address."""
         word = self._code.target.word
         for variable in (each.variable for each in self._all if each.variable.width == word):
@@ -99,14 +99,14 @@ class Labels:
     def _text(self, place: Place) -> str:
         return "".join(self._declared.code.get(place.file, [])[place.line - 1 : place.line])
 
-    def _on_line(self, place: Place) -> list[Label]:
+    def _on_line(self, place: Place) -> list[LabelObject]:
         return self._named_in(self._text(place))
 
-    def _named_in(self, text: str) -> list[Label]:
+    def _named_in(self, text: str) -> list[LabelObject]:
         names = dict.fromkeys(_NAME.findall(text))
         return [label for name in names for label in self._named.get(name, ())]
 
 
-def _only(labels: Iterable[Label]) -> Label | None:
+def _only(labels: Iterable[LabelObject]) -> LabelObject | None:
     found = list(labels)
     return found[0] if len(found) == 1 else None

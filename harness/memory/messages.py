@@ -7,9 +7,9 @@ from typing import NamedTuple
 from harness.analysis.program import analyse
 from harness.diagnostics import CallSite, Diagnostic, StepNote
 from harness.memory import detector
-from harness.memory.detector import Mistake, Touch, Use
+from harness.memory.detector import MemoryAccess, MisuseRecord, Use
 from harness.memory.intent import Intent, intent_of
-from harness.memory.values import Allocation, Event, Failure, Frame, Label
+from harness.memory.values import Allocation, Execution, FailedCall, LabelObject, ShadowFrame
 from harness.present.names import Names
 from harness.replay.timeline import Timeline
 from harness.systems.signatures import Takes
@@ -27,19 +27,19 @@ class Misuse(NamedTuple):
 
 class _Wording(NamedTuple):
     message: str
-    notes: list[tuple[str, Event]]
+    notes: list[tuple[str, Execution]]
     tip: str = ""
 
 
-class Messages:
+class MisuseMessages:
     def __init__(self, timeline: Timeline, names: Names, blocks: Mapping[int, Allocation]) -> None:
         self._timeline, self._image = timeline, timeline.image
         self._names, self._blocks = names, blocks
 
-    def of(self, mistake: Mistake) -> Misuse | None:
+    def of(self, mistake: MisuseRecord) -> Misuse | None:
         """None if the rest of the run has shown that it was no mistake."""
         what, intent, written, read = mistake.what, Intent.MISTAKEN, None, None
-        if isinstance(what, Failure):
+        if isinstance(what, FailedCall):
             if what.is_seen:
                 return None
             wording = self._failure(what)
@@ -71,7 +71,7 @@ class Messages:
         )
         return Misuse(diagnostic, self._moment(mistake.event), written, read)
 
-    def _failure(self, failure: Failure) -> _Wording:
+    def _failure(self, failure: FailedCall) -> _Wording:
         register = self._names.register(failure.register).name
         if failure.takes is Takes.DESCRIPTOR:
             number = self._image.target.signed(failure.value)
@@ -84,7 +84,7 @@ class Messages:
         return _Wording(message, [], tip)
 
     def _use(self, use: Use) -> _Wording:
-        block, load = use.value.block, Event(use.value.site, use.value.time)
+        block, load = use.value.block, Execution(use.value.site, use.value.time)
         source = "a part of a heap block" if block else "a stack slot"
         notes = [] if load == use.event else [(f"it was loaded here, from {source}", load)]
         if block:
@@ -94,12 +94,12 @@ class Messages:
             tip = "the stack holds whatever was there before; store to the slot first"
         return _Wording(f"this {use.purpose} a value that was never written", notes, tip)
 
-    def _touch(self, mistake: Mistake, touch: Touch) -> _Wording:
+    def _touch(self, mistake: MisuseRecord, touch: MemoryAccess) -> _Wording:
         region = touch.pointer.region
         action = f"{touch.by or 'this'} {'writes' if touch.is_write else 'reads'}"
-        if isinstance(region, Label):
+        if isinstance(region, LabelObject):
             return self._beyond_label(touch, region, action)
-        if isinstance(region, Frame):
+        if isinstance(region, ShadowFrame):
             return self._beyond_frame(mistake, touch, region, action)
         size, made = count(region.end - region.start, "byte"), "the block was allocated here"
         if region.freed and mistake.code != detector.OUT_OF_BOUNDS:
@@ -118,7 +118,7 @@ class Messages:
             notes.append(("that other block was allocated here", hit.made))
         return _Wording(message, notes)
 
-    def _beyond_label(self, touch: Touch, label: Label, action: str) -> _Wording:
+    def _beyond_label(self, touch: MemoryAccess, label: LabelObject, action: str) -> _Wording:
         name, offset = label.variable.name, touch.address - label.start
         where = f"`{name}{offset:+}`" if offset else f"`{name}`"
         has, tip = f"`{name}` has {count(label.variable.size, 'byte')}", ""
@@ -138,7 +138,9 @@ class Messages:
             message += f"; it {verb} `{cell}`"
         return _Wording(message, self._origin(touch, f"the address of `{name}`"), tip)
 
-    def _beyond_frame(self, mistake: Mistake, touch: Touch, frame: Frame, action: str) -> _Wording:
+    def _beyond_frame(
+        self, mistake: MisuseRecord, touch: MemoryAccess, frame: ShadowFrame, action: str
+    ) -> _Wording:
         owner = f"the frame of `{self._function(touch.pointer.site)}`"
         notes = self._origin(touch, "an address in that frame")
         if frame.returned and mistake.code == detector.RETURNED_FRAME:
@@ -150,14 +152,14 @@ class Messages:
         has = count(frame.end - frame.start, "byte")
         return _Wording(f"{action} past the end of {owner}, which has {has}", notes)
 
-    def _origin(self, touch: Touch, what: str) -> list[tuple[str, Event]]:
+    def _origin(self, touch: MemoryAccess, what: str) -> list[tuple[str, Execution]]:
         pointer, image = touch.pointer, self._image
         if not pointer.register or image.place(pointer.site) == image.place(touch.event.site):
             return []
         name = self._names.register(pointer.register, image.origin(pointer.site)).name
-        return [(f"{name} got {what} here", Event(pointer.site, pointer.time))]
+        return [(f"{name} got {what} here", Execution(pointer.site, pointer.time))]
 
-    def _call_sites(self, mistake: Mistake) -> tuple[CallSite, ...]:
+    def _call_sites(self, mistake: MisuseRecord) -> tuple[CallSite, ...]:
         sites = mistake.calls[:-1]
         if sites[:1] == [mistake.event.site]:  # the call to the library
             sites = sites[1:]
@@ -170,19 +172,19 @@ class Messages:
         functions = analyse(self._image).functions_at(site)
         return self._image.name(functions[0].entry if functions else site)
 
-    def _moment(self, event: Event) -> int:
+    def _moment(self, event: Execution) -> int:
         timeline, now = self._timeline, self._timeline.now
         timeline.go(event.time)
         moment, timeline.now = timeline.now, now
         return moment
 
 
-def _first_outside(touch: Touch) -> int:
+def _first_outside(touch: MemoryAccess) -> int:
     region = touch.pointer.region
     return touch.address if touch.address < region.start else max(touch.address, region.end)
 
 
-def _outside(touch: Touch, mistake: Mistake) -> range:
+def _outside(touch: MemoryAccess, mistake: MisuseRecord) -> range:
     """What an access and its repeats have hit, less the object that they were meant for."""
     region, reach = touch.pointer.region, mistake.reach
     if mistake.code != detector.OUT_OF_BOUNDS or mistake.return_slot is not None:

@@ -3,7 +3,7 @@
 from collections import deque
 
 from harness.host.process import MIB
-from harness.memory.values import Allocation, Event, Frame, Taint, Unwritten, Value
+from harness.memory.values import Allocation, Execution, ShadowFrame, Taint, Unwritten, Value
 
 CELL = 4  # bytes that share one shadow value
 STACK_SIZE = 8 * MIB
@@ -21,7 +21,7 @@ class Shadow:
     def __init__(self) -> None:
         self.registers: dict[object, Value] = {}
         self.cells: dict[int, Value | int] = {}
-        self.frames = deque([Frame(0, 0, 0, 0)], _MAX_FRAMES)
+        self.frames = deque([ShadowFrame(0, 0, 0, 0)], _MAX_FRAMES)
         self.sp = self.stack_top = 0
         self.knows_unwritten = True
 
@@ -31,7 +31,7 @@ class Shadow:
         """Control comes from code that we did not follow."""
         self.registers.clear()
         self.frames.clear()
-        self.frames.append(Frame(sp, sp, address, 0))
+        self.frames.append(ShadowFrame(sp, sp, address, 0))
         self.sp = self.stack_top = sp
 
     def move_stack(self, sp: int) -> None:
@@ -39,12 +39,12 @@ class Shadow:
         if frame.end - STACK_SIZE < sp < frame.start:
             frame.start = sp
 
-    def call(self, site: int) -> Frame:
-        frame = Frame(self.sp, self.sp, site, self.frames[-1].depth + 1)
+    def call(self, site: int) -> ShadowFrame:
+        frame = ShadowFrame(self.sp, self.sp, site, self.frames[-1].depth + 1)
         self.frames.append(frame)
         return frame
 
-    def return_from(self, frame: Frame, event: Event) -> None:
+    def return_from(self, frame: ShadowFrame, event: Execution) -> None:
         """What a function leaves above the stack pointer now belongs to its caller."""
         frames = self.frames
         while frame.returned is None and len(frames) > 1 and frames[-1].depth >= frame.depth:

@@ -7,7 +7,7 @@ from harness.present.variables import Variable
 from harness.systems.signatures import Takes
 
 
-class Event(NamedTuple):
+class Execution(NamedTuple):
     """One execution of an instruction of the user's."""
 
     site: int
@@ -15,7 +15,7 @@ class Event(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Label:
+class LabelObject:
     """It ends at the next label, so it includes any padding after the variable."""
 
     start: int
@@ -29,25 +29,25 @@ class Allocation:
 
     start: int
     end: int
-    made: Event
+    made: Execution
     is_cleared: bool
     is_packed: bool = False
     is_used: bool = False
-    freed: Event | None = None
+    freed: Execution | None = None
 
 
 @dataclass(eq=False, slots=True)
-class Frame:
+class ShadowFrame:
     """One call's part of the stack, below `end`. As a shadow value, it is the return address."""
 
     start: int  # the lowest that the stack pointer has been
     end: int
     call: int  # the instruction that made it; for the outermost, its own first one
     depth: int
-    returned: Event | None = None
+    returned: Execution | None = None
 
 
-Region = Label | Allocation | Frame
+Region = LabelObject | Allocation | ShadowFrame
 
 
 @dataclass(eq=False, slots=True)
@@ -81,7 +81,7 @@ class Unwritten(Taint):
 
 
 @dataclass(eq=False, slots=True)
-class Failure(Taint):
+class FailedCall(Taint):
     """The result of a system call that refused an argument."""
 
     name: str
@@ -91,14 +91,14 @@ class Failure(Taint):
     is_seen: bool = False
 
 
-Value = Pointer | Frame | Distance | Taint | None
+Value = Pointer | ShadowFrame | Distance | Taint | None
 DISTANCE = Distance()
 
 
 def added(left: Value, right: Value) -> Value:
     if left is None or right is None:
         value = left or right
-        return None if isinstance(value, Frame) else value
+        return None if isinstance(value, ShadowFrame) else value
     return _taint_of(left, right) or DISTANCE
 
 

@@ -8,7 +8,7 @@ from harness.analysis.program import analyse
 from harness.arch.instruction import Flow, Instruction
 from harness.diagnostics import Place
 from harness.present.declarations import FLOAT
-from harness.present.names import Names, Surroundings, floating, signed
+from harness.present.names import AddressContext, Names, floating, signed
 from harness.replay.history.changes import Step, Write
 from harness.replay.timeline import Timeline
 
@@ -54,7 +54,7 @@ class Observer:
             return None
         timeline.step()
         self._heap, self._arrived = self._blocks() if step.calls_out else earlier_heap, timeline.now
-        around = Surroundings(timeline.register(self._convention.stack_pointer), self._heap)
+        around = AddressContext(timeline.register(self._convention.stack_pointer), self._heap)
         own, origin = self.instructions(step.address), self._image.origin(step.address)
         in_library = self._image.executable.libc and step.calls_out
         in_library = in_library and own[-1].flow is not Flow.SYSTEM_CALL
@@ -64,7 +64,7 @@ class Observer:
         if in_library:  # the rest is the library's own
             has_stack = own[-1].flow is Flow.CALL and not timeline.has_ended
             kept = [block for block in self._heap if block in earlier_heap]
-            users = Surroundings(around.stack_pointer if has_stack else None, kept)
+            users = AddressContext(around.stack_pointer if has_stack else None, kept)
             writes = [each for each in writes if self._is_users(each, users)]
         changes = [change for each in writes for change in self._cells(each, step, around)]
         shown = self._results(step, own[-1]) if in_library else list(step.registers)
@@ -88,7 +88,7 @@ class Observer:
             is_float = access.register in self._convention.float_registers
             self._names.variables.refine(starts[0], access.size, is_float=is_float)
 
-    def _is_users(self, write: Write, around: Surroundings) -> bool:
+    def _is_users(self, write: Write, around: AddressContext) -> bool:
         ends = (write.address, write.address + len(write.new) - 1)
         return any(
             self._names.variables.at(at)
@@ -96,7 +96,7 @@ class Observer:
             for at in ends
         )
 
-    def _cells(self, write: Write, step: Step, around: Surroundings) -> Iterator[Change]:
+    def _cells(self, write: Write, step: Step, around: AddressContext) -> Iterator[Change]:
         """A store is shown as it was made, and what a call wrote is cut into elements."""
         offset, word = 0, self._target.word
         while offset < len(write.new) and write.old != write.new:
@@ -141,7 +141,7 @@ class Observer:
         step: Step,
         registers: list[str],
         own: list[Instruction],
-        around: Surroundings,
+        around: AddressContext,
         *,
         is_result: bool,
     ) -> Iterator[Change]:

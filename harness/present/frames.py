@@ -13,7 +13,7 @@ from harness.replay.timeline import Call, Timeline
 MAX_FRAMES, MAX_SLOTS = 200, 256  # the innermost frames, and the lowest slots of each
 
 
-class Slot(NamedTuple):
+class FrameSlot(NamedTuple):
     """Part of a frame. It is a local unless it has `saved` what a register held on entry."""
 
     address: int
@@ -22,7 +22,7 @@ class Slot(NamedTuple):
     is_float: bool = False
 
 
-class Frame(NamedTuple):
+class StackFrame(NamedTuple):
     """`pc` is the next instruction or, in a caller, the call. Slots rise from `extent.start`."""
 
     function: str
@@ -31,14 +31,14 @@ class Frame(NamedTuple):
     place: Place | None
     extent: range
     return_address: int | None
-    slots: list[Slot]
+    slots: list[FrameSlot]
 
     @property
-    def saved(self) -> dict[str, Slot]:
+    def saved(self) -> dict[str, FrameSlot]:
         return {slot.saved: slot for slot in self.slots if slot.saved}
 
     @property
-    def locals(self) -> list[Slot]:
+    def locals(self) -> list[FrameSlot]:
         return [slot for slot in self.slots if not slot.saved]
 
 
@@ -62,7 +62,7 @@ class Frames:
         now, timeline.now = timeline.now, timeline.start
         self._top, timeline.now = timeline.register(self._sp), now
 
-    def now(self, limit: int = MAX_FRAMES) -> list[Frame]:
+    def now(self, limit: int = MAX_FRAMES) -> list[StackFrame]:
         """The innermost first."""
         timeline, found = self._timeline, []
         calls: list[Call | None] = [*timeline.calls(limit), None]
@@ -73,7 +73,7 @@ class Frames:
                 pc, low = call.site, call.stack_pointer or found[-1].extent.stop
         return found
 
-    def _frame(self, pc: int, low: int, call: Call | None) -> Frame:
+    def _frame(self, pc: int, low: int, call: Call | None) -> StackFrame:
         code = self._analysis.code
         called = code.instructions[call.site].target if call else self._analysis.entry
         # After a tail call, the function that is running is not the one that was called.
@@ -87,14 +87,14 @@ class Frames:
         entry, slots = function.entry if function else pc, list(self._slots(low, high, uses))
         as_called = code.callee_name(call.site) if call and entry == called else ""
         name, place = as_called or self._image.name(entry), self._image.place(pc)
-        return Frame(name, entry, pc, place, range(low, max(low, high)), back, slots)
+        return StackFrame(name, entry, pc, place, range(low, max(low, high)), back, slots)
 
     def _depth(self, function: Function | None, pc: int) -> int:
         """The stack pointer's offset, by the analysis alone."""
         values = (it.registers[self._sp] for it in (function.states_at(pc) if function else ()))
         return next((each.offset for each in values if each.base == self._sp), 0)
 
-    def _slots(self, low: int, high: int, uses: dict[int, _Use]) -> Iterator[Slot]:
+    def _slots(self, low: int, high: int, uses: dict[int, _Use]) -> Iterator[FrameSlot]:
         """What the code is not seen to use is cut into words."""
         address, word = low, self._image.target.word
         for _ in range(MAX_SLOTS):
@@ -107,7 +107,7 @@ class Frames:
             content = self._timeline.read(address, end - address)
             if len(content) < end - address:
                 return
-            yield Slot(address, content, use.saved, use.is_float)
+            yield FrameSlot(address, content, use.saved, use.is_float)
             address = end
 
     def _saves_at(self, function: Function, pc: int, depth: int) -> dict[int, _Use]:

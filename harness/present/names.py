@@ -20,7 +20,7 @@ _SINGLE, _SINGLE_DIGITS = 4, 9
 _WORD = re.compile(r"[\w$]+")
 
 
-class Surroundings(NamedTuple):
+class AddressContext(NamedTuple):
     """What gives names to the addresses that have no label, at one moment."""
 
     stack_pointer: int | None = None
@@ -34,7 +34,7 @@ class Written(NamedTuple):
     size: int  # in bytes, from its low end
 
 
-_NOWHERE = Surroundings()
+_NOWHERE = AddressContext()
 
 
 class Names:
@@ -53,11 +53,11 @@ class Names:
 
     # Memory
 
-    def address(self, address: int, around: Surroundings = _NOWHERE) -> str:
+    def address(self, address: int, around: AddressContext = _NOWHERE) -> str:
         """As in `deck+13`, `main+8`, `sp+16` or `heap#2+4`; failing those, in hexadecimal."""
         return self.pointer(address, around) or hex(address)
 
-    def pointer(self, address: int, around: Surroundings = _NOWHERE) -> str | None:
+    def pointer(self, address: int, around: AddressContext = _NOWHERE) -> str | None:
         """The name of an address, if it is in something of the user's, or just past a variable."""
         if variable := self.variables.at(address) or self.variables.at(address - 1):
             return _offset(variable.name, address - variable.address)
@@ -74,7 +74,7 @@ class Names:
             return _offset(self._spell(self._target.convention.stack_pointer), address - stack)
         return None
 
-    def cell(self, address: int, size: int, around: Surroundings = _NOWHERE) -> str:
+    def cell(self, address: int, size: int, around: AddressContext = _NOWHERE) -> str:
         """Some bytes of memory: `count`, `hand[2]`, or if they are not one element, `[sp+16]`."""
         variable = self.variables.at(address)
         if variable and size == variable.width and (address - variable.address) % size == 0:
@@ -82,7 +82,7 @@ class Names:
             return variable.name if variable.length == 1 else f"{variable.name}[{index}]"
         return f"[{self.address(address, around)}]"
 
-    def content(self, address: int, data: bytes, around: Surroundings = _NOWHERE) -> str:
+    def content(self, address: int, data: bytes, around: AddressContext = _NOWHERE) -> str:
         """The value of a cell, by its variable's type."""
         variable = self.variables.at(address)
         bits = int.from_bytes(data, self._target.byte_order)
@@ -99,7 +99,7 @@ class Names:
             self.content(variable.address + at, data[at : at + variable.width]) for at in starts
         ]
 
-    def value(self, bits: int, size: int | None = None, around: Surroundings = _NOWHERE) -> str:
+    def value(self, bits: int, size: int | None = None, around: AddressContext = _NOWHERE) -> str:
         """As a pointer if it is one, and otherwise signed. The size is by default a word."""
         size = size or self._target.word
         name = self.pointer(bits, around) if size == self._target.word else None
@@ -116,7 +116,7 @@ class Names:
         return next(filter(None, (self._on_line(place).get(register) for place in origin)), None)
 
     def register_value(
-        self, register: str, bits: int, size: int | None = None, around: Surroundings = _NOWHERE
+        self, register: str, bits: int, size: int | None = None, around: AddressContext = _NOWHERE
     ) -> str:
         convention, size = self._target.convention, size or self._target.word
         if register in convention.float_registers:

@@ -16,19 +16,19 @@ from harness.replay.cpu import loader
 from harness.replay.cpu.halt import Cause
 from harness.replay.cpu.memory import WRITE
 from harness.replay.history import changes
-from harness.replay.history.calls import Call, Calls
-from harness.replay.history.changes import Describer, Step
+from harness.replay.history.calls import Call, CallStack
+from harness.replay.history.changes import Step, StepDiffer
 from harness.replay.history.counts import Counts
-from harness.replay.history.emulator import Machine
-from harness.replay.history.ending import Ending, ending_of
+from harness.replay.history.emulator import Emulator
+from harness.replay.history.ending import ReplayEnding, ending_of
 from harness.replay.history.history import SEGMENT, History, Scan
 from harness.replay.history.navigation import Navigator, Stop, Triggers
 from harness.replay.history.search import Search, Watch
 from harness.replay.history.steps import InterruptedSearchError, Steps
 from harness.replay.kernel.state import Piece
-from harness.run.console import World
+from harness.run.console import Console
 from harness.run.journal.journal import Conditions, Journal, Recording
-from harness.run.journal.recorded_inputs import Supply
+from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome
 from harness.run.setup import Setup
 from harness.systems.devices import Stroke
@@ -59,11 +59,11 @@ class Timeline:
     def __init__(
         self,
         setup: Setup,
-        earlier: Journal | Supply | None = None,
+        earlier: Journal | RecordedInputs | None = None,
         *,
         is_terminal: bool = False,
         is_sealed: bool = False,
-        world: World | None = None,
+        world: Console | None = None,
     ) -> None:
         self.image = load_image(setup.executable)
         self.target, self.code = self.image.target, Code(self.image)
@@ -74,9 +74,13 @@ class Timeline:
         if isinstance(earlier, Journal) and earlier.conditions == self._conditions:
             self._exact = earlier
         self._stack = (self._exact and self._exact.stack) or loader.new_stack(setup, self.image)
-        supply = Supply.of(earlier, setup) if isinstance(earlier, Journal) else earlier or Supply()
+        supply = (
+            RecordedInputs.of(earlier, setup)
+            if isinstance(earlier, Journal)
+            else earlier or RecordedInputs()
+        )
         flags = self._exact.flags if self._exact else 0
-        self._machine = Machine(
+        self._machine = Emulator(
             setup, self.code, self._stack, supply, flags=flags, is_terminal=is_terminal, world=world
         )
         self._setup, self._kernel = setup, self._machine.kernel
@@ -85,9 +89,9 @@ class Timeline:
             self._take(self._exact)
         self._history = History(self._machine, self.code)
         self._steps = Steps(self._history, self.code, lambda: self.interrupted())  # noqa: PLW0108
-        self._calls = Calls(self._history, self.code)
+        self._calls = CallStack(self._history, self.code)
         self._navigator = Navigator(self._history, self._steps, self.code)
-        self._describer = Describer(self._history, self._steps, self.code)
+        self._describer = StepDiffer(self._history, self._steps, self.code)
         self._search: dict[object, Search] = {}  # the last, by what it looks for
         self._unfinished: Callable[[], Stop] = self.step
         if (start := self._steps.after(-1)) is None:
@@ -267,13 +271,13 @@ class Timeline:
         keys = tuple(self._machine.peripherals.keys) if self._machine.peripherals else None
         return Journal(self._conditions, self.target.name, answers, status, self._stack, keys)
 
-    def supply(self) -> Supply:
+    def supply(self) -> RecordedInputs:
         """All that this run has been given, used or not, for a run of another build."""
         outside = self._kernel.outside
-        used = Supply.of(self.journal()._replace(answers=self._kernel.answers))
+        used = RecordedInputs.of(self.journal()._replace(answers=self._kernel.answers))
         random = max(used.random, outside.supply.random, key=len)
         clock = {**outside.supply.clock, **used.clock}
-        return Supply(tuple(outside.chunks), random, clock, used.keys)
+        return RecordedInputs(tuple(outside.chunks), random, clock, used.keys)
 
     # Single instructions, for a tool that follows them all. Time counts them, as moments do.
 
@@ -482,16 +486,16 @@ class Timeline:
         self._kernel.interventions = journal.interventions
         self._kernel.is_closed = journal.status is not None
 
-    def _synced(self) -> Machine:
+    def _synced(self) -> Emulator:
         self._history.seek(self.now)
         return self._machine
 
-    def _with_prompt(self) -> Machine:
+    def _with_prompt(self) -> Emulator:
         end = self._history.end
         self._history.seek(end.time if end and self.is_waiting else self.now)
         return self._machine
 
-    def _ending(self) -> Ending:
+    def _ending(self) -> ReplayEnding:
         recorded = self._exact if self._kernel.is_closed else None
         return ending_of(self._history, recorded, self._conditions.cpu)
 

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 
-class World(Protocol):
+class Console(Protocol):
     def keys(self) -> bytearray:
         """What has been typed by now. The run removes what it takes, and may put some back."""
 

@@ -9,7 +9,7 @@ class Extent(Enum):
     PATH = auto()  # a string that the program passes; it is kept, but never written back
 
 
-class Call(NamedTuple):
+class CallShape(NamedTuple):
     """A replay has departed from its journal if one of the first `compared` arguments differs.
 
     Argument number `buffer` points to the data that is kept: `size` bytes and `words` words.
@@ -24,38 +24,38 @@ class Call(NamedTuple):
 _STAT_SIZE, _TERMIOS_SIZE, _UTSNAME_SIZE = 128, 36, 390
 
 CALLS = {
-    "read": Call(3, 1, Extent.RESULT),
-    "pread64": Call(3, 1, Extent.RESULT),
-    "getdents64": Call(3, 1, Extent.RESULT),
-    "write": Call(3),
-    "writev": Call(3),
-    "open": Call(2, 0, Extent.PATH),
-    "openat": Call(2, 1, Extent.PATH),
-    "close": Call(1),
-    "lseek": Call(3),
-    "fstat": Call(2, 1, _STAT_SIZE),
-    "newfstatat": Call(3, 2, _STAT_SIZE),
-    "ioctl": Call(2, 2, _TERMIOS_SIZE),
-    "readlinkat": Call(2, 2, Extent.RESULT),
-    "getcwd": Call(2, 0, Extent.RESULT),
-    "getrandom": Call(2, 0, Extent.RESULT),
-    "clock_gettime": Call(2, 1, words=2),
-    "gettimeofday": Call(1, 0, words=2),
-    "time": Call(1, 0, words=1),
-    "times": Call(1, 0, words=4),
-    "uname": Call(1, 0, _UTSNAME_SIZE),
-    "sysinfo": Call(1, 0, words=14),
-    "prlimit64": Call(2, 3, 16),
-    "brk": Call(1),
-    "mmap": Call(2),
-    "munmap": Call(2),
-    "mremap": Call(3),
-    "mprotect": Call(3),
+    "read": CallShape(3, 1, Extent.RESULT),
+    "pread64": CallShape(3, 1, Extent.RESULT),
+    "getdents64": CallShape(3, 1, Extent.RESULT),
+    "write": CallShape(3),
+    "writev": CallShape(3),
+    "open": CallShape(2, 0, Extent.PATH),
+    "openat": CallShape(2, 1, Extent.PATH),
+    "close": CallShape(1),
+    "lseek": CallShape(3),
+    "fstat": CallShape(2, 1, _STAT_SIZE),
+    "newfstatat": CallShape(3, 2, _STAT_SIZE),
+    "ioctl": CallShape(2, 2, _TERMIOS_SIZE),
+    "readlinkat": CallShape(2, 2, Extent.RESULT),
+    "getcwd": CallShape(2, 0, Extent.RESULT),
+    "getrandom": CallShape(2, 0, Extent.RESULT),
+    "clock_gettime": CallShape(2, 1, words=2),
+    "gettimeofday": CallShape(1, 0, words=2),
+    "time": CallShape(1, 0, words=1),
+    "times": CallShape(1, 0, words=4),
+    "uname": CallShape(1, 0, _UTSNAME_SIZE),
+    "sysinfo": CallShape(1, 0, words=14),
+    "prlimit64": CallShape(2, 3, 16),
+    "brk": CallShape(1),
+    "mmap": CallShape(2),
+    "munmap": CallShape(2),
+    "mremap": CallShape(3),
+    "mprotect": CallShape(3),
     **dict.fromkeys(
         "nanosleep clock_nanosleep getpid getppid gettid getuid geteuid getgid getegid "
         "set_tid_address set_robust_list rseq futex madvise sched_yield unlinkat mkdirat "
         "rt_sigprocmask renameat faccessat fsync ftruncate fchmod fcntl".split(),
-        Call(),
+        CallShape(),
     ),
 }
 

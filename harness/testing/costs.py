@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from harness import replay
 from harness.diagnostics import Refusal
-from harness.host.workers import Apart, ReplayLostError
 from harness.run.journal.journal import Recording
+from harness.run.workers import ReplayLostError, Worker
 from harness.testing.folder import LeftFiles
-from harness.testing.trial import Trial
+from harness.testing.trial import RunRecord
 
 if TYPE_CHECKING:
     from harness.observe.costs import Stretch
@@ -51,7 +51,7 @@ class Costs:
         stretch = Stretch(self._recording(), self._since, self._until)
         setup = stretch.recording.setup
         try:
-            with Apart(setup, lambda _: measure(stretch), seconds=MAX_SECONDS) as apart:
+            with Worker(setup, lambda _: measure(stretch), seconds=MAX_SECONDS) as apart:
                 figure: Figure = apart.receive()
         except (Refusal, ReplayLostError) as error:
             raise CannotCountError(f"the steps and calls cannot be counted: {error}") from None
@@ -63,9 +63,9 @@ class Examinable:
 
     _known_costs: Costs | None = None  # None for a run that had to be stopped
     _files: dict[str, bytes] | None = None
-    trial: Trial | None = None  # only in grading, and not public
+    trial: RunRecord | None = None  # only in grading, and not public
 
-    def attach_trial(self, trial: Trial | None) -> None:
+    def attach_trial(self, trial: RunRecord | None) -> None:
         object.__setattr__(self, "trial", trial)
 
     def attach_costs(self, costs: Costs) -> None:

@@ -11,15 +11,15 @@ from harness.run.native.streams import CTRL_C, CTRL_D
 from harness.run.outcome import Outcome, Reason
 from harness.run.script import ScriptError
 from harness.testing.results import Result, as_text, excerpt
-from harness.testing.subject import Subject
-from harness.testing.trial import Trial
+from harness.testing.subject import ProgramUnderTest
+from harness.testing.trial import RunRecord
 from harness.text import encode
 
 MAX_LINE = 4095  # a terminal drops the rest
 
 
 class Dialogue:
-    def __init__(self, subject: Subject, timeout: float) -> None:
+    def __init__(self, subject: ProgramUnderTest, timeout: float) -> None:
         self._subject, self._session, self._timeout = subject, subject.session, timeout
         self._typed = b""
         self._event: Outcome | Pause = Pause.PRINTED
@@ -33,7 +33,7 @@ class Dialogue:
         return as_text(self._session.streams.stdout)
 
     @property
-    def trial(self) -> Trial | None:
+    def trial(self) -> RunRecord | None:
         """Not public."""
         return self._subject.trial
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from harness import replay
 from harness.diagnostics import Diagnostic, Refusal
 from harness.host.process import Confinement
-from harness.run.native.inferior import Session
+from harness.run.native.inferior import NativeInferior
 from harness.run.native.restart import Restarter, Round, play_round
 from harness.run.native.streams import Pipes, Terminal
 from harness.run.outcome import Outcome
@@ -28,10 +28,10 @@ from harness.testing.convention import Contract, Mode
 from harness.testing.folder import Files, Folder
 from harness.testing.graded_build import build_for_grading
 from harness.testing.machine import Loaded, Machine
-from harness.testing.owner import Owner
+from harness.testing.owner import ResourceScope
 from harness.testing.results import CannotRunError, Result, as_text, excerpt
-from harness.testing.subject import AnySession, Subject
-from harness.testing.trial import Trial
+from harness.testing.subject import AnySession, ProgramUnderTest
+from harness.testing.trial import RunRecord
 from harness.text import encode
 from harness.toolchain import builder
 from harness.toolchain.elf.image import Image, load_image
@@ -40,7 +40,7 @@ from harness.toolchain.executable import Executable, Options
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from harness.inferior.emulated import EngineSession
+    from harness.inferior.emulated import EmulatedInferior
     from harness.observe.written import WrittenInstruction
     from harness.testing.dialogue import Dialogue
 
@@ -71,7 +71,7 @@ class Lab:
 
     def __init__(
         self,
-        owners: list[Owner],
+        owners: list[ResourceScope],
         confinement: Confinement | None = None,
         course: Course | None = None,
     ) -> None:
@@ -105,7 +105,9 @@ class Lab:
             else:
                 numbers, streams = setup.executable.target.linux.numbers, Pipes()
                 streams.reset(_bytes(stdin))
-                session = Session(setup, streams, (numbers["exit"], numbers["exit_group"]), script)
+                session = NativeInferior(
+                    setup, streams, (numbers["exit"], numbers["exit_group"]), script
+                )
         subject, loaded = self._subject(session, folder, program, options), Loaded(session)
         machine = Machine(subject, loaded, timeout, contract, checker)
         self._owners[-1].adopt(machine, loaded.close)
@@ -153,7 +155,7 @@ class Lab:
                 session, folder, outcome = self._run_engine(
                     setup, round_, files, pressed, timeout, cleanup
                 )
-            if isinstance(feed, _Answering) and isinstance(session, Session):
+            if isinstance(feed, _Answering) and isinstance(session, NativeInferior):
                 feed.require_asked(session)
             subject = self._subject(session, folder, program, options)
             typed = feed.typed if isinstance(feed, _Answering) else feed
@@ -191,7 +193,7 @@ class Lab:
                 )
             else:
                 read = setup.executable.target.linux.numbers["read"]
-                session = Session(setup, Terminal(), [read], script)
+                session = NativeInferior(setup, Terminal(), [read], script)
         subject = self._subject(session, folder, program, options)
         subject.note(args=setup.args, seed=seed, files=list(files or ()), timeout=timeout)
         dialogue = Dialogue(subject, timeout)
@@ -231,7 +233,7 @@ class Lab:
         breakpoints: tuple[Breakpoint, ...],
         timeout: float,
         **options: "Unpack[BuildOptions]",
-    ) -> tuple[Outcome, Session]:
+    ) -> tuple[Outcome, NativeInferior]:
         """A run that is left unexplained, for the bundled rubrics. This is not public."""
         with _as_failures():
             setup = self._setup(program, (), options, needs_entry=True)
@@ -331,21 +333,21 @@ class Lab:
 
     def _subject(
         self, session: AnySession, folder: Folder | None, program: Program, options: BuildOptions
-    ) -> Subject:
-        def on_trial(trial: Trial | None) -> None:
+    ) -> ProgramUnderTest:
+        def on_trial(trial: RunRecord | None) -> None:
             self._owners[-1].last_trial = trial
 
         if self._confinement is None:
-            return Subject(session, folder, None, on_trial)
+            return ProgramUnderTest(session, folder, None, on_trial)
         (path, chosen), root = self._request(program, options), self._confinement.root
         parts = [path, *map(Path, chosen.link)]
         if not any(each.is_relative_to(root) for each in parts):
             course, files = self._course, (*parts, *map(Path, chosen.include))
             is_model = course is not None and all(course.owns(each, root) for each in files)
-            return Subject(session, folder, None, on_trial, is_model)
+            return ProgramUnderTest(session, folder, None, on_trial, is_model)
         absent = session.image.executable.absent
-        trial = Trial(path, chosen, options.get("cpu"), options.get("display"), absent=absent)
-        return Subject(session, folder, trial, on_trial)
+        trial = RunRecord(path, chosen, options.get("cpu"), options.get("display"), absent=absent)
+        return ProgramUnderTest(session, folder, trial, on_trial)
 
     def _in_folder(self, setup: Setup, files: Files | None) -> tuple[Setup, Folder | None]:
         if files is None:
@@ -388,12 +390,14 @@ def _unscripted(error: ScriptError, session: AnySession) -> AssertionError:
 
 def _on_engine(
     setup: Setup, folder: Folder | None, script: Script | None, **inputs: Any
-) -> "EngineSession":
+) -> "EmulatedInferior":
     replay.require()
-    from harness.inferior.emulated import EngineSession
+    from harness.inferior.emulated import EmulatedInferior
     from harness.inferior.worker import Inputs
 
-    return EngineSession(setup, Inputs(files=folder.read() if folder else None, **inputs), script)
+    return EmulatedInferior(
+        setup, Inputs(files=folder.read() if folder else None, **inputs), script
+    )
 
 
 class _Answering:
@@ -403,7 +407,7 @@ class _Answering:
         self._choose, self.typed = choose, b""
         self._has_ended = False
 
-    def require_asked(self, session: Session) -> None:
+    def require_asked(self, session: NativeInferior) -> None:
         """A read made by libc does not pause the program, so it finds the end of input instead."""
         __tracebackhide__ = True
         if session.image.executable.libc and not self._has_ended:

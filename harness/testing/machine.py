@@ -4,20 +4,20 @@ import contextlib
 from collections.abc import Sequence
 
 from harness.diagnostics import Refusal, render
-from harness.host.workers import ReplayLostError
 from harness.run.frame import Frame
 from harness.run.journal.journal import Recording
 from harness.run.native.inferior import Pause
 from harness.run.native.probe import ProbeLost
 from harness.run.outcome import Outcome, Reason
 from harness.run.script import ScriptError
+from harness.run.workers import ReplayLostError
 from harness.testing.arguments import Argument, Arguments, Buffer, Data
 from harness.testing.checking import Checker
 from harness.testing.convention import Breach, Contract
 from harness.testing.costs import Costs
 from harness.testing.results import Returned, as_text, excerpt
-from harness.testing.subject import AnySession, Subject
-from harness.testing.trial import Trial
+from harness.testing.subject import AnySession, ProgramUnderTest
+from harness.testing.trial import RunRecord
 from harness.testing.values import brief
 from harness.text import listing
 
@@ -42,7 +42,7 @@ class Machine:
 
     def __init__(
         self,
-        subject: Subject,
+        subject: ProgramUnderTest,
         loaded: Loaded,
         timeout: float,
         contract: Contract,
@@ -64,7 +64,7 @@ class Machine:
         self._checker, self._counted = checker, 0
 
     @property
-    def trial(self) -> Trial | None:
+    def trial(self) -> RunRecord | None:
         """Not public."""
         return self._subject.trial
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # pytest loads this module in every project, so it must stay light
     from harness.run.native.restart import Restarter
-    from harness.testing.trial import Trial
+    from harness.testing.trial import RunRecord
 
 
-class Owner:
+class ResourceScope:
     """A test, or a fixture that outlives one. What it starts ends with it."""
 
     def __init__(self, folder: Path, seed: int, *, varies_seed: bool) -> None:
         self.folder, self.seed = folder, seed
         self.seeds_drawn = 0
-        self.last_trial: Trial | None = None  # of a submission
+        self.last_trial: RunRecord | None = None  # of a submission
         self._varies_seed = varies_seed
         self._restarter: Restarter | None = None
         self._restarter_key: object = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from harness.testing.owner import Owner
+from harness.testing.owner import ResourceScope
 
 if TYPE_CHECKING:
     from harness.host.process import Confinement
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 _SEED_LIMIT = 2**62  # leaves room in 64 bits for the seeds that count up from it
 
-OWNERS = pytest.StashKey[list[Owner]]()
+OWNERS = pytest.StashKey[list[ResourceScope]]()
 CONFINEMENT: "pytest.StashKey[Confinement]" = pytest.StashKey()
 COURSE: "pytest.StashKey[Course]" = pytest.StashKey()
 _SHARED_SEED = pytest.StashKey[int]()
-_SHARED_OWNERS = pytest.StashKey[list[Owner]]()
+_SHARED_OWNERS = pytest.StashKey[list[ResourceScope]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -63,7 +63,9 @@ def asm(pytestconfig: pytest.Config) -> "Lab":
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
     # Hypothesis replays examples, and needs each to see the same numbers again.
     is_replayed = getattr(getattr(item, "obj", None), "is_hypothesis_test", False)
-    owner = Owner(item.path.parent, item.config.stash[_SHARED_SEED], varies_seed=not is_replayed)
+    owner = ResourceScope(
+        item.path.parent, item.config.stash[_SHARED_SEED], varies_seed=not is_replayed
+    )
     item.config.stash[OWNERS].append(owner)
     try:
         return (yield)
@@ -79,7 +81,7 @@ def pytest_fixture_setup(
     if fixturedef.scope == "function" or not owners:
         return (yield)
     file = getattr(sys.modules.get(fixturedef.func.__module__), "__file__", None)
-    owner = Owner(
+    owner = ResourceScope(
         Path(file).parent if file else owners[-1].folder, owners[-1].seed, varies_seed=True
     )
     request.addfinalizer(owner.close)

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Union
 
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, render
 from harness.explain import explain
-from harness.run.native.inferior import Session
+from harness.run.native.inferior import NativeInferior
 from harness.run.outcome import Outcome, Reason
 from harness.testing.blame import AssignmentError, UndecidedError
 from harness.testing.folder import Folder
 from harness.testing.results import Result, as_text, result_of
-from harness.testing.trial import Trial
+from harness.testing.trial import RunRecord
 
 if TYPE_CHECKING:  # it imports Unicorn, which is slow and may be missing
-    from harness.inferior.emulated import EngineSession
+    from harness.inferior.emulated import EmulatedInferior
 
-AnySession = Union[Session, "EngineSession"]
+AnySession = Union[NativeInferior, "EmulatedInferior"]
 
 
 class NeedsDevicesError(RuntimeError):
@@ -26,13 +26,13 @@ class NeedsDevicesError(RuntimeError):
 
 
 @dataclasses.dataclass
-class Subject:
+class ProgramUnderTest:
     """In grading, a submission has a `trial`, and `on_trial` gets each new state of it."""
 
     session: AnySession
     folder: Folder | None
-    trial: Trial | None
-    on_trial: Callable[[Trial | None], None]
+    trial: RunRecord | None
+    on_trial: Callable[[RunRecord | None], None]
     is_model: bool = False  # in grading, a program of the assignment's own
 
     def failure(self, message: str) -> Exception:
@@ -50,7 +50,9 @@ class Subject:
         __tracebackhide__ = True
         if self.folder is None:
             return None
-        return self.folder.read() if isinstance(self.session, Session) else self.session.files()
+        return (
+            self.folder.read() if isinstance(self.session, NativeInferior) else self.session.files()
+        )
 
     def explain(self, outcome: Outcome) -> list[Diagnostic]:
         """For a call or a dialogue, which cannot start again on the engine as a run does."""

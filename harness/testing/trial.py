@@ -9,7 +9,7 @@ from harness.toolchain.executable import Options
 
 
 @dataclass(frozen=True)
-class Trial:
+class RunRecord:
     """A whole run, or with `call` one call. `seed` is None if its random numbers were scripted."""
 
     program: Path

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.host.process import Confinement
 from harness.resources import ASM, GAMES
 from harness.toolchain.cache import Result, cached
-from harness.toolchain.dependencies import Inputs, missing_file, sources_in
+from harness.toolchain.dependencies import Dependencies, missing_file, sources_in
 from harness.toolchain.executable import Executable, Grading, Options
 
 
@@ -41,7 +41,7 @@ def build(
         include=tuple(map(os.path.abspath, options.include)),
     )
 
-    def make(inputs: Inputs, scratch: Path) -> Result:
+    def make(inputs: Dependencies, scratch: Path) -> Result:
         # A cached run is the common case, and has no time for these imports.
         from harness.toolchain.elf.extensions import note_extension
         from harness.toolchain.project.program import settle
@@ -62,4 +62,4 @@ def build(
         return note_extension(executable, inputs).to_json()
 
     request = ["program", str(path), options, probe, needs_entry, grading]
-    return Executable.from_json(*cached(request, Inputs(confinement), make))
+    return Executable.from_json(*cached(request, Dependencies(confinement), make))

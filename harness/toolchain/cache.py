@@ -20,7 +20,7 @@ from typing import Any
 from harness.diagnostics import refuse
 from harness.files import DISK_FULL, disk_full
 from harness.resources import PACKAGE, RUNTIME
-from harness.toolchain.dependencies import Inputs, digest, fingerprint
+from harness.toolchain.dependencies import Dependencies, digest, fingerprint
 
 _MANIFEST = "manifest.json"
 _BUILD_CODE = (
@@ -78,7 +78,7 @@ def empty() -> int:
 
 
 def cached(
-    request: object, parent: Inputs, make: Callable[[Inputs, Path], Result]
+    request: object, parent: Dependencies, make: Callable[[Dependencies, Path], Result]
 ) -> tuple[Path, Result]:
     """The folder and result of `make`, which runs only if something that it looked at has changed.
 
@@ -86,7 +86,7 @@ def cached(
     """
     root = parent.confinement.cache if parent.confinement else cache_folder()
     states = root / digest(json.dumps([request, code_fingerprint(*_BUILD_CODE)]).encode())
-    folder, manifest = _look_up(states) or _add(states, Inputs(parent.confinement), make)
+    folder, manifest = _look_up(states) or _add(states, Dependencies(parent.confinement), make)
     parent.fingerprints.update(manifest["fingerprints"])
     return folder, manifest["result"]
 
@@ -122,7 +122,7 @@ def _checksum(path: Path) -> str | None:
 
 
 def _add(
-    states: Path, inputs: Inputs, make: Callable[[Inputs, Path], Result]
+    states: Path, inputs: Dependencies, make: Callable[[Dependencies, Path], Result]
 ) -> tuple[Path, Result]:
     scratch = _new_scratch(states.parent / "partial")
     try:

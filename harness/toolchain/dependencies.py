@@ -99,7 +99,7 @@ def fingerprint(dependency: str) -> str:
     return f"{path} {status.st_size} {status.st_mtime_ns}"
 
 
-class Inputs:
+class Dependencies:
     """The user's files, as one step of a build sees them."""
 
     def __init__(self, confinement: Confinement | None) -> None:

@@ -18,7 +18,7 @@ from harness.host import process
 from harness.host.process import MIB, Launch
 from harness.resources import PACKAGES_SCRIPT
 from harness.text import KEEP_BYTES
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 
 MAX_MEMORY, MAX_OUTPUT = 2000 * MIB, 128 * MIB
 
@@ -91,15 +91,19 @@ def install_advice(packages: str) -> str:
     return command
 
 
-class Finished(NamedTuple):
+class ToolResult(NamedTuple):
     ok: bool
     output: str
     errors: str
 
 
 def run(
-    tool: Tool, arguments: list[str | Path], inputs: Inputs, scratch: Path, cwd: Path | None = None
-) -> Finished:
+    tool: Tool,
+    arguments: list[str | Path],
+    inputs: Dependencies,
+    scratch: Path,
+    cwd: Path | None = None,
+) -> ToolResult:
     """Run a build tool, confined if the inputs are. It may write only in `scratch`."""
     path = tool.require()
     inputs.depend_on(f"tool:{tool.name}")
@@ -133,7 +137,7 @@ def run(
         raise disk_full(scratch.parent.parent)
     if child.returncode and ("out of memory" in texts[1] or "memory exhausted" in texts[1]):
         raise _runaway(tool, f"needed more than {MAX_MEMORY // MIB} MiB of memory")
-    return Finished(child.returncode == 0, *texts)
+    return ToolResult(child.returncode == 0, *texts)
 
 
 def _runaway(tool: Tool, what: str) -> Refusal:

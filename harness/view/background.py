@@ -39,7 +39,7 @@ def within(timeline: Timeline, seconds: float) -> Iterator[Callable[[], bool]]:
         timeline.interrupted = lambda: False
 
 
-class Survey:
+class BackgroundScan:
     """A pointer's origin cannot be followed across an edit, so the memory check ends there."""
 
     def __init__(self, timeline: Timeline) -> None:

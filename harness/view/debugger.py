@@ -8,8 +8,8 @@ from typing import NamedTuple
 from harness.diagnostics import Place
 from harness.present.names import Names
 from harness.replay.timeline import Stop, Timeline, Triggers
-from harness.run.journal.recorded_inputs import Supply
-from harness.view.background import Survey, within
+from harness.run.journal.recorded_inputs import RecordedInputs
+from harness.view.background import BackgroundScan, within
 from harness.view.breakpoints import Breakpoints
 from harness.view.pace import Pace
 from harness.view.sources import Sources
@@ -17,14 +17,14 @@ from harness.view.values import Type
 from harness.view.wire import CannotError
 
 
-class Equipment(NamedTuple):
+class DeviceOptions(NamedTuple):
     """What the page has added to the machine that the command line asked for."""
 
     display: str | None = None
     has_devices: bool = False
 
 
-Loader = Callable[[Supply | None, Equipment], Timeline]  # it builds, and starts a run
+Loader = Callable[[RecordedInputs | None, DeviceOptions], Timeline]  # it builds, and starts a run
 
 MAX_SEARCH = 10  # seconds, for the step that wrote a value
 _SLICE = 0.08  # seconds of a long move between two pictures of it
@@ -36,7 +36,7 @@ _FINDING_PLACE = 2  # seconds, after a rebuild
 class Debugger:
     def __init__(self, timeline: Timeline, sources: Sources) -> None:
         self.timeline, self.sources, self.names = timeline, sources, Names(timeline.image)
-        self.survey = Survey(timeline)
+        self.survey = BackgroundScan(timeline)
         self.breakpoints = Breakpoints(timeline)
         self.types: dict[str, Type] = {}  # that the user has chosen, by the id of the area
         self.is_running = False
@@ -140,7 +140,7 @@ class Debugger:
         was_edited = self.timeline.first_edit is not None
         self.timeline.restart()
         if was_edited:
-            self.survey = Survey(self.timeline)
+            self.survey = BackgroundScan(self.timeline)
 
     def to_origin(self, what: str | range) -> None:
         self.pause()
@@ -195,7 +195,7 @@ class Debugger:
             raise CannotError("This run takes its input from the file that --stdin named.")
         if not timeline.is_waiting:
             timeline.drop_future()
-            self.survey = Survey(timeline)
+            self.survey = BackgroundScan(timeline)
             self.pause()
         timeline.feed(content)
         self.survey.reopen()
@@ -213,7 +213,7 @@ class Debugger:
         self._may_have_stale_keys = False
         if is_down:
             timeline.press(key)
-        self.survey = Survey(timeline)
+        self.survey = BackgroundScan(timeline)
         if was_waiting and not timeline.is_waiting:
             self.go_on()
 
@@ -230,7 +230,7 @@ class Debugger:
                 timeline.write(where, bits.to_bytes(size, timeline.target.byte_order))
         except ValueError as error:
             raise CannotError(f"That cannot be changed: {error}.") from None
-        self.survey = Survey(timeline)
+        self.survey = BackgroundScan(timeline)
 
     # A new build
 

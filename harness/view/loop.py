@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.diagnostics import Diagnostic, Refusal
 from harness.view.commands import obey
-from harness.view.debugger import Debugger, Equipment, Loader
+from harness.view.debugger import Debugger, DeviceOptions, Loader
 from harness.view.panels.listing import Listing
 from harness.view.panels.screen import ScreenWriter
 from harness.view.panels.state import StateWriter
@@ -25,7 +25,7 @@ _GAME_REPORTS = 0.25  # seconds between two `state` messages while a game runs
 _KEYS = ("press", "release")
 
 
-class Engine:
+class CommandLoop:
     """`latest` has the last message of each type. `changed` is set, and replaced, with each."""
 
     def __init__(self, path: Path, load: Loader) -> None:
@@ -38,7 +38,7 @@ class Engine:
         self._commands: asyncio.Queue[Json] = asyncio.Queue(MAX_WAITING)
         self._serial, self._polled = 0, 0.0
         self._shown, self._screen = Sources(path, ()), ScreenWriter()
-        self._equipment = Equipment()
+        self._equipment = DeviceOptions()
         self._reported = 0.0
         self._build()
         if self.errors and not any(each.place for each in self.errors):

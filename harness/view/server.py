@@ -14,7 +14,7 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from harness.diagnostics import refuse
-from harness.view.loop import Engine
+from harness.view.loop import CommandLoop
 from harness.view.wire import Json
 
 LOOPBACK = "127.0.0.1"
@@ -47,7 +47,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class Server:
-    def __init__(self, engine: Engine, listener: socket.socket, host: str) -> None:
+    def __init__(self, engine: CommandLoop, listener: socket.socket, host: str) -> None:
         self._engine, self._listener = engine, listener
         self._secret = secrets.token_urlsafe(16)
         self._files = {each.name: each for each in _PAGE.iterdir() if each.suffix in _TYPES}

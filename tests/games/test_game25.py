@@ -5,7 +5,7 @@ import pytest
 
 from harness.arch.aarch64 import AARCH64
 from harness.run.native import restart
-from harness.run.native.inferior import Session
+from harness.run.native.inferior import NativeInferior
 from tests.games import models
 from tests.games.models import CARDS, answers_for
 
@@ -79,7 +79,7 @@ def test_an_interrupted_or_short_getrandom_is_tried_again(asm):
 
 def test_short_and_interrupted_writes_lose_nothing(asm, monkeypatch):
     """Every other write is interrupted, and the rest take five bytes at most."""
-    make_call, turns = Session._system_call, itertools.count()
+    make_call, turns = NativeInferior._system_call, itertools.count()
 
     def meddle(session, frame):
         event = make_call(session, frame)
@@ -89,7 +89,7 @@ def test_short_and_interrupted_writes_lose_nothing(asm, monkeypatch):
             session.skip_call(len(taken) or -errno.EINTR)
         return event
 
-    monkeypatch.setattr(Session, "_system_call", meddle)
+    monkeypatch.setattr(NativeInferior, "_system_call", meddle)
     monkeypatch.setattr(restart, "HARMLESS", ("getrandom",))
     assert asm.run("game25", seed=1).stdout == models.game25(models.game25_deck(1))
     assert next(turns) > 500

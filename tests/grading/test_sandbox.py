@@ -17,9 +17,9 @@ from harness.grading.grader import Grader
 from harness.grading.intake.submissions import Submission
 from harness.grading.scores import REVIEW
 from harness.host.linux import chroot, landlock, seccomp
-from harness.host.workers import Apart, ReplayLostError
+from harness.run.workers import ReplayLostError, Worker
 from harness.testing.lab import Lab
-from harness.testing.owner import Owner
+from harness.testing.owner import ResourceScope
 from tests.support import EXIT, START, asmlab, command, need_bubblewrap
 
 SECRET = "the_answer_key"
@@ -63,7 +63,7 @@ class Cell:
             folder.mkdir(mode)
         self.secret = self.private / "secret.s"
         self.secret.write_text(f"{SECRET}\n")
-        self.owner = Owner(self.root, 1, varies_seed=False)
+        self.owner = ResourceScope(self.root, 1, varies_seed=False)
         self.asm = Lab([self.owner], kind(self.root, top / "cache"))
         (self.root / "errand.c").write_text(ERRAND)
 
@@ -103,7 +103,7 @@ def test_a_replay_can_only_compute(cell, kernel):
     setup = cell.asm._setup("errand.c", (), {}, needs_entry=True)
 
     def works(errand, *arguments):
-        apart = Apart(setup, lambda _: repr(errand(*arguments)))
+        apart = Worker(setup, lambda _: repr(errand(*arguments)))
         with apart, contextlib.suppress(ReplayLostError):
             return bool(apart.receive())
         return False
@@ -114,7 +114,7 @@ def test_a_replay_can_only_compute(cell, kernel):
     assert not works(socket.socket)
     assert not works(os.kill, os.getpid(), 0)
     assert not works(Path.read_text, cell.secret)
-    with Apart(setup, lambda _: Path()) as apart, pytest.raises(ReplayLostError):
+    with Worker(setup, lambda _: Path()) as apart, pytest.raises(ReplayLostError):
         apart.receive()  # nothing but plain data comes back
 
 

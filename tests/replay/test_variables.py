@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from harness.diagnostics import Place
-from harness.present.names import Names, Surroundings, floating
+from harness.present.names import AddressContext, Names, floating
 from harness.toolchain import builder
 from harness.toolchain.elf.image import load_image
 from tests.support import EXIT, START
@@ -90,7 +90,7 @@ sw $t1, table($t0)
     assert found.cell(grid.address + 8, 4) == "grid[2]"
     assert found.cell(grid.address + 9, 1) == "[grid+9]"
     assert found.value(2**32 - 5) == "-5"
-    around = Surroundings(0x7FFF_0000, [range(0x1004_0000, 0x1004_0010)])
+    around = AddressContext(0x7FFF_0000, [range(0x1004_0000, 0x1004_0010)])
     assert found.cell(0x7FFF_0004, 4, around) == "[$sp+4]"
     assert found.value(0x1004_0008, around=around) == "heap#1+8"
 

@@ -1,9 +1,9 @@
 """The arguments that a call or a system call reads."""
 
 from harness.analysis.dataflow.events import EventKind, Summary
-from harness.analysis.dataflow.memory import Memory
+from harness.analysis.dataflow.memory import AbstractMemory
 from harness.analysis.dataflow.observations import Observations
-from harness.analysis.dataflow.registers import Registers
+from harness.analysis.dataflow.registers import AbstractRegisters
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import State
 from harness.systems import libc
@@ -11,9 +11,9 @@ from harness.systems import libc
 _MAX_FORMAT_BYTES = 4096
 
 
-class Arguments:
+class ArgumentTracker:
     def __init__(
-        self, scope: Scope, log: Observations, registers: Registers, memory: Memory
+        self, scope: Scope, log: Observations, registers: AbstractRegisters, memory: AbstractMemory
     ) -> None:
         self._scope = scope
         self._log = log

@@ -2,14 +2,14 @@
 
 from harness.analysis.dataflow import conditions
 from harness.analysis.dataflow.observations import Observations
-from harness.analysis.dataflow.registers import Registers, fresh
+from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Identity, Kind, Opaque, Relation, State, Value
 from harness.arch.instruction import Combine, Copy
 
 
 class Arithmetic:
-    def __init__(self, scope: Scope, log: Observations, registers: Registers) -> None:
+    def __init__(self, scope: Scope, log: Observations, registers: AbstractRegisters) -> None:
         self._scope = scope
         self._log = log
         self._registers = registers

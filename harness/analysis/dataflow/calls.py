@@ -1,12 +1,12 @@
 """The effect of a call, from its callee's summary: results and clobbered registers."""
 
 from harness.analysis.code import INSTRUCTION_SIZE
-from harness.analysis.dataflow.arguments import Arguments
+from harness.analysis.dataflow.arguments import ArgumentTracker
 from harness.analysis.dataflow.events import UNKNOWN, EventKind, Summary
 from harness.analysis.dataflow.foreign import foreign_writes
-from harness.analysis.dataflow.observations import Call, Observations
+from harness.analysis.dataflow.observations import Observations, ObservedCall
 from harness.analysis.dataflow.output import BufferedOutput
-from harness.analysis.dataflow.registers import Registers, fresh
+from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Clobbered, Kind, State, Value
 from harness.arch.instruction import Flow
@@ -15,13 +15,13 @@ from harness.systems import libc
 _LOOK_BACK = 40  # instructions
 
 
-class Calls:
+class CallEffects:
     def __init__(
         self,
         scope: Scope,
         log: Observations,
-        registers: Registers,
-        arguments: Arguments,
+        registers: AbstractRegisters,
+        arguments: ArgumentTracker,
         output: BufferedOutput,
     ) -> None:
         self._scope = scope
@@ -56,7 +56,7 @@ class Calls:
     def call(self, state: State, address: int, target: int | None, *, links: bool = True) -> bool:
         """Make a call, or without `links` a tail call, and tell whether it comes back."""
         summary = self.summary_of(address, target)
-        call = self._log.calls.setdefault(address, Call(target, summary.exposes, []))
+        call = self._log.calls.setdefault(address, ObservedCall(target, summary.exposes, []))
         call.before.append(state.registers.copy())
         self._arguments.pass_all(state, address, target, summary)
         self._log.uses_stack |= summary.uses_stack

@@ -1,12 +1,12 @@
 """The transfer functions of the abstract interpretation, wired together for one function."""
 
-from harness.analysis.dataflow.arguments import Arguments
+from harness.analysis.dataflow.arguments import ArgumentTracker
 from harness.analysis.dataflow.arithmetic import Arithmetic
-from harness.analysis.dataflow.calls import Calls
-from harness.analysis.dataflow.memory import Memory
+from harness.analysis.dataflow.calls import CallEffects
+from harness.analysis.dataflow.memory import AbstractMemory
 from harness.analysis.dataflow.observations import Observations
 from harness.analysis.dataflow.output import BufferedOutput
-from harness.analysis.dataflow.registers import Registers, fresh
+from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.returns import Returns
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.system_calls import SystemCalls
@@ -18,12 +18,12 @@ class Interpreter:
     """The parts hold no state: they change the `State` that they are given, and add to the log."""
 
     def __init__(self, scope: Scope, log: Observations) -> None:
-        registers = self.registers = Registers(scope, log)
-        memory = self._memory = Memory(scope, log, registers)
+        registers = self.registers = AbstractRegisters(scope, log)
+        memory = self._memory = AbstractMemory(scope, log, registers)
         self._arithmetic = Arithmetic(scope, log, registers)
-        arguments = Arguments(scope, log, registers, memory)
+        arguments = ArgumentTracker(scope, log, registers, memory)
         output = BufferedOutput(log)
-        self.calls = Calls(scope, log, registers, arguments, output)
+        self.calls = CallEffects(scope, log, registers, arguments, output)
         self.system_calls = SystemCalls(scope, log, registers, memory, arguments, output)
         self.returns = Returns(scope, log)
 

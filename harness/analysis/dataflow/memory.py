@@ -3,17 +3,17 @@
 from harness.analysis.dataflow import conditions
 from harness.analysis.dataflow.events import EventKind
 from harness.analysis.dataflow.observations import Observations
-from harness.analysis.dataflow.registers import Registers, fresh
+from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Clobbered, Identity, Kind, Opaque, Slot, State, Value
-from harness.analysis.switches import Table
+from harness.analysis.switches import SwitchTable
 from harness.arch.instruction import Access
 
 _LOWEST_ADDRESS = 0x10000  # a smaller constant is an offset
 
 
-class Memory:
-    def __init__(self, scope: Scope, log: Observations, registers: Registers) -> None:
+class AbstractMemory:
+    def __init__(self, scope: Scope, log: Observations, registers: AbstractRegisters) -> None:
         self._scope = scope
         self._log = log
         self._registers = registers
@@ -127,7 +127,7 @@ class Memory:
         )
         length = conditions.bound(index, state.facts) if index else None
         return self._registers.from_table(
-            state, address, register, Table(at[1], access.size, length, access.signed)
+            state, address, register, SwitchTable(at[1], access.size, length, access.signed)
         )
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from harness.analysis.dataflow.events import Event, EventKind
 from harness.analysis.dataflow.values import State, Value
-from harness.analysis.switches import Table
+from harness.analysis.switches import SwitchTable
 
 Write = tuple[int | None, str]  # an instruction's address, and the register that it wrote
 
 
-class Call(NamedTuple):
+class ObservedCall(NamedTuple):
     """A call or a tail call. `before` has the registers on each kind of path that makes it."""
 
     target: int | None
@@ -30,7 +30,7 @@ class Observations:
     writes_callers_frame: bool = False
     raw_exit: int | None = None
     callees: set[int] = field(default_factory=set)
-    calls: dict[int, Call] = field(default_factory=dict)
+    calls: dict[int, ObservedCall] = field(default_factory=dict)
     exposes: set[str] = field(default_factory=set)
     # The registers that its own instructions write, and those that its callees do.
     written: set[str] = field(default_factory=set)
@@ -42,7 +42,7 @@ class Observations:
     # Clobbered values that have been reported, and the gravity of each report.
     blamed: dict[Hashable, tuple[bool, bool]] = field(default_factory=dict)
     # The table that each value of the kind TABLE was loaded from.
-    tables: dict[Hashable, Table] = field(default_factory=dict)
+    tables: dict[Hashable, SwitchTable] = field(default_factory=dict)
     # Writes that were used: of the second result register, or of a service's number.
     consumed: set[Write] = field(default_factory=set)
     # For a load of an undefined value, the store that spilled it and the register stored.

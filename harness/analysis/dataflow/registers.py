@@ -5,11 +5,11 @@ from harness.analysis.dataflow.events import EventKind
 from harness.analysis.dataflow.observations import Observations
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Clobbered, Kind, Opaque, State, Value
-from harness.analysis.switches import Table
+from harness.analysis.switches import SwitchTable
 from harness.arch.instruction import Term
 
 
-class Registers:
+class AbstractRegisters:
     def __init__(self, scope: Scope, log: Observations) -> None:
         self._scope = scope
         self._log = log
@@ -72,7 +72,7 @@ class Registers:
             if register != self._scope.convention.link:
                 self._log.report(state, EventKind.UNSAVED, address, register)
 
-    def from_table(self, state: State, address: int, register: str, table: Table) -> Value:
+    def from_table(self, state: State, address: int, register: str, table: SwitchTable) -> Value:
         value = fresh(state, address, register, Kind.TABLE, table.start)
         self._log.tables[value.base] = table
         return value

@@ -1,10 +1,10 @@
 """The effect of a system call, from the system's table of services."""
 
-from harness.analysis.dataflow.arguments import Arguments
-from harness.analysis.dataflow.memory import Memory
+from harness.analysis.dataflow.arguments import ArgumentTracker
+from harness.analysis.dataflow.memory import AbstractMemory
 from harness.analysis.dataflow.observations import Observations
 from harness.analysis.dataflow.output import BufferedOutput
-from harness.analysis.dataflow.registers import Registers, fresh
+from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Kind, State
 
@@ -14,9 +14,9 @@ class SystemCalls:
         self,
         scope: Scope,
         log: Observations,
-        registers: Registers,
-        memory: Memory,
-        arguments: Arguments,
+        registers: AbstractRegisters,
+        memory: AbstractMemory,
+        arguments: ArgumentTracker,
         output: BufferedOutput,
     ) -> None:
         self._scope = scope

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.assignments.deck_trace import START, Subject
+from harness.assignments.deck_trace import START, TracedProgram
 from harness.assignments.decks import Cards, Deck
 from harness.assignments.evidence import contrast, has_failed, replay_command, show_game
 from harness.assignments.game25.reading import LAST_LINES, NOBODY, lines_of, read_winner
@@ -68,7 +68,7 @@ def _fixed_lines(games: Sequence[Game]) -> set[str]:
     return set() if is_needed else fixed
 
 
-class Table(Subject):
+class Table(TracedProgram):
     """One survey shows where the decks are, and where to stop a game to see them shuffled."""
 
     def __init__(self, asm: Lab, program: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from harness.assignments.deck_trace import ANY_WORD, Survey
+from harness.assignments.deck_trace import ANY_WORD, DeckTrace
 from harness.assignments.decks import DECK_SIZE, Cards, Deck
 from harness.assignments.twentyone.reading import read_screen
 from harness.assignments.twentyone.table import Table
@@ -69,7 +69,7 @@ class Shuffle:
             self.complaint = Complaint(_SWAPS, actual, doubt_if_deals_vary=doubt)
 
 
-def _draws(survey: Survey) -> list[Draw]:
+def _draws(survey: DeckTrace) -> list[Draw]:
     bounded = [each for each in survey.draws if each[0] != ANY_WORD]
     return [each for each in bounded or survey.draws if each[0] != 1]
 
@@ -102,7 +102,7 @@ def _what_is_wrong(bounds: list[int]) -> str:
     return f"{asked}; it stops early" if len(bounds) < _LAST else asked
 
 
-def _about_swaps(table: Table, trials: list[Survey], place: Deck) -> Complaint | None:
+def _about_swaps(table: Table, trials: list[DeckTrace], place: Deck) -> Complaint | None:
     decks, draws = [each.shuffled[place] for each in trials], [_draws(each) for each in trials]
     scripts = [draws]
     if all(bound == ANY_WORD for bound, _ in draws[0]):  # only a seeded word can be negative

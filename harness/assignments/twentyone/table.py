@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from harness.assignments.deck_trace import Subject, Survey
+from harness.assignments.deck_trace import DeckTrace, TracedProgram
 from harness.assignments.decks import DECK_SIZE, Pack
 from harness.assignments.evidence import has_failed, replay_command
 from harness.assignments.twentyone import rules
@@ -40,7 +40,7 @@ def scripted(answers: str) -> Strategy:
     return lambda number, _: answers[number : number + 1] or STAND
 
 
-class Table(Subject):
+class Table(TracedProgram):
     def __init__(self, asm: Lab, program: Path) -> None:
         super().__init__(asm, program, _PACK, _options(asm, program))
         self.deck = self.finder.declared
@@ -94,7 +94,7 @@ class Table(Subject):
             screens, answers, result, command, typed[self._greetings :], is_rigged=bool(memory)
         )
 
-    def survey_deal(self, seed: int, *, is_tagged: bool, is_scripted: bool = False) -> Survey:
+    def survey_deal(self, seed: int, *, is_tagged: bool, is_scripted: bool = False) -> DeckTrace:
         """With `is_tagged`, the declared cards are numbered from 1 to 52."""
         memory = {self.deck.offset: self.deck.encode(TAGS)} if self.deck and is_tagged else {}
         round_ = Round(seed, stdin=lambda _: f"{HIT}\n".encode(), memory=memory)

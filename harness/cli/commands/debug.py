@@ -9,7 +9,7 @@ from harness.cli import output
 from harness.cli.commands.programs import report_stop
 from harness.cli.runs import Request, keep, refuse_without_replay, request_from
 from harness.debug.gdb.native import debug_live
-from harness.run.journal.recorded_inputs import Supply
+from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Reason
 from harness.toolchain import tools
 
@@ -46,7 +46,7 @@ def debug(arguments: Namespace) -> int:
     if request.earlier:
         output.say("note: the real process gets the last run's input, but not its random numbers")
         if stdin is None:
-            stdin = b"".join(Supply.of(request.earlier).input) or None
+            stdin = b"".join(RecordedInputs.of(request.earlier).input) or None
     return debug_live(request.setup, stdin, report_stop)
 
 

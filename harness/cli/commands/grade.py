@@ -29,7 +29,7 @@ from harness.grading.intake.layout import find_submissions
 from harness.grading.intake.submissions import Found, Submission
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, Grade, mean, number
 from harness.text import count, one_line
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 
 if TYPE_CHECKING:
     from harness.grading.gradebook.reports import Reports
@@ -199,7 +199,7 @@ def submit(arguments: Namespace) -> int:
         raise refuse("usage", "--user needs a username of letters and digits, such as abc123")
     if not name or not name.isprintable():
         raise refuse("usage", '--name needs your name in quotes, as in --name "First Last"')
-    source = Inputs(None).text(os.path.abspath(arguments.source))
+    source = Dependencies(None).text(os.path.abspath(arguments.source))
     if not source.strip():
         raise refuse("bad-file", f"{arguments.source} is empty; save your program in it first")
     path = _new_file(_absolute(arguments.output or ".") / handin.zip_name(user), arguments.force)

@@ -17,7 +17,7 @@ from harness.cli.runs import build_from, command_for, read_input
 from harness.diagnostics import NEVER_STARTED, STOPPED_BY_LIMIT, Diagnostic, refuse
 from harness.explain import explain
 from harness.inferior import simulate as simulation
-from harness.inferior.simulate import CRASHED, HUNG, OTHER, Failure, Plan, Tally
+from harness.inferior.simulate import CRASHED, HUNG, OTHER, FailedGame, Plan, Tally
 from harness.run.outcome import Outcome
 from harness.run.setup import Setup
 from harness.text import count, one_line
@@ -109,7 +109,7 @@ def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
     return max((centre - spread) / (trials + _Z_95**2), 0), (centre + spread) / (trials + _Z_95**2)
 
 
-def _replay(failure: Failure, arguments: Namespace) -> str:
+def _replay(failure: FailedGame, arguments: Namespace) -> str:
     words = [*command_for("run", arguments), "--seed", str(failure.seed)]
     if arguments.check:
         words.append("--check")

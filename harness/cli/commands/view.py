@@ -12,12 +12,12 @@ from harness import replay
 from harness.cli import output
 from harness.cli.runs import Request, keep, request_from
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.run.journal.recorded_inputs import Supply
+from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.toolchain import builder
 
 if TYPE_CHECKING:
     from harness.replay.timeline import Timeline
-    from harness.view.debugger import Equipment
+    from harness.view.debugger import DeviceOptions
 
 
 class _Runs:
@@ -27,7 +27,7 @@ class _Runs:
         self._arguments = arguments
         self.request: Request | None = None
 
-    def start(self, supply: Supply | None, equipment: "Equipment") -> "Timeline":
+    def start(self, supply: RecordedInputs | None, equipment: "DeviceOptions") -> "Timeline":
         from harness.replay.timeline import Timeline
 
         self._arguments.display = equipment.display or self._arguments.display
@@ -36,7 +36,9 @@ class _Runs:
             setup = setup._replace(executable=setup.executable.with_devices())
             request = request._replace(setup=setup)
         if supply is None and stdin is not None:
-            supply = (Supply.of(earlier) if earlier else Supply())._replace(input=(stdin, b""))
+            supply = (RecordedInputs.of(earlier) if earlier else RecordedInputs())._replace(
+                input=(stdin, b"")
+            )
         timeline = Timeline(setup, earlier if supply is None else supply, is_terminal=stdin is None)
         self.request = request
         return timeline
@@ -45,14 +47,14 @@ class _Runs:
 def view(arguments: Namespace) -> int:
     replay.require()
     gc.disable()  # modules are no garbage, and each look through them would hold the page up
-    from harness.view.loop import Engine
+    from harness.view.loop import CommandLoop
     from harness.view.server import LOOPBACK, Server, listen
 
     gc.freeze()
     gc.enable()
     host, runs = arguments.host or LOOPBACK, _Runs(arguments)
     with listen(host, arguments.port) as listener:
-        engine = Engine(builder.locate(arguments.program), runs.start)
+        engine = CommandLoop(builder.locate(arguments.program), runs.start)
         output.report(engine.errors)
         earlier = runs.request and runs.request.earlier
         if engine.debugger and earlier and (earlier.status or 0) > KILLED_BY_SIGNAL:

@@ -4,15 +4,15 @@ import json
 
 from harness.debug.gdb.screen import render
 from harness.debug.gdb.views import Views
-from harness.debug.session import Goal, Pilot
+from harness.debug.session import DebugSession, Goal
 from harness.diagnostics import Refusal, refuse
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
 from harness.text import decode, printable
 
 
-class Questions:
-    def __init__(self, timeline: Timeline, pilot: Pilot) -> None:
+class RequestHandler:
+    def __init__(self, timeline: Timeline, pilot: DebugSession) -> None:
         self._timeline, self._pilot = timeline, pilot
         self._views = Views(timeline)
 

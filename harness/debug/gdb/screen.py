@@ -17,7 +17,7 @@ class Cell(NamedTuple):
     has_changed: bool
 
 
-class Screen(NamedTuple):
+class StopScreen(NamedTuple):
     """`changes` are since the last stop, and `notes` say what happens next."""
 
     registers: Sequence[Cell]
@@ -26,7 +26,7 @@ class Screen(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def render(screen: Screen) -> str:
+def render(screen: StopScreen) -> str:
     lines = [*_grid(screen.registers)]
     if screen.changes:
         lines.append("changed: " + "   ".join(screen.changes))

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.registers import RegisterFile
-from harness.debug.gdb.requests import Questions
-from harness.debug.session import Pilot, Terminal
+from harness.debug.gdb.requests import RequestHandler
+from harness.debug.session import DebugSession, Terminal
 from harness.diagnostics import KILLED_BY_SIGNAL
 from harness.replay.timeline import Stop, Timeline, Triggers, Watch
 from harness.run.outcome import Reason
@@ -35,8 +35,11 @@ class Stub:
         self, timeline: Timeline, gdb: Connection, terminal: Terminal, *, reads_stdin: bool
     ) -> None:
         self._timeline, self._gdb, self._terminal = timeline, gdb, terminal
-        self._pilot = Pilot(timeline, gdb, terminal, reads_stdin=reads_stdin)
-        self._registers, self._questions = RegisterFile(timeline), Questions(timeline, self._pilot)
+        self._pilot = DebugSession(timeline, gdb, terminal, reads_stdin=reads_stdin)
+        self._registers, self._questions = (
+            RegisterFile(timeline),
+            RequestHandler(timeline, self._pilot),
+        )
         self._breakpoints: set[int] = set()
         self._watches: set[Watch] = set()
         self._owes_step = self._is_edited = False

@@ -16,7 +16,7 @@ from harness.present.declarations import FLOAT, TEXT
 from harness.present.variables import Variable, Variables
 from harness.text import gnu_string
 from harness.toolchain import tools
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.elf.image import Image
 
 _ENTRY = "__asmlab_entry"
@@ -93,7 +93,7 @@ def types_of_variables(image: Image, scratch: Path) -> Path:
 
 
 def _run(image: Image, name: str, arguments: list[str | Path], scratch: Path) -> None:
-    done = tools.run(tools.binutil(image.target, name), arguments, Inputs(None), scratch)
+    done = tools.run(tools.binutil(image.target, name), arguments, Dependencies(None), scratch)
     if not done.ok:
         raise refuse("cannot-start", f"cannot prepare symbols for GDB: {done.errors.strip()}")
 

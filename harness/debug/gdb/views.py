@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from harness.arch.instruction import Flow
-from harness.debug.gdb.screen import Cell, Screen
+from harness.debug.gdb.screen import Cell, StopScreen
 from harness.present.frames import Frames
-from harness.present.names import Names, Surroundings, Written, floating, signed
+from harness.present.names import AddressContext, Names, Written, floating, signed
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
 
@@ -26,14 +26,14 @@ class Views:
         self._last_contents: dict[int, bytes] = {}
         self._last_bits: dict[str, object] = {}
 
-    def screen(self, stop: Stop) -> Screen:
+    def screen(self, stop: Stop) -> StopScreen:
         """Changes are counted from the last call of this."""
         cells = []
         for key, (name, value, bits) in self._registers().items():
             cells.append(Cell(name, value, self._last_bits.get(key, bits) != bits))
             self._last_bits[key] = bits
         place = self._image.place(self._timeline.pc)
-        return Screen(cells, place, self._changes(), list(self._notes(stop)))
+        return StopScreen(cells, place, self._changes(), list(self._notes(stop)))
 
     def _notes(self, stop: Stop) -> Iterator[str]:
         timeline = self._timeline
@@ -58,10 +58,10 @@ class Views:
         step = timeline.describe() if any(it and it.flow is Flow.BRANCH for it in own) else None
         return step.taken if step else None
 
-    def _around(self) -> Surroundings:
+    def _around(self) -> AddressContext:
         stack = self._timeline.register(self._convention.stack_pointer)
         blocks = (range(each.address, each.address + each.size) for each in self._timeline.heap())
-        return Surroundings(stack, sorted(blocks, key=lambda each: each.start))
+        return AddressContext(stack, sorted(blocks, key=lambda each: each.start))
 
     # Registers
 

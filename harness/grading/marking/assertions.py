@@ -16,7 +16,7 @@ from harness.testing.costs import Examinable
 from harness.testing.dialogue import Dialogue
 from harness.testing.lab import Lab
 from harness.testing.machine import Machine
-from harness.testing.trial import Trial
+from harness.testing.trial import RunRecord
 from harness.testing.values import is_data
 
 _UNKNOWN = object()
@@ -117,7 +117,7 @@ class Assertion:
         named = {ast.unparse(node): self.value(node) for node in nodes}
         return {name: value for name, value in named.items() if is_data(value)}
 
-    def trial(self) -> Trial | None:
+    def trial(self) -> RunRecord | None:
         """That of the one result that it is about, which need not be the test's last."""
         values = (self.value(ast.Name(name)) for name in self._names_behind(self.test))
         trials = [it.trial for it in values if isinstance(it, Examinable) and it.trial]

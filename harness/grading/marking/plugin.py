@@ -31,7 +31,7 @@ from harness.host.process import MIB, Confinement
 from harness.testing.blame import MACHINE_FAULTS, AssignmentError, Course, UndecidedError
 from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
 from harness.testing.results import CannotRunError
-from harness.testing.trial import Trial
+from harness.testing.trial import RunRecord
 from harness.text import printable
 
 MAX_SECONDS = 420  # for one submission, which leaves room in Gradescope's ten minutes
@@ -224,7 +224,7 @@ class Marking:
         self._shared[key_of(item)] = mark.each
 
 
-def _last_trial(item: pytest.Item) -> Trial | None:
+def _last_trial(item: pytest.Item) -> RunRecord | None:
     return item.config.stash[OWNERS][-1].last_trial
 
 
@@ -246,7 +246,7 @@ def _out_of_time(*_: object) -> NoReturn:
     raise _OutOfTime(f"this was not finished within the {MAX_SECONDS} seconds for a submission")
 
 
-def _machine_fault(error: BaseException, last: Trial | None, root: Path) -> str:
+def _machine_fault(error: BaseException, last: RunRecord | None, root: Path) -> str:
     """A program that could not write its file fails like a wrong one, so we look at the disk."""
     if isinstance(error, CannotRunError) and error.refusal.diagnostics[0].code in MACHINE_FAULTS:
         return str(error.refusal)

@@ -10,7 +10,7 @@ from harness.grading.marking.assertions import Assertion, Compared
 from harness.grading.marking.differences import comparison
 from harness.grading.marking.repeating import how_to_see
 from harness.testing.results import excerpt
-from harness.testing.trial import Trial
+from harness.testing.trial import RunRecord
 from harness.testing.values import is_data, shown
 from harness.text import listing
 
@@ -19,7 +19,7 @@ _TEXT_TESTS = {"startswith": "start", "endswith": "end"}
 
 
 def for_student(
-    error: BaseException, compared: Sequence[Compared], last: Trial | None, root: Path
+    error: BaseException, compared: Sequence[Compared], last: RunRecord | None, root: Path
 ) -> str:
     """`compared` are pytest's notes on the assertion. `last` is the test's last run or call."""
     assertion = Assertion.of(error, compared, root)
@@ -38,7 +38,7 @@ def for_student(
     return with_trial("\n".join(filter(None, lines)), trial, root)
 
 
-def with_trial(account: str, trial: Trial | None, root: Path) -> str:
+def with_trial(account: str, trial: RunRecord | None, root: Path) -> str:
     """Add how the run ended, if badly, and how to see it."""
     parts = [account[:_LONGEST_ACCOUNT]]
     if trial:
@@ -74,7 +74,7 @@ def _account(assertion: Assertion) -> str:
     return ""
 
 
-def _unmet(assertion: Assertion, trial: Trial | None) -> str:
+def _unmet(assertion: Assertion, trial: RunRecord | None) -> str:
     """For any other form, with the output if the values do not have it."""
     values = assertion.values()
     account = _not_true(assertion, values)

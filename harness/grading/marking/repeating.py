@@ -4,14 +4,14 @@ import re
 import shlex
 from pathlib import Path
 
-from harness.testing.trial import Trial
+from harness.testing.trial import RunRecord
 from harness.text import listing
 
 _LONGEST = 2000  # characters
 _ESCAPES = {ord("\n"): r"\n", ord("\\"): r"\\", ord("%"): "%%"}
 
 
-def how_to_see(trial: Trial, root: Path) -> str:
+def how_to_see(trial: RunRecord, root: Path) -> str:
     """Nothing where the command line cannot do what the test did, or needs files of the course."""
     words = _words(trial, root)
     if words is None or (trial.keys and trial.stdin):
@@ -29,7 +29,7 @@ def how_to_see(trial: Trial, root: Path) -> str:
     return f"to see it{needs}: {command}" if len(command) <= _LONGEST else ""
 
 
-def _words(trial: Trial, root: Path) -> tuple[str, list[str], list[str]] | None:
+def _words(trial: RunRecord, root: Path) -> tuple[str, list[str], list[str]] | None:
     """The program, the options that build it, and those that run it."""
     options = trial.options
     paths = [trial.program, *map(Path, (*options.link, *options.include))]

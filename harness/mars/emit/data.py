@@ -24,7 +24,7 @@ _STRING_ENDS = {".ascii": b"", ".asciiz": b"\0"}
 DATA_DIRECTIVES = (*_WIDTHS, *_STRING_ENDS, ".space", ".align")
 
 
-class Extent(NamedTuple):
+class SegmentLayout(NamedTuple):
     """A segment's directive and addresses. Data starts at `first` unless it says otherwise."""
 
     directive: str
@@ -33,13 +33,13 @@ class Extent(NamedTuple):
     end: int
 
 
-USER_DATA = Extent(".data", SEGMENT_START, STATIC_START, SEGMENT_END)
-KERNEL_DATA = Extent(".kdata", 0x9000_0000, 0x9000_0000, 0x9040_0000)
+USER_DATA = SegmentLayout(".data", SEGMENT_START, STATIC_START, SEGMENT_END)
+KERNEL_DATA = SegmentLayout(".kdata", 0x9000_0000, 0x9000_0000, 0x9040_0000)
 
 
 class DataSegment:
     def __init__(
-        self, extent: Extent, byte_order: Literal["little", "big"], *, binary: bool
+        self, extent: SegmentLayout, byte_order: Literal["little", "big"], *, binary: bool
     ) -> None:
         self._extent = extent
         self._byte_order = byte_order

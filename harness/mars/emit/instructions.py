@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from harness.mars.syntax.forms import FORMS, KINDS, Form, Kind
+from harness.mars.syntax.forms import FORMS, KINDS, Form, OperandKind
 from harness.mars.syntax.operands import Address, Operand, misspelt_register, parse_operands
 from harness.mars.syntax.spim_forms import forms_of
 from harness.mars.syntax.tokens import LABEL_RULE, Mistake, is_name
@@ -147,7 +147,7 @@ def _other_dialect(mnemonic: str, form: Form, dialect: Dialect) -> Mistake:
     return Mistake("bad-operands", message, tip)
 
 
-def _has_shape(kind: Kind, operand: Operand) -> bool:
+def _has_shape(kind: OperandKind, operand: Operand) -> bool:
     """Whether the operand is the right sort of thing, and only its value is wrong."""
     if isinstance(operand, Address):
         return bool(kind.limits) and kind.fits(operand._replace(offset=0))

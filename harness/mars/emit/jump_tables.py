@@ -16,24 +16,24 @@ _MARS_ENTRY_BYTES = 4
 _MAX_IMMEDIATE = 0x7FFF  # of `sltiu`
 
 
-class Table(NamedTuple):
+class JumpTable(NamedTuple):
     symbol: str
     entries: int
 
 
-def find_tables(files: list[list[Statement]], labels: Labels) -> list[Table]:
+def find_tables(files: list[list[Statement]], labels: Labels) -> list[JumpTable]:
     """A table is a run of jumps whose first label `la` takes, and whose others are unused."""
     statements = [statement for file in files for statement in file]
     taken = {name for each in statements if each.keyword == "la" for name in each.tokens[2:3]}
     used = {name for each in statements for name in each.tokens[1:]}
-    tables: list[Table] = []
+    tables: list[JumpTable] = []
     in_table = False
     for scope, statement in scoped(files):
         if not scope.in_text:
             continue
         for name in statement.labels:
             if name in taken and (label := labels.defined_as(name, scope)):
-                tables.append(Table(label.symbol, 0))
+                tables.append(JumpTable(label.symbol, 0))
                 in_table = True
             elif in_table and tables[-1].entries and name in used:
                 in_table = False
@@ -44,7 +44,7 @@ def find_tables(files: list[list[Statement]], labels: Labels) -> list[Table]:
     return [table for table in tables if table.entries > 1][:MAX_TABLES]
 
 
-def destination(register: Register, tables: list[Table]) -> str:
+def destination(register: Register, tables: list[JumpTable]) -> str:
     """Code that leaves in $at where a jump through a register must go."""
     lines = []
     for table in tables:

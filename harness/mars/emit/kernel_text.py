@@ -9,7 +9,7 @@ _WORD_BYTES = 4
 _EXIT = ("j __asmlab_kernel_finish", "nop")
 
 
-class Block:
+class KernelBlock:
     """Lines of GNU text. `size` is an upper bound, in bytes."""
 
     def __init__(self) -> None:
@@ -19,7 +19,7 @@ class Block:
 
 class KernelText:
     def __init__(self) -> None:
-        self._blocks = {START: Block()}
+        self._blocks = {START: KernelBlock()}
         self.current = self._blocks[START]
 
     @property
@@ -36,7 +36,7 @@ class KernelText:
                 f"{address:#x} is not the address of a word in the kernel text segment",
                 f"an exception handler starts with `.ktext {HANDLER:#x}`",
             )
-        self.current = self._blocks.setdefault(address, Block())
+        self.current = self._blocks.setdefault(address, KernelBlock())
         if self.current.size:
             message = f"there is already code at {address:#x}"
             raise Mistake("bad-directive", message, "to go on after it, leave the address out")

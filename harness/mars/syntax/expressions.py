@@ -12,7 +12,7 @@ _WORD_BITS = 32
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|0[oO][0-7]{1,22}|[0-9]{1,20}")
 
 
-class Value(NamedTuple):
+class ExpressionValue(NamedTuple):
     """A number, perhaps to be added to a label's address."""
 
     number: int
@@ -58,12 +58,12 @@ class Evaluator:
     def starts_expression(self, token: str) -> bool:
         return token in ("(", *_UNARY) or is_name(token) or self._literal(token) is not None
 
-    def take(self, rest: list[str]) -> Value:
+    def take(self, rest: list[str]) -> ExpressionValue:
         """The longest expression that comes next. Its number is a signed word."""
         value = self._expression(rest, 0, 0)
         return value._replace(number=signed_word(value.number))
 
-    def _expression(self, rest: list[str], above: int, depth: int) -> Value:
+    def _expression(self, rest: list[str], above: int, depth: int) -> ExpressionValue:
         left = self._operand(rest, depth)
         while rest and rest[-1] in _BINARY and _BINARY[rest[-1]][0] > above:
             sign = rest.pop()
@@ -73,12 +73,12 @@ class Evaluator:
                 raise not_a_constant(right.label)
             if left.label and sign not in ("+", "-"):
                 raise not_a_constant(left.label)
-            left = Value(
+            left = ExpressionValue(
                 _within_64_bits(apply(left.number, right.number)), left.label or right.label
             )
         return left
 
-    def _operand(self, rest: list[str], depth: int) -> Value:
+    def _operand(self, rest: list[str], depth: int) -> ExpressionValue:
         if depth > MAX_DEPTH:
             raise Mistake("too-large", f"this expression is nested more than {MAX_DEPTH} deep")
         if not rest:
@@ -88,19 +88,19 @@ class Evaluator:
             value = self._operand(rest, depth + 1)
             if value.label:
                 raise not_a_constant(value.label)
-            return Value(_UNARY[token](value.number))
+            return ExpressionValue(_UNARY[token](value.number))
         if token == "(":
             value = self._expression(rest, 0, depth + 1)
             if not rest or rest.pop() != ")":
                 raise Mistake("bad-constant", "a `(` in this expression has no `)`")
             return value
         if token in self._constants:
-            return Value(self._constants[token])
+            return ExpressionValue(self._constants[token])
         if is_name(token):
-            return Value(0, token)
+            return ExpressionValue(0, token)
         if (number := self._literal(token)) is None:
             raise Mistake("bad-constant", f"`{token}` is not an integer or a constant")
-        return Value(number)
+        return ExpressionValue(number)
 
     def _literal(self, token: str) -> int | None:
         if token[0] == "'":

@@ -13,14 +13,14 @@ from harness.mars.syntax.operands import Address, Operand, Register
 from harness.systems.mars.dialects import DIALECTS, MIPSY, PITT_2018, PITT_2024, Dialect
 
 
-class Kind(NamedTuple):
+class OperandKind(NamedTuple):
     example: str
     fits: Callable[[Operand], bool]
     limits: str = ""  # what to say of an operand that has the right shape and the wrong value
 
 
 class Form(NamedTuple):
-    kinds: tuple[Kind, ...]
+    kinds: tuple[OperandKind, ...]
     template: str
     dialects: tuple[Dialect, ...]
 
@@ -30,19 +30,19 @@ class Form(NamedTuple):
         )
 
 
-def _register(example: str, prefix: str, numbers: range, limits: str = "") -> Kind:
-    return Kind(
+def _register(example: str, prefix: str, numbers: range, limits: str = "") -> OperandKind:
+    return OperandKind(
         example,
         lambda it: isinstance(it, Register) and it.prefix == prefix and it.number in numbers,
         limits,
     )
 
 
-def _address(example: str, fits: Callable[[Address], bool], limits: str = "") -> Kind:
-    return Kind(example, lambda it: isinstance(it, Address) and fits(it), limits)
+def _address(example: str, fits: Callable[[Address], bool], limits: str = "") -> OperandKind:
+    return OperandKind(example, lambda it: isinstance(it, Address) and fits(it), limits)
 
 
-def _number(example: str, low: int, high: int) -> Kind:
+def _number(example: str, low: int, high: int) -> OperandKind:
     return _address(
         example,
         lambda it: it.label is None and it.base is None and low <= it.offset <= high,

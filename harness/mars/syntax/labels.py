@@ -17,7 +17,7 @@ MAX_ERRORS = 20
 _MAX_CANDIDATES = 2000  # labels to compare with a misspelt one
 
 
-class Scope(NamedTuple):
+class LabelScope(NamedTuple):
     """The file, function and segment that a statement is in."""
 
     file: int
@@ -34,9 +34,9 @@ class Label(NamedTuple):
     in_kernel: bool
 
 
-def scoped(files: list[list[Statement]]) -> Iterator[tuple[Scope, Statement]]:
+def scoped(files: list[list[Statement]]) -> Iterator[tuple[LabelScope, Statement]]:
     for number, statements in enumerate(files):
-        scope = Scope(number, "", in_text=True)
+        scope = LabelScope(number, "", in_text=True)
         for statement in statements:
             if statement.keyword in SEGMENTS:
                 scope = scope._replace(
@@ -74,18 +74,18 @@ class Labels:
             if len(self.errors) < MAX_ERRORS:
                 self._export(scope, name, statement)
 
-    def find(self, name: str, scope: Scope, *, in_text: bool | None = None) -> Label:
+    def find(self, name: str, scope: LabelScope, *, in_text: bool | None = None) -> Label:
         """`in_text` is where a label must be to be offered for a misspelt one, if that matters."""
         if label := self.visible(name, scope):
             return label
         raise self._undefined(name, scope, in_text)
 
-    def visible(self, name: str, scope: Scope) -> Label | None:
+    def visible(self, name: str, scope: LabelScope) -> Label | None:
         own = self._own[scope.file]
         nested = self._qualify(name, scope._replace(in_text=True)) if name[0] == "_" else name
         return own.get(nested) or own.get(name) or self.shared.get(name)
 
-    def _undefined(self, name: str, scope: Scope, in_text: bool | None = None) -> Mistake:
+    def _undefined(self, name: str, scope: LabelScope, in_text: bool | None = None) -> Mistake:
         own = self._own[scope.file]
         labels = chain(own.items(), self.shared.items())
         fitting = (key for key, label in labels if in_text in (None, label.in_text))
@@ -106,15 +106,15 @@ class Labels:
             tip = f"define it as `{name}:`, or with {way} above this line if it is a constant"
         return Mistake("undefined-label", f"there is no label `{name}` here", tip)
 
-    def defined_as(self, name: str, scope: Scope) -> Label | None:
+    def defined_as(self, name: str, scope: LabelScope) -> Label | None:
         return self._own[scope.file].get(self._qualify(name, scope))
 
-    def _qualify(self, name: str, scope: Scope) -> str:
+    def _qualify(self, name: str, scope: LabelScope) -> str:
         is_nested = self._dialect.local_labels and scope.in_text and name[0] == "_"
         return f"{scope.function}.{name}" if is_nested else name
 
     def _define(
-        self, table: dict[str, Label], key: str, name: str, statement: Statement, scope: Scope
+        self, table: dict[str, Label], key: str, name: str, statement: Statement, scope: LabelScope
     ) -> None:
         if name in registers_of(self._dialect) or not is_name(name):
             tip = "it is the name of a register; choose another" if is_name(name) else LABEL_RULE
@@ -126,7 +126,7 @@ class Labels:
             self._count += 1
             table[key] = Label(key, f".L{self._count}", statement, scope.in_text, scope.in_kernel)
 
-    def _export(self, scope: Scope, name: str, statement: Statement) -> None:
+    def _export(self, scope: LabelScope, name: str, statement: Statement) -> None:
         if label := self.visible(name, scope):
             if self.shared.setdefault(name, label) is not label:
                 self._clash(name, label.statement, self.shared[name])

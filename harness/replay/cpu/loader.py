@@ -8,7 +8,7 @@ from elftools.elf.constants import P_FLAGS
 
 from harness.arch.target import Target
 from harness.replay.cpu.memory import EXECUTE, PAGE, READ, WRITE, Memory, Region, page_down, page_up
-from harness.run.journal.journal import Stack
+from harness.run.journal.journal import InitialStack
 from harness.run.setup import STACK_SIZE, Setup
 from harness.toolchain.elf.image import Image
 
@@ -19,13 +19,13 @@ _ACCESS = {P_FLAGS.PF_R: READ, P_FLAGS.PF_W: WRITE, P_FLAGS.PF_X: EXECUTE}
 _STACK_ALIGNMENT = _RANDOM_SIZE = 16
 
 
-class Loaded(NamedTuple):
+class LoadedImage(NamedTuple):
     entry: int
     stack_top: int
     program_break: int
 
 
-def new_stack(setup: Setup, image: Image) -> Stack:
+def new_stack(setup: Setup, image: Image) -> InitialStack:
     """For a run that was not recorded."""
     target, elf = image.target, image.elf
     arguments = [os.fsencode(each) for each in (str(setup.executable.path), *setup.args)]
@@ -55,10 +55,10 @@ def new_stack(setup: Setup, image: Image) -> Stack:
     pointer = page_down(random_at - target.word * len(words), _STACK_ALIGNMENT)
     table = b"".join(word.to_bytes(target.word, target.byte_order) for word in words)
     below_strings = table.ljust(random_at - pointer, b"\0") + os.urandom(_RANDOM_SIZE)
-    return Stack(pointer, below_strings.ljust(start - pointer, b"\0") + strings)
+    return InitialStack(pointer, below_strings.ljust(start - pointer, b"\0") + strings)
 
 
-def load(setup: Setup, image: Image, stack: Stack, memory: Memory) -> Loaded:
+def load(setup: Setup, image: Image, stack: InitialStack, memory: Memory) -> LoadedImage:
     content, page = _fit_vector(stack.content, image.target)
     top = page_up(stack.pointer + len(content) + image.target.word, page)
     memory.map(Region(top - STACK_SIZE, top, READ | WRITE))
@@ -77,7 +77,7 @@ def load(setup: Setup, image: Image, stack: Stack, memory: Memory) -> Loaded:
             memory.write(start, file[offset - (address - start) : last])
     for label, setting in setup.settings:
         memory.write(image.writable_address(label, len(setting)), setting)
-    return Loaded(image.elf["e_entry"], top, end)
+    return LoadedImage(image.elf["e_entry"], top, end)
 
 
 def _fit_vector(content: bytes, target: Target) -> tuple[bytes, int]:

@@ -35,7 +35,7 @@ class _Stack(NamedTuple):
     previous: int | None = None  # the last instruction that was run
 
 
-class Calls:
+class CallStack:
     def __init__(self, history: History, code: Code) -> None:
         self._history, self._code = history, code
         self._sites = {at for at, it in code.instructions.items() if it.flow is Flow.CALL}

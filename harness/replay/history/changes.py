@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from harness.analysis.code import Code
 from harness.arch.instruction import Flow
-from harness.replay.history.emulator import Machine
+from harness.replay.history.emulator import Emulator
 from harness.replay.history.history import History
-from harness.replay.history.scanners import Access
+from harness.replay.history.scanners import ScannedAccess
 from harness.replay.history.steps import Steps
 from harness.replay.kernel.state import INPUT, OUTPUT, Piece
 from harness.systems import libc
@@ -36,7 +36,7 @@ class Step(NamedTuple):
     calls_out: bool
 
 
-def console(machine: Machine, start: int = 0) -> list[Piece]:
+def console(machine: Emulator, start: int = 0) -> list[Piece]:
     """What a terminal would show, from an offset."""
     kernel, image = machine.kernel, machine.image
     written = kernel.state.transcript
@@ -45,12 +45,12 @@ def console(machine: Machine, start: int = 0) -> list[Piece]:
     return [*pieces, Piece(OUTPUT, max(start, written), unwritten)] if unwritten else pieces
 
 
-def console_size(machine: Machine) -> int:
+def console_size(machine: Emulator) -> int:
     unwritten = machine.image.executable.system.unwritten_output(machine, machine.image)
     return machine.kernel.state.transcript + len(unwritten)
 
 
-class Describer:
+class StepDiffer:
     def __init__(self, history: History, steps: Steps, code: Code) -> None:
         self._history, self._steps, self._code = history, steps, code
         self._machine, image = history.machine, code.image
@@ -99,7 +99,7 @@ class Describer:
         """The C library's text belongs to the step that printed it, not to the one that flushes."""
         return libc.buffered_output(self._machine, self._stream) if self._stream else b""
 
-    def _spans(self, accesses: list[Access], is_write: bool, sp: int | None) -> list[range]:
+    def _spans(self, accesses: list[ScannedAccess], is_write: bool, sp: int | None) -> list[range]:
         """`sp` is given for a step that calls out."""
         found = [
             range(it.address, it.address + it.size) for it in accesses if it.is_write == is_write

@@ -18,17 +18,17 @@ from harness.replay.kernel.heap import Heap, Hook
 from harness.replay.kernel.kernel import SLEEPS, Kernel
 from harness.replay.kernel.peripherals import Peripherals
 from harness.replay.kernel.state import INPUT, KernelState
-from harness.replay.kernel.syscalls import Outside
-from harness.run.console import World
-from harness.run.journal.journal import Stack
-from harness.run.journal.recorded_inputs import Supply
+from harness.replay.kernel.syscalls import SyscallEmulator
+from harness.run.console import Console
+from harness.run.journal.journal import InitialStack
+from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.native.probe import encode_settings
 from harness.run.setup import Setup
 from harness.systems.devices import Device
 
 # A machine's hooks refer back to it, so only the collector frees its many descriptors.
 _MAX_ALIVE = 8
-_alive: "weakref.WeakSet[Machine]" = weakref.WeakSet()
+_alive: "weakref.WeakSet[Emulator]" = weakref.WeakSet()
 _PROBE_TRAPS = ("paused", "returned", "drawing")
 # Roughly the nanoseconds that the engine takes over each on a desktop computer.
 _INSTRUCTION, _TRACED_INSTRUCTION, _DEVICE_ACCESS, _CALL_OR_FAULT = 20, 400, 4_000, 40_000
@@ -38,7 +38,7 @@ _INSTRUCTION, _TRACED_INSTRUCTION, _DEVICE_ACCESS, _CALL_OR_FAULT = 20, 400, 4_0
 class Tester(Protocol):
     """A Console that also looks inside the program, and acts at the probe's traps."""
 
-    def attach(self, machine: "Machine") -> None:
+    def attach(self, machine: "Emulator") -> None:
         """This is the machine, which has yet to run."""
 
     def at_trap(self, address: int) -> None:
@@ -52,7 +52,7 @@ class Snapshot(NamedTuple):
     device: Device | None
 
 
-class Machine:
+class Emulator:
     """A StoppedMachine, whose registers are in whichever of its CPUs ran last."""
 
     signal: int = signal.SIGINT
@@ -62,12 +62,12 @@ class Machine:
         self,
         setup: Setup,
         code: Code,
-        stack: Stack,
-        supply: Supply,
+        stack: InitialStack,
+        supply: RecordedInputs,
         *,
         flags: int,
         is_terminal: bool,
-        world: World | None,
+        world: Console | None,
     ) -> None:
         if len(_alive) >= _MAX_ALIVE:
             gc.collect()
@@ -77,7 +77,7 @@ class Machine:
         self._code, self._effort = code, 0
         self.memory, self.heap = Memory(), Heap(code)
         loaded = loader.load(setup, self.image, stack, self.memory)
-        outside = Outside(
+        outside = SyscallEmulator(
             self.target,
             self.memory,
             supply,
@@ -192,7 +192,7 @@ class Machine:
     def write(self, address: int, content: bytes) -> None:
         self.memory.write(address, content)
 
-    def _attach(self, supply: Supply) -> Peripherals | None:
+    def _attach(self, supply: RecordedInputs) -> Peripherals | None:
         if self.kernel_mode is None:
             return None
         executable, starts = self.image.executable, {start for start, _, _ in self.image.rows}

@@ -10,7 +10,7 @@ from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome, Reason
 
 
-class Ending(NamedTuple):
+class ReplayEnding(NamedTuple):
     """It has one or the other."""
 
     outcome: Outcome | None = None
@@ -36,11 +36,11 @@ class _EndedMachine:
         return self._history.machine.read(address, size)
 
 
-def ending_of(history: History, recorded: Journal | None, cpu: str | None) -> Ending:
+def ending_of(history: History, recorded: Journal | None, cpu: str | None) -> ReplayEnding:
     end = history.end
     assert end is not None
     if end.halt.problem:
-        return Ending(problem=end.halt.problem)
+        return ReplayEnding(problem=end.halt.problem)
     machine = _EndedMachine(history, end)
     if end.halt.cause is Cause.EXIT:
         outcome = Outcome(Reason.EXIT, end.halt.number, machine)
@@ -48,13 +48,13 @@ def ending_of(history: History, recorded: Journal | None, cpu: str | None) -> En
         outcome = Outcome.at_signal(machine, history.machine.image.executable.system)
     is_illegal = end.halt.cause is Cause.SIGNAL and end.halt.number == signal.SIGILL
     if is_illegal and _may_be_unicorns_fault(history, machine, recorded, outcome, cpu):
-        return Ending(problem=cannot_replay("Unicorn lacks this instruction").halt.problem)
+        return ReplayEnding(problem=cannot_replay("Unicorn lacks this instruction").halt.problem)
     if recorded and recorded.status != outcome.status:
         how = f"it ends with status {outcome.status}, and that run with {recorded.status}"
-        return Ending(problem=departed(how).halt.problem)
+        return ReplayEnding(problem=departed(how).halt.problem)
     if recorded and end.snapshot.kernel.answers < len(recorded.answers):
-        return Ending(problem=departed("it ends sooner than that run did").halt.problem)
-    return Ending(outcome._replace(cpu=cpu))
+        return ReplayEnding(problem=departed("it ends sooner than that run did").halt.problem)
+    return ReplayEnding(outcome._replace(cpu=cpu))
 
 
 def _may_be_unicorns_fault(

@@ -19,8 +19,8 @@ from harness.analysis.code import Code
 from harness.replay.cpu.cpu import Cpu
 from harness.replay.cpu.halt import Cause, Halt, HaltError
 from harness.replay.history.checkpoints import Checkpoints
-from harness.replay.history.emulator import Machine, Snapshot
-from harness.replay.history.scanners import Access, AccessScanner, Scanner
+from harness.replay.history.emulator import Emulator, Snapshot
+from harness.replay.history.scanners import AccessScanner, ScannedAccess, Scanner
 
 SEGMENT = 1 << 14
 _FIRST_INTERVAL = 32 * SEGMENT
@@ -36,7 +36,7 @@ class Scan(NamedTuple):
 
     start: int
     addresses: list[int]
-    accesses: list[Access] | None
+    accesses: list[ScannedAccess] | None
     faults: frozenset[int] = frozenset()
 
 
@@ -51,7 +51,7 @@ class End(NamedTuple):
 class History:
     """`reached` is the latest time that the run is known to get to."""
 
-    def __init__(self, machine: Machine, code: Code) -> None:
+    def __init__(self, machine: Emulator, code: Code) -> None:
         self.machine, self._code = machine, code
         self.end: End | None = None
         self.reached = 0
@@ -122,7 +122,7 @@ class History:
         self._scans[segment] = Scan(start, addresses, accesses if with_accesses else None, caught)
         return self._scans[segment]
 
-    def accesses(self, start: int, end: int) -> Iterator[Access]:
+    def accesses(self, start: int, end: int) -> Iterator[ScannedAccess]:
         """Those from one time to another, neither of which is a delay slot's."""
         if self._is_worth_scanning_apart(start, end):
             self.seek(start)

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from harness.arch.emulation import Addressing
-from harness.replay.history.emulator import Machine
+from harness.replay.history.emulator import Emulator
 from harness.systems.machine import read_word
 
 
-class Access(NamedTuple):
+class ScannedAccess(NamedTuple):
     """`offset` is that of its instruction in a scan."""
 
     offset: int
@@ -17,20 +17,22 @@ class Access(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Emulator) -> None:
         self.cpu = machine.new_cpu()
         self.addresses: list[int] = []
-        self.accesses: list[Access] = []
+        self.accesses: list[ScannedAccess] = []
         self._machine, self.cpu.trace = machine, self.addresses
         self._add_hooks()
 
     def clear(self) -> None:
         del self.addresses[:], self.accesses[:], self._machine.caught[:]
 
-    def collect_accesses(self) -> list[Access]:
+    def collect_accesses(self) -> list[ScannedAccess]:
         """With what the last instruction had the kernel do, which no later one has noted."""
         last = len(self.addresses) - 1
-        return self.accesses + [Access(last, *each) for each in self._machine.kernel.transfers]
+        return self.accesses + [
+            ScannedAccess(last, *each) for each in self._machine.kernel.transfers
+        ]
 
     def _add_hooks(self) -> None:
         append = self.addresses.append
@@ -47,7 +49,7 @@ class AccessScanner(Scanner):
 
         def on_instruction(_: int, address: int) -> None:
             if transfers := machine.kernel.transfers:
-                accesses.extend(Access(len(addresses) - 1, *each) for each in transfers)
+                accesses.extend(ScannedAccess(len(addresses) - 1, *each) for each in transfers)
                 transfers.clear()
             addresses.append(address)
             if decode:
@@ -57,13 +59,13 @@ class AccessScanner(Scanner):
                 if found := decoded[address]:
                     base, offset, size, is_write = found
                     at = register(base) + offset & mask
-                    accesses.append(Access(len(addresses) - 1, at, size, is_write))
+                    accesses.append(ScannedAccess(len(addresses) - 1, at, size, is_write))
 
         def on_read(_: int, __: int, address: int, size: int) -> None:
-            accesses.append(Access(len(addresses) - 1, address, size, False))
+            accesses.append(ScannedAccess(len(addresses) - 1, address, size, False))
 
         def on_write(_: int, __: int, address: int, size: int) -> None:
-            accesses.append(Access(len(addresses) - 1, address, size, True))
+            accesses.append(ScannedAccess(len(addresses) - 1, address, size, True))
 
         self.cpu.on_instruction(on_instruction)
         if decode is None:

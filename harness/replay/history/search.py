@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from harness.replay.cpu.halt import Cause, Halt
-from harness.replay.history.emulator import Machine
+from harness.replay.history.emulator import Emulator
 from harness.replay.history.history import SEGMENT, History, Scan
 from harness.replay.history.steps import Steps
 
-Condition = Callable[[Machine], bool]
+Condition = Callable[[Emulator], bool]
 
 _WIDEST_ACCESS = 8  # Unicorn splits a wider one, and compares only where an access starts
 _MAX_HOOKS = 200  # Unicorn tries every hook at each hooked instruction, so more would be slower

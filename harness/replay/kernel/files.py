@@ -11,7 +11,7 @@ from harness.replay.cpu.halt import cannot_replay
 MAX_SIZE = 64 * MIB  # of all files that are opened and all that is written
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """`content` at an offset; with no offset, the whole file; with no content, its removal."""
 
     answer: int  # the number of the system call that made it
@@ -28,7 +28,7 @@ class Files:
         self._is_confined = is_confined
         self._originals: dict[str, bytes | None] = {}
         self._contents: dict[str, bytearray | None] = {}
-        self._changes: list[Change] = []
+        self._changes: list[FileChange] = []
         self._committed = self._size = 0
 
     def content(self, path: str) -> bytearray | None:
@@ -53,7 +53,7 @@ class Files:
         if not os.access(path if os.path.exists(path) else folder, os.W_OK):
             raise OSError(errno.EACCES, path)
 
-    def change(self, change: Change) -> None:
+    def change(self, change: FileChange) -> None:
         self._spend(len(change.content or b""))
         self._apply(change)
         self._changes.append(change)
@@ -80,7 +80,7 @@ class Files:
         for change in self._changes:
             self._apply(change)
 
-    def _apply(self, change: Change) -> None:
+    def _apply(self, change: FileChange) -> None:
         _, path, offset, content, _ = change
         file = self.content(path)
         if offset is None or content is None:

@@ -16,11 +16,11 @@ from harness.replay.kernel.state import (
     KernelState,
     Transcript,
 )
-from harness.replay.kernel.syscalls import PROCESS_ID, Outside
+from harness.replay.kernel.syscalls import PROCESS_ID, SyscallEmulator
 from harness.run.journal.journal import Answer, Intervention, WithheldValue
 from harness.run.journal.recorded_inputs import CLOCK_CALLS, RANDOM_DEVICES
 from harness.run.native.probe import ROUTES
-from harness.systems.calls import BEYOND_REPLAY, CALLS, Call, Extent
+from harness.systems.calls import BEYOND_REPLAY, CALLS, CallShape, Extent
 from harness.toolchain.elf.image import Image
 
 MAX_ANSWERS = 500_000
@@ -39,7 +39,12 @@ class Kernel:
     """
 
     def __init__(
-        self, image: Image, memory: Memory, outside: Outside, state: KernelState, settings: bytes
+        self,
+        image: Image,
+        memory: Memory,
+        outside: SyscallEmulator,
+        state: KernelState,
+        settings: bytes,
     ) -> None:
         self._image, self._target, self._memory = image, image.target, memory
         self._names = {number: name for name, number in self._target.linux.numbers.items()}
@@ -139,7 +144,7 @@ class Kernel:
             if self.is_sealed:
                 raise HaltError(Halt(Cause.INPUT))
             return None
-        answer, compared = self.answers[self.state.answers], CALLS.get(name, Call()).compared
+        answer, compared = self.answers[self.state.answers], CALLS.get(name, CallShape()).compared
         if answer.number != number:
             recorded = self._names.get(answer.number, answer.number)
             raise departed(f"it calls {name or number}, where that run called {recorded}")

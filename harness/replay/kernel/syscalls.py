@@ -15,10 +15,10 @@ from harness.arch.target import Target
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError, cannot_replay
 from harness.replay.cpu.memory import WRITE, Memory, page_up
-from harness.replay.kernel.files import Change, Files
+from harness.replay.kernel.files import FileChange, Files
 from harness.replay.kernel.state import INPUT, STREAMS, KernelState
-from harness.run.console import World
-from harness.run.journal.recorded_inputs import RANDOM_DEVICES, Supply
+from harness.run.console import Console
+from harness.run.journal.recorded_inputs import RANDOM_DEVICES, RecordedInputs
 
 Reply = tuple[int, bytes]  # a result, and data
 Arguments = Sequence[int]
@@ -38,20 +38,20 @@ _SUCCEED = "close munmap mprotect madvise futex nanosleep clock_nanosleep sched_
 _ABSENT = "rt_sigprocmask set_robust_list rseq prlimit64 readlinkat mremap"
 
 
-class Outside:
+class SyscallEmulator:
     """`chunks` of input are read one at a time, as a terminal's lines are. An empty one ends it."""
 
     def __init__(
         self,
         target: Target,
         memory: Memory,
-        supply: Supply,
+        supply: RecordedInputs,
         *,
         folder: Path,
         stack_top: int,
         is_terminal: bool,
         is_confined: bool,
-        world: World | None,
+        world: Console | None,
     ) -> None:
         self._target, self._abi, self._memory = target, target.emulation.abi, memory
         self.supply, self.chunks, self.world = supply, list(supply.input), world
@@ -105,7 +105,7 @@ class Outside:
             return -errno.EBADF
         if path not in (_NULL_DEVICE, *RANDOM_DEVICES):
             offset = len(self._content(path)) if flags & self._abi.append else position
-            self.files.change(Change(state.answers, path, offset, content))
+            self.files.change(FileChange(state.answers, path, offset, content))
         return len(content)
 
     def _descriptor(self, state: KernelState, number: int) -> tuple[str, int, int]:
@@ -176,7 +176,7 @@ class Outside:
             self.files.require_writable(path)
             if not exists or flags & abi.truncate:
                 mode = stat.S_IMODE(arguments[3] & 0xFFFF)
-                self.files.change(Change(state.answers, path, None, b"", mode))
+                self.files.change(FileChange(state.answers, path, None, b"", mode))
         return number, name
 
     def _seek(self, state: KernelState, arguments: Arguments) -> Reply:
@@ -194,7 +194,7 @@ class Outside:
         if self.files.content(path) is None:
             raise OSError(errno.ENOENT, path)
         self.files.require_writable(path)
-        self.files.change(Change(state.answers, path, None, None))
+        self.files.change(FileChange(state.answers, path, None, None))
         return 0, b""
 
     def _stat(self, state: KernelState, arguments: Arguments) -> Reply:

@@ -9,14 +9,14 @@ import os
 from collections.abc import Iterator
 
 from harness.arch.target import Target
-from harness.run.journal.journal import Stack, WithheldValue
+from harness.run.journal.journal import InitialStack, WithheldValue
 
 # A shell changes these from one command to the next, and they hold only paths and a count.
 _STORED = ("_", "PWD", "OLDPWD", "SHLVL")
 _FILLER = b"?"
 
 
-def withhold(stack: Stack, target: Target) -> Stack:
+def withhold(stack: InitialStack, target: Target) -> InitialStack:
     content, withheld = bytearray(stack.content), {it.name: it for it in stack.withheld}
     found = []
     for name, offset, value in _variables(stack, target):
@@ -24,10 +24,10 @@ def withhold(stack: Stack, target: Target) -> Stack:
             new = WithheldValue(name, stack.pointer + offset, len(value), _checksum(value))
             found.append(withheld.get(name, new))
             content[offset : offset + len(value)] = _FILLER * len(value)
-    return Stack(stack.pointer, bytes(content), tuple(found))
+    return InitialStack(stack.pointer, bytes(content), tuple(found))
 
 
-def restore(stack: Stack) -> Stack:
+def restore(stack: InitialStack) -> InitialStack:
     """The values that have changed since stay withheld."""
     content, changed = bytearray(stack.content), []
     for each in stack.withheld:
@@ -36,7 +36,7 @@ def restore(stack: Stack) -> Stack:
             content[offset : offset + each.size] = value
         else:
             changed.append(each)
-    return Stack(stack.pointer, bytes(content), tuple(changed))
+    return InitialStack(stack.pointer, bytes(content), tuple(changed))
 
 
 def _checksum(value: bytes) -> int:
@@ -44,7 +44,7 @@ def _checksum(value: bytes) -> int:
     return binascii.crc_hqx(value, 0)
 
 
-def _variables(stack: Stack, target: Target) -> Iterator[tuple[str, int, bytes]]:
+def _variables(stack: InitialStack, target: Target) -> Iterator[tuple[str, int, bytes]]:
     """Each name, with the offset of its value and the value. `envp` follows `argc` and `argv`."""
     content, word = stack.content, target.word
 

@@ -35,7 +35,7 @@ class WithheldValue(NamedTuple):
         return self.address + self.size
 
 
-class Stack(NamedTuple):
+class InitialStack(NamedTuple):
     """The top of the stack as the kernel left it: arguments, environment and auxiliary vector."""
 
     pointer: int
@@ -81,7 +81,7 @@ class Journal(NamedTuple):
     target: str
     answers: Sequence[Answer]
     status: int | None = None
-    stack: Stack | None = None
+    stack: InitialStack | None = None
     keys: Sequence[Key] | None = None  # None if the run had no devices
     is_truncated: bool = False  # the run went on after its recording had stopped; never stored
     # Only a test's run has these, and its journal is never stored.

@@ -14,7 +14,7 @@ INPUT_DEVICES = ("/dev/stdin", "/dev/tty")
 CLOCK_CALLS = ("clock_gettime", "gettimeofday", "time", "times")
 
 
-class Supply(NamedTuple):
+class RecordedInputs(NamedTuple):
     """`input` has what each read got, so a terminal's lines stay apart; an empty one is the end.
 
     `clock` has the result and the data of each call, by the call's name.
@@ -26,7 +26,7 @@ class Supply(NamedTuple):
     keys: tuple[Key, ...] = ()
 
     @classmethod
-    def of(cls, journal: Journal, setup: Setup | None = None) -> "Supply":
+    def of(cls, journal: Journal, setup: Setup | None = None) -> "RecordedInputs":
         """Keys keep their exact times only for the `setup` that the journal was made with."""
         names = {number: name for name, number in TARGETS[journal.target].linux.numbers.items()}
         paths = {0: INPUT_DEVICES[0]}

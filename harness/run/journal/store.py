@@ -15,7 +15,7 @@ from harness.diagnostics import refuse
 from harness.files import write_whole
 from harness.host.process import MIB
 from harness.run.journal import environment
-from harness.run.journal.journal import Conditions, Journal, Key, Stack, WithheldValue
+from harness.run.journal.journal import Conditions, InitialStack, Journal, Key, WithheldValue
 from harness.run.journal.records import Records
 from harness.run.native.recorder import JOURNAL_SIZE
 from harness.toolchain.cache import journals_folder
@@ -98,6 +98,8 @@ def load(executable: Executable) -> Journal:
         facts["target"],
         Records(TARGETS[facts["target"]], rest[size:]),
         facts["status"],
-        None if pointer is None else environment.restore(Stack(pointer, rest[:size], withheld)),
+        None
+        if pointer is None
+        else environment.restore(InitialStack(pointer, rest[:size], withheld)),
         keys and [Key(tick, bytes.fromhex(code), *more) for tick, code, *more in keys],
     )

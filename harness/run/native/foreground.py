@@ -18,12 +18,15 @@ from harness.run.outcome import Outcome, Reason, seconds
 from harness.run.setup import Setup
 
 if TYPE_CHECKING:
-    from harness.run.native.repeater import Again
+    from harness.run.native.repeater import InputRepeater
 
 
 @contextlib.contextmanager
 def run_in_foreground(
-    setup: Setup, timeout: float | None, stdin: bytes | None = None, again: "Again | None" = None
+    setup: Setup,
+    timeout: float | None,
+    stdin: bytes | None = None,
+    again: "InputRepeater | None" = None,
 ) -> Iterator[tuple[Outcome, Journal]]:
     """Run to the end. Inside the block, a program that has stopped or drawn can be examined."""
     memory = setup.memory()

@@ -39,7 +39,7 @@ class Pause(Enum):
     BREAKPOINT = auto()  # at `site`, whose call or return has been made
 
 
-class Session:
+class NativeInferior:
     """`frame` is where the program is paused, or None while it runs."""
 
     def __init__(

@@ -12,7 +12,7 @@ from harness.host.process import Launch
 from harness.text import listing, nearest
 from harness.toolchain import tools
 from harness.toolchain.cache import Result, cached
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 
 _TRIAL_SECONDS = 60
 
@@ -39,16 +39,16 @@ def fault(target: Target) -> str | None:
 def _missed_mistakes(name: str, qemu: str) -> list[str]:
     target = TARGETS[name]
 
-    def make(inputs: Inputs, scratch: Path) -> Result:
+    def make(inputs: Dependencies, scratch: Path) -> Result:
         inputs.depend_on(f"tool:{target.qemu}")
         missed = [it.mistake for it in target.trials if not _traps(it, target, inputs, scratch)]
         return {"path": "trial", "missed": missed}
 
-    missed: list[str] = cached(["trials", name, qemu], Inputs(None), make)[1]["missed"]
+    missed: list[str] = cached(["trials", name, qemu], Dependencies(None), make)[1]["missed"]
     return missed
 
 
-def _traps(trial: Trial, target: Target, inputs: Inputs, scratch: Path) -> bool:
+def _traps(trial: Trial, target: Target, inputs: Dependencies, scratch: Path) -> bool:
     from harness.toolchain.assemble.objects import runtime_object
 
     code = runtime_object("trial.s", target, inputs, **{trial.switch: True})

@@ -1,6 +1,6 @@
 """The journal of a real process."""
 
-from harness.run.journal.journal import Conditions, Journal, Stack
+from harness.run.journal.journal import Conditions, InitialStack, Journal
 from harness.run.journal.records import Records
 from harness.run.native.launch import Child
 from harness.run.outcome import Outcome, Reason
@@ -18,7 +18,7 @@ def journal_of(child: Child, outcome: Outcome | None) -> Journal:
         target.name,
         Records(target, records),
         outcome.status if outcome and is_whole else None,
-        Stack(pointer, stack) if stack else None,
+        InitialStack(pointer, stack) if stack else None,
         is_truncated=child.recorder.has_stopped,
     )
 

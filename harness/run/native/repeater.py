@@ -8,7 +8,12 @@ from collections.abc import Callable
 
 from harness.arch.target import Target
 from harness.run.frame import Frame
-from harness.run.journal.recorded_inputs import CLOCK_CALLS, INPUT_DEVICES, RANDOM_DEVICES, Supply
+from harness.run.journal.recorded_inputs import (
+    CLOCK_CALLS,
+    INPUT_DEVICES,
+    RANDOM_DEVICES,
+    RecordedInputs,
+)
 from harness.run.native.launch import Child
 from harness.run.script import has_invalid_flags
 from harness.systems.calls import CALLS
@@ -18,7 +23,7 @@ from harness.toolchain.elf.image import load_image
 INPUT, RANDOM, CLOCK = "input", "random numbers", "readings of the clock"
 
 
-class Again:
+class InputRepeater:
     """`on_spent` hears of the first thing that runs out; from there on, that comes live.
 
     `on_input` hears of each piece of input as it is given.
@@ -26,7 +31,7 @@ class Again:
 
     def __init__(
         self,
-        supply: Supply,
+        supply: RecordedInputs,
         on_spent: Callable[[str, StoppedMachine], None],
         on_input: Callable[[bytes], None],
         *,

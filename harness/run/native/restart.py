@@ -16,7 +16,7 @@ from harness.host.process import MIB
 from harness.run.frame import SCRIPTED
 from harness.run.journal.journal import Answer
 from harness.run.journal.records import Records
-from harness.run.native.inferior import HARMLESS, Pause, Session
+from harness.run.native.inferior import HARMLESS, NativeInferior, Pause
 from harness.run.native.probe import ROUTES, ProbeLost, encode_seed
 from harness.run.native.streams import Pipes, Streams
 from harness.run.outcome import Outcome, Reason
@@ -101,14 +101,14 @@ class Restarter:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._session: Session | None = None
+        self._session: NativeInferior | None = None
         self._initial: _InitialMemory | None = None
         self._at_start: Sequence[Answer] = ()  # what the C library asked for as it started
         self._kind: object = None
         self._can_restart = False
 
     @property
-    def session(self) -> Session:
+    def session(self) -> NativeInferior:
         assert self._session is not None
         return self._session
 
@@ -141,7 +141,7 @@ class Restarter:
             for each in Records(self.session.target, recorder.since_mark())
         )
 
-    def _ready(self, round_: Round) -> Session:
+    def _ready(self, round_: Round) -> NativeInferior:
         kind = (round_.seed is None, round_.script is None, callable(round_.stdin), round_.sleeps)
         if self._can_restart and self._initial and kind == self._kind:
             recorder = self.session.child.recorder
@@ -152,7 +152,7 @@ class Restarter:
         self._kind = kind
         setup = self._setup._replace(seed=round_.seed)
         has_libc = setup.executable.libc
-        session = self._session = Session(
+        session = self._session = NativeInferior(
             setup, Pipes(), self._watched(round_), round_.script, holds_library_exit=has_libc
         )
         self._at_start = session.journal().answers if has_libc else ()
@@ -166,7 +166,7 @@ class Restarter:
         unwatched = {linux.numbers[name] for name in HARMLESS if name not in needed}
         return set(range(linux.first_number, linux.first_number + ROUTES)) - unwatched
 
-    def _restart(self, initial: "_InitialMemory", round_: Round) -> Session:
+    def _restart(self, initial: "_InitialMemory", round_: Round) -> NativeInferior:
         session = self.session
         initial.restore()
         session.child.setup = session.child.setup._replace(seed=round_.seed)
@@ -184,7 +184,7 @@ class Restarter:
             self._session = None
 
 
-def _heap(session: Session, answers: Sequence[Answer]) -> range:
+def _heap(session: NativeInferior, answers: Sequence[Answer]) -> range:
     breaks = [it.result for it in answers if it.number == session.target.linux.numbers["brk"]]
     return range(breaks[0], breaks[-1]) if breaks else range(0)
 
@@ -192,14 +192,14 @@ def _heap(session: Session, answers: Sequence[Answer]) -> range:
 class _InitialMemory:
     """How to put a program's memory back as it was at its first instruction."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: NativeInferior) -> None:
         self._probe = session.probe
         self._zeros: list[tuple[int, int]] = []
         self._contents: list[tuple[int, bytes]] = []
         self._plan_stack(session.start[session.target.convention.stack_pointer])
 
     @classmethod
-    def of(cls, session: Session, answers: Sequence[Answer]) -> "_InitialMemory | None":
+    def of(cls, session: NativeInferior, answers: Sequence[Answer]) -> "_InitialMemory | None":
         """The C library has run already, so its data and its heap are copied as they now are."""
         sections = [
             each

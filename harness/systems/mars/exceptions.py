@@ -17,7 +17,7 @@ _INTERRUPTS_ENABLED, _EXCEPTION_LEVEL = 1, 2  # bits of Status
 _CAUSE_REPLACED, _CODE_SHIFT, _CODE_MASK = 0x3FC, 2, 0x1F
 
 
-class Code(IntEnum):
+class ExceptionCode(IntEnum):
     LOAD = 4
     STORE = 5
     SYSCALL = 8
@@ -29,12 +29,12 @@ class Code(IntEnum):
 # The instructions that fail by themselves: a mask, the bits under it, and the exception.
 _OPCODE, _FUNCTION, _IMMEDIATE_TRAP = 0xFC00_0000, 0xFC00_003F, 0xFC18_0000
 _FAILURES = (
-    (_FUNCTION, 0x0D, Code.BREAK),
-    (_FUNCTION, 0x20, Code.OVERFLOW),  # add
-    (_FUNCTION, 0x22, Code.OVERFLOW),  # sub
-    (_OPCODE, 0x2000_0000, Code.OVERFLOW),  # addi
-    *((_FUNCTION, function, Code.TRAP) for function in range(0x30, 0x37)),  # tge to tne
-    (_IMMEDIATE_TRAP, 0x0408_0000, Code.TRAP),  # tgei to tnei
+    (_FUNCTION, 0x0D, ExceptionCode.BREAK),
+    (_FUNCTION, 0x20, ExceptionCode.OVERFLOW),  # add
+    (_FUNCTION, 0x22, ExceptionCode.OVERFLOW),  # sub
+    (_OPCODE, 0x2000_0000, ExceptionCode.OVERFLOW),  # addi
+    *((_FUNCTION, function, ExceptionCode.TRAP) for function in range(0x30, 0x37)),  # tge to tne
+    (_IMMEDIATE_TRAP, 0x0408_0000, ExceptionCode.TRAP),  # tgei to tnei
 )
 
 
@@ -73,7 +73,7 @@ class MarsKernelMode:
                 return False
             machine.set_register("pc", pc)
             pc = runtime.unwind_call(machine, self._layout)
-            code = Code.SYSCALL if address is None else code
+            code = ExceptionCode.SYSCALL if address is None else code
         if code is None:
             return False
         if address is not None:
@@ -112,12 +112,12 @@ class MarsKernelMode:
         return self._layout.runtime["coprocessor"] + _WORD * number
 
 
-def _failure(machine: StoppedMachine, pc: int) -> tuple[Code | None, int | None]:
+def _failure(machine: StoppedMachine, pc: int) -> tuple[ExceptionCode | None, int | None]:
     """The exception that an instruction can raise, and the address if it is a load or a store."""
     word, addressing = _word(machine, pc), machine.target.emulation.addressing
     if addressing and (access := addressing(word)):
         address = (machine.register(access.base) + access.offset) % DEVICES.stop
-        return Code.STORE if access.is_write else Code.LOAD, address
+        return ExceptionCode.STORE if access.is_write else ExceptionCode.LOAD, address
     return next((code for mask, bits, code in _FAILURES if word & mask == bits), None), None
 
 

@@ -25,7 +25,7 @@ from harness.toolchain.definitions import (
     linker_symbols,
     preprocessor_flags,
 )
-from harness.toolchain.dependencies import COMPILED_SUFFIXES, CXX_SUFFIXES, Inputs
+from harness.toolchain.dependencies import COMPILED_SUFFIXES, CXX_SUFFIXES, Dependencies
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.includes import IncludePath
 
@@ -67,7 +67,7 @@ def make_object(
     source: str,
     target: Target,
     include: IncludePath,
-    parent: Inputs,
+    parent: Dependencies,
     *,
     probe: bool,
     trusted: bool,
@@ -78,7 +78,7 @@ def make_object(
     if trusted:
         include = IncludePath(include.given)  # a submission cannot supply the assignment's headers
 
-    def make(inputs: Inputs, scratch: Path) -> Result:
+    def make(inputs: Dependencies, scratch: Path) -> Result:
         inputs.confinement = None if trusted else inputs.confinement
         sources, warnings = [source], list[Diagnostic]()
         if member is not None:
@@ -104,11 +104,11 @@ def make_object(
     return Object(source, folder / OBJECT, result["sources"], result["symbols"], warnings)
 
 
-def runtime_object(name: str, target: Target, parent: Inputs, **switches: bool) -> Path:
+def runtime_object(name: str, target: Target, parent: Dependencies, **switches: bool) -> Path:
     """A file of our own runtime, assembled with a symbol defined for each switch that is on."""
     symbols = sorted(symbol for symbol, is_on in switches.items() if is_on)
 
-    def make(inputs: Inputs, scratch: Path) -> Result:
+    def make(inputs: Dependencies, scratch: Path) -> Result:
         inputs.confinement = None  # the sandbox cannot see our files, and need not
         folder = RUNTIME / target.family
         defined = [f"--defsym={symbol}=1" for symbol in symbols]
@@ -128,10 +128,10 @@ def runtime_copy(name: str, scratch: Path) -> Path:
 def run_assembler(
     target: Target,
     arguments: list[str | Path],
-    inputs: Inputs,
+    inputs: Dependencies,
     scratch: Path,
     cwd: Path | None = None,
-) -> tools.Finished:
+) -> tools.ToolResult:
     arguments = [*target.assembler_flags, "-o", scratch / OBJECT, *arguments]
     return tools.run(tools.binutil(target, "as"), arguments, inputs, scratch, cwd)
 
@@ -141,7 +141,7 @@ def _assemble(
     target: Target,
     include: IncludePath,
     definitions: Sequence[Definition],
-    inputs: Inputs,
+    inputs: Dependencies,
     scratch: Path,
     *,
     probe: bool,
@@ -177,7 +177,7 @@ def _compile(
     target: Target,
     include: IncludePath,
     flags: list[str],
-    inputs: Inputs,
+    inputs: Dependencies,
     scratch: Path,
 ) -> list[str]:
     if not target.has_libc:
@@ -197,7 +197,7 @@ def _compile(
     return sources
 
 
-def _depend_on_listed(folder: Path, inputs: Inputs, scratch: Path) -> list[str]:
+def _depend_on_listed(folder: Path, inputs: Dependencies, scratch: Path) -> list[str]:
     """Take in the files that a tool says it read."""
     names = messages.dependencies((scratch / "rule").read_text("utf-8", KEEP_BYTES))
     paths = [os.path.normpath(folder / name) for name in names]
@@ -206,7 +206,7 @@ def _depend_on_listed(folder: Path, inputs: Inputs, scratch: Path) -> list[str]:
 
 
 def _symbols(
-    source: str, target: Target, inputs: Inputs, scratch: Path
+    source: str, target: Target, inputs: Dependencies, scratch: Path
 ) -> tuple[dict[str, str], list[str]]:
     """Each symbol's role, and the global ones that are not at a multiple of 4.
 
@@ -226,7 +226,7 @@ def _symbols(
     return roles, misaligned
 
 
-def _require_aligned(labels: list[str], sources: list[str], inputs: Inputs) -> None:
+def _require_aligned(labels: list[str], sources: list[str], inputs: Dependencies) -> None:
     """The assembler and the linker both let a misaligned `main` through."""
     for label, path in itertools.product(labels[:_LABELS_CHECKED], sources):
         text = inputs.text_if_readable(path)

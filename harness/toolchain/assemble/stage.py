@@ -22,7 +22,7 @@ from harness.toolchain.definitions import (
     Definition,
     preprocessor_flags,
 )
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.project.includes import IncludePath, watch
 
 MAX_FILES = 100
@@ -40,7 +40,7 @@ class Stage:
         target: Target,
         include: IncludePath,
         definitions: Sequence[Definition],
-        inputs: Inputs,
+        inputs: Dependencies,
         scratch: Path,
     ) -> None:
         self._main, self._inputs, self._scratch = main, inputs, scratch

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness.host.process import Confinement
 from harness.toolchain.cache import Result, cached
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.elf.image import load_image
 from harness.toolchain.executable import Executable
 
@@ -20,7 +20,7 @@ def patched_copy(
 ) -> Path:
     """It has the probe's trap at some addresses, and an undefined instruction at others."""
 
-    def make(inputs: Inputs, scratch: Path) -> Result:
+    def make(inputs: Dependencies, scratch: Path) -> Result:
         inputs.depend_on(f"file:{executable.path}")
         image, patches = load_image(executable), dict[int, bytes]()
         if traps:
@@ -33,4 +33,4 @@ def patched_copy(
         return {"path": copy.name}
 
     request = ["patched", str(executable.path), traps, lacking]
-    return cached(request, Inputs(confinement), make)[0] / executable.path.name
+    return cached(request, Dependencies(confinement), make)[0] / executable.path.name

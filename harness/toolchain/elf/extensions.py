@@ -3,13 +3,13 @@
 import re
 
 from harness.diagnostics import Diagnostic
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.executable import Executable
 
 _SIZE = 4  # of an instruction
 
 
-def note_extension(executable: Executable, inputs: Inputs) -> Executable:
+def note_extension(executable: Executable, inputs: Dependencies) -> Executable:
     """List such instructions, and warn of the first. Only a source that names one is searched."""
     target, extension = executable.target, executable.target.lacking
     texts = (inputs.text_if_readable(path) for path in executable.sources)

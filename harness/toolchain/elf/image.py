@@ -46,7 +46,7 @@ class Symbol(NamedTuple):
         return self.name.startswith("__asmlab") or self.name in _LINKER_LABELS
 
 
-class Row(NamedTuple):
+class LineRow(NamedTuple):
     """The code from `start` to `end` came from `origin`: the user's line, then macro bodies."""
 
     start: int
@@ -268,7 +268,7 @@ class Image:
     # Lines
 
     @functools.cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[LineRow]:
         """The line table for the user's own files, in the order of addresses."""
         if not self._elf.has_dwarf_info(strict=True):
             return []
@@ -276,14 +276,14 @@ class Image:
         programs = (dwarf.line_program_for_CU(unit) for unit in dwarf.iter_CUs())
         return sorted(row for program in programs if program for row in self._rows_of(program))
 
-    def _rows_of(self, program: Any) -> list[Row]:
+    def _rows_of(self, program: Any) -> list[LineRow]:
         files = self._files_of(program)
         if not files:
             return []
         macro_lines = ((), *self.executable.macro_lines)
         states = [entry.state for entry in program.get_entries() if entry.state]
         return [
-            Row(
+            LineRow(
                 state.address,
                 following.address,
                 (
@@ -311,7 +311,7 @@ class Image:
                 files[index] = path
         return files
 
-    def row_at(self, address: int) -> Row | None:
+    def row_at(self, address: int) -> LineRow | None:
         index = bisect.bisect_right(self.rows, (address, 1 << 64))
         return self.rows[index - 1] if index and address < self.rows[index - 1].end else None
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from harness.arch.syntax import code_only
 from harness.diagnostics import Diagnostic, refuse
 from harness.toolchain.assemble.objects import Object
-from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, COMPILED_SUFFIXES, Inputs
+from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, COMPILED_SUFFIXES, Dependencies
 from harness.toolchain.executable import Grading, Options, is_compiled
 from harness.toolchain.link.siblings import Selection
 from harness.toolchain.project import sniff
@@ -23,7 +23,9 @@ _SERVICES = frozenset(
 class GradedSelection(Selection):
     """A student's own C may start their program, but supplies nothing to it."""
 
-    def __init__(self, program: Program, inputs: Inputs, grading: Grading, *, probe: bool) -> None:
+    def __init__(
+        self, program: Program, inputs: Dependencies, grading: Grading, *, probe: bool
+    ) -> None:
         self._grading = grading
         super().__init__(program, inputs, probe=probe)
 
@@ -130,11 +132,13 @@ class GradedSelection(Selection):
         return any(isinstance(each, Object) and name in each.exports for each in objects)
 
     def _text(self, path: str) -> str:
-        return (self._inputs if self._inputs.allows(path) else Inputs(None)).text_if_readable(path)
+        return (self._inputs if self._inputs.allows(path) else Dependencies(None)).text_if_readable(
+            path
+        )
 
 
 def without_students_c(
-    program: Program, options: Options, inputs: Inputs, grading: Grading
+    program: Program, options: Options, inputs: Dependencies, grading: Grading
 ) -> Program:
     """Neither a `main` in C nor `program.toml` makes the student's C the program."""
 
@@ -147,7 +151,7 @@ def without_students_c(
     return program._replace(link=tuple(it for it in program.link if not is_students_c(it)))
 
 
-def _assembly_beside(main: str, inputs: Inputs) -> str:
+def _assembly_beside(main: str, inputs: Dependencies) -> str:
     paths = inputs.folder(os.path.dirname(main))
     assembly = [path for path in paths if path.endswith(ASSEMBLY_SUFFIXES)]
     if not assembly:

@@ -13,7 +13,7 @@ from harness.toolchain.dependencies import (
     ASSEMBLY_SUFFIXES,
     COMPILED_SUFFIXES,
     CXX_SUFFIXES,
-    Inputs,
+    Dependencies,
 )
 from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent_address
 from harness.toolchain.link import linker_errors, suggestions
@@ -27,7 +27,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_.][\w.$]*", re.ASCII)  # as the linker's --de
 
 def build_gnu(
     program: Program,
-    inputs: Inputs,
+    inputs: Dependencies,
     output: Path,
     *,
     probe: bool,
@@ -75,7 +75,7 @@ def _has_library(selection: Selection, target: Target, *, libc: bool) -> bool:
 
 
 def _link(
-    selection: Selection, target: Target, inputs: Inputs, output: Path, *, probe: bool
+    selection: Selection, target: Target, inputs: Dependencies, output: Path, *, probe: bool
 ) -> tuple[bool, dict[str, Diagnostic]]:
     """Link. Say if libc went in and, for a submission, which labels are absent.
 
@@ -136,7 +136,7 @@ class _Linker:
         self,
         selection: Selection,
         target: Target,
-        inputs: Inputs,
+        inputs: Dependencies,
         output: Path,
         probe: bool,
         absent: list[str],

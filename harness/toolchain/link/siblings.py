@@ -9,7 +9,7 @@ from harness.diagnostics import Diagnostic, Note, Place, Refusal
 from harness.text import encode
 from harness.toolchain.assemble.objects import Object, make_object
 from harness.toolchain.definitions import Definition
-from harness.toolchain.dependencies import COMPILED_SUFFIXES, Inputs
+from harness.toolchain.dependencies import COMPILED_SUFFIXES, Dependencies
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.program import Program, ambiguity, has_entry
 
@@ -25,7 +25,7 @@ def _is_made_from(made: Object, original: Object) -> bool:
 
 
 class Selection:
-    def __init__(self, program: Program, inputs: Inputs, *, probe: bool) -> None:
+    def __init__(self, program: Program, inputs: Dependencies, *, probe: bool) -> None:
         self._program, self._inputs, self._probe = program, inputs, probe
         self._tried: dict[tuple[str, int | None], Object | Refusal] = {}
         self._contents: dict[str, bytes] = {}
@@ -225,8 +225,8 @@ class Selection:
                 if any(encode(name) in member for name in names):
                     yield self._try(path, index)
 
-    def _reader(self, path: str) -> Inputs:
-        return Inputs(None) if path in self._program.trusted else self._inputs
+    def _reader(self, path: str) -> Dependencies:
+        return Dependencies(None) if path in self._program.trusted else self._inputs
 
     def _content(self, path: str) -> bytes:
         if path not in self._contents:

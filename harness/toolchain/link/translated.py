@@ -16,14 +16,14 @@ from harness.systems import system_for
 from harness.text import encode
 from harness.toolchain import tools
 from harness.toolchain.assemble.objects import OBJECT, run_assembler, runtime_copy, runtime_object
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent_address
 from harness.toolchain.project.program import Program, ambiguity, has_entry, with_candidates
 
 
 def build_translated(
     program: Program,
-    inputs: Inputs,
+    inputs: Dependencies,
     output: Path,
     *,
     probe: bool,
@@ -35,7 +35,7 @@ def build_translated(
     texts: list[str] = []
 
     def statements_of(file: str) -> list[Statement]:
-        reader = Inputs(None) if file in program.trusted else inputs
+        reader = Dependencies(None) if file in program.trusted else inputs
 
         def read(path: str) -> str:
             sources.append(path)
@@ -127,7 +127,7 @@ def _despite_absent_labels(attempt: Callable[..., Translation]) -> Translation:
 
 
 def _needed_file(
-    program: Program, files: list[list[Statement]], sources: list[str], inputs: Inputs
+    program: Program, files: list[list[Statement]], sources: list[str], inputs: Dependencies
 ) -> str | None:
     """The nearest file with a global label that the program uses."""
     missing = linkage.missing(files)
@@ -145,12 +145,12 @@ def _needed_file(
 
 
 def _offers(
-    names: set[str], paths: list[str], program: Program, inputs: Inputs
+    names: set[str], paths: list[str], program: Program, inputs: Dependencies
 ) -> dict[str, list[str]]:
     """For each name, the files that make it global and are not programs of their own."""
     offers: dict[str, list[str]] = {}
     for path in paths:
-        reader = Inputs(None) if path in program.trusted else inputs
+        reader = Dependencies(None) if path in program.trusted else inputs
         if not has_entry(path, reader):
             for name in names & linkage.offered(reader.text_if_readable(path)):
                 offers.setdefault(name, []).append(path)

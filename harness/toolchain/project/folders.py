@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.diagnostics import Diagnostic, refuse
 from harness.toolchain.definitions import Definition
-from harness.toolchain.dependencies import SOURCE_SUFFIXES, Inputs, join
+from harness.toolchain.dependencies import SOURCE_SUFFIXES, Dependencies, join
 from harness.toolchain.make import makefile
 from harness.toolchain.make.makefile import ANY_NAME, Makefile
 from harness.toolchain.project import sniff
@@ -28,7 +28,7 @@ _WILDCARD = re.compile(r"[*?[]")
 
 
 class Project:
-    def __init__(self, main: str, inputs: Inputs) -> None:
+    def __init__(self, main: str, inputs: Dependencies) -> None:
         self._main, self._inputs = main, inputs
         self._folder = os.path.dirname(main)
         levels = list(self._levels())
@@ -205,7 +205,7 @@ class Project:
 class _MakefileFolder:
     """The files of the project, as its Makefile sees them."""
 
-    def __init__(self, folder: str, root: str, inputs: Inputs) -> None:
+    def __init__(self, folder: str, root: str, inputs: Dependencies) -> None:
         self._folder, self._root, self._inputs = folder, os.path.realpath(root), inputs
         self._matches: dict[str, list[str] | None] = {}
 

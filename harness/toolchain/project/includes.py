@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.text import encode
-from harness.toolchain.dependencies import Inputs, join
+from harness.toolchain.dependencies import Dependencies, join
 from harness.toolchain.project import sniff
 
 MAX_HEADERS = 500  # that are followed from one source
@@ -26,14 +26,14 @@ class IncludePath(NamedTuple):
     given: tuple[str, ...] = ()  # by --include
     guessed: tuple[str, ...] = ()  # these come last, even after the system's headers
 
-    def folders(self, inputs: Inputs) -> Iterator[str]:
+    def folders(self, inputs: Dependencies) -> Iterator[str]:
         """For the assembler and m4, which also look in the folder where they are run."""
         yield from self.given
         if inputs.confinement is None and (working := inputs.depend_on("cwd:")):
             yield working
         yield from self.guessed
 
-    def find(self, name: str, beside: Iterable[str], inputs: Inputs) -> str | None:
+    def find(self, name: str, beside: Iterable[str], inputs: Dependencies) -> str | None:
         """A file of exactly that name, in any of the folders, wins over another spelling."""
         beside = list(beside)
 
@@ -45,7 +45,7 @@ class IncludePath(NamedTuple):
             filter(inputs.exists, itertools.chain(places(join), places(inputs.locate))), None
         )
 
-    def inclusions(self, source: str, inputs: Inputs) -> list[Inclusion]:
+    def inclusions(self, source: str, inputs: Dependencies) -> list[Inclusion]:
         """All that a source seems to include, at any depth, whatever conditions surround it."""
         found: dict[Inclusion, None] = {}
         paths = [source]
@@ -61,7 +61,7 @@ class IncludePath(NamedTuple):
 
     @contextlib.contextmanager
     def aliases(
-        self, source: str, inputs: Inputs, scratch: Path, make: Callable[[Path, str], None]
+        self, source: str, inputs: Dependencies, scratch: Path, make: Callable[[Path, str], None]
     ) -> Iterator[list[Path]]:
         """A last folder for a tool to search, if one is needed.
 
@@ -82,18 +82,20 @@ class IncludePath(NamedTuple):
             yield [folder]
 
     @contextlib.contextmanager
-    def compiler_flags(self, source: str, inputs: Inputs, scratch: Path) -> Iterator[list[str]]:
+    def compiler_flags(
+        self, source: str, inputs: Dependencies, scratch: Path
+    ) -> Iterator[list[str]]:
         with self.aliases(source, inputs, scratch, _forwarding_header) as aliases:
             last = (f"-idirafter{folder}" for folder in (*self.guessed, *aliases))
             yield [*(f"-I{folder}" for folder in self.given), *last]
 
-    def watch_headers(self, sources: list[str], inputs: Inputs) -> None:
+    def watch_headers(self, sources: list[str], inputs: Dependencies) -> None:
         for path in sources:
             names = sniff.included(inputs.text_if_readable(path))
             watch(names, [os.path.dirname(path), *self.given, *self.guessed], inputs)
 
 
-def watch(names: Iterable[str], folders: Iterable[str], inputs: Inputs) -> None:
+def watch(names: Iterable[str], folders: Iterable[str], inputs: Dependencies) -> None:
     """Depend on each place where a tool may have looked, since a new file there could win."""
     for path in filter(inputs.allows, itertools.starmap(join, itertools.product(folders, names))):
         inputs.depend_on(f"kind:{path}")

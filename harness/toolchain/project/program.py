@@ -12,7 +12,7 @@ from harness.mars.detect import recognition
 from harness.systems.display import Display
 from harness.text import listing
 from harness.toolchain.definitions import Definition
-from harness.toolchain.dependencies import COMPILED_SUFFIXES, Inputs
+from harness.toolchain.dependencies import COMPILED_SUFFIXES, Dependencies
 from harness.toolchain.executable import Options
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.folders import Project
@@ -41,7 +41,7 @@ class Program(NamedTuple):
     definitions: tuple[Definition, ...] | None  # from there too, in place of the Makefile's
 
 
-def settle(path: str, options: Options, inputs: Inputs) -> Program:
+def settle(path: str, options: Options, inputs: Dependencies) -> Program:
     """The command line wins over program.toml, and that over what the source looks like."""
     is_folder = os.path.isdir(path)
     folder = path if is_folder else os.path.dirname(path)
@@ -70,7 +70,7 @@ def settle(path: str, options: Options, inputs: Inputs) -> Program:
     whole, libraries, trusted = list[str](), list[str](), list[str]()
     for each in dict.fromkeys(map(os.path.normpath, link)):
         is_trusted = each in options.link and not inputs.allows(each)
-        members = _library(each, Inputs(None) if is_trusted else inputs)
+        members = _library(each, Dependencies(None) if is_trusted else inputs)
         if members is not None:
             libraries += members
         elif each != main:
@@ -94,7 +94,7 @@ def settle(path: str, options: Options, inputs: Inputs) -> Program:
     )
 
 
-def _library(path: str, inputs: Inputs) -> list[str] | None:
+def _library(path: str, inputs: Dependencies) -> list[str] | None:
     """The files that a folder or an archive stands for; None for any other file."""
     inputs.require_allowed(path)
     if inputs.is_folder(path):
@@ -106,7 +106,7 @@ def _library(path: str, inputs: Inputs) -> list[str] | None:
     return [path]
 
 
-def _include_folders(paths: list[str], inputs: Inputs) -> tuple[str, ...]:
+def _include_folders(paths: list[str], inputs: Dependencies) -> tuple[str, ...]:
     for path in paths:
         inputs.require_allowed(path)
         if not inputs.is_folder(path):
@@ -146,7 +146,7 @@ def _link_flags(paths: list[str]) -> str:
     return listing((f"--link {shlex.quote(os.path.relpath(path))}" for path in paths), "or")
 
 
-def has_entry(path: str, inputs: Inputs) -> bool:
+def has_entry(path: str, inputs: Dependencies) -> bool:
     return defines_entry(path, inputs.text_if_readable(path))
 
 
@@ -160,7 +160,7 @@ def _target(
     name: str | None,
     dialect: str | None,
     include: IncludePath,
-    inputs: Inputs,
+    inputs: Dependencies,
 ) -> Target:
     if name:
         return TARGETS[name]
@@ -177,7 +177,7 @@ def _target(
     return detection.guess_target(main, text)
 
 
-def _main_file(folder: str, inputs: Inputs) -> str:
+def _main_file(folder: str, inputs: Dependencies) -> str:
     paths = inputs.folder(folder)
     if not paths:
         raise refuse("missing-file", f"{shorten(folder)} holds no .s or .asm file; name a source")

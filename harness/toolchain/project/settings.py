@@ -9,7 +9,7 @@ from harness.diagnostics import refuse, shorten
 from harness.systems import DIALECTS, STARTS, parse_display
 from harness.text import LOOKALIKES, ODD_SPACES, legible, listing, nearest
 from harness.toolchain.definitions import AS, PREPROCESSOR, Definition, parse_definition
-from harness.toolchain.dependencies import Inputs
+from harness.toolchain.dependencies import Dependencies
 
 CHOICES = {"target": tuple(TARGETS), "dialect": DIALECTS, "start": STARTS}
 _DEFINITIONS = {"define": PREPROCESSOR, "defsym": AS}
@@ -20,7 +20,7 @@ _PIECE = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*|[^\0-\x7f]""")
 _WINDOWS_SEPARATOR = re.compile(r"\\\\|\\(?!u[\da-fA-F]{4}|U[\da-fA-F]{8}|\s)")
 
 
-def read_settings(path: str, inputs: Inputs) -> dict[str, Any]:
+def read_settings(path: str, inputs: Dependencies) -> dict[str, Any]:
     if not inputs.exists(path):
         return {}
     if sys.version_info >= (3, 11):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.present.declarations import FLOAT, TEXT
-from harness.present.names import Surroundings, floating, signed
+from harness.present.names import AddressContext, floating, signed
 from harness.replay.history.changes import Step
 from harness.text import KEEP_BYTES, encode, legible
 from harness.view.debugger import Debugger
@@ -19,7 +19,7 @@ class Cells:
         self._timeline, self._names, self._target = timeline, debugger.names, timeline.target
         self._pixels = range(display.base, display.base + display.size) if display else range(0)
         self.blocks = timeline.heap()
-        self.around = Surroundings(
+        self.around = AddressContext(
             timeline.register(self._target.convention.stack_pointer),
             [range(each.address, each.address + each.size) for each in self.blocks],
         )

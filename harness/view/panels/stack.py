@@ -1,7 +1,7 @@
 """The stack as the page shows it: a frame for each call."""
 
 from harness.present.declarations import FLOAT, INTEGER
-from harness.present.frames import Frame, Frames, Slot
+from harness.present.frames import Frames, FrameSlot, StackFrame
 from harness.view.debugger import Debugger
 from harness.view.panels.cells import Cells
 from harness.view.values import ADDRESS, TYPE_NAMES, Type
@@ -26,7 +26,7 @@ class Stack:
             "hasOlderFrames": len(frames) > MAX_FRAMES,
         }
 
-    def _frame(self, frame: Frame, cells: Cells) -> Json:
+    def _frame(self, frame: StackFrame, cells: Cells) -> Json:
         back = frame.return_address
         return {
             "function": frame.function,
@@ -35,7 +35,7 @@ class Stack:
             "slots": [self._slot(each, cells) for each in frame.slots],
         }
 
-    def _slot(self, slot: Slot, cells: Cells) -> Json:
+    def _slot(self, slot: FrameSlot, cells: Cells) -> Json:
         kind = self._kind(slot)
         saved = f"saved {self._names.register(slot.saved).name}" if slot.saved else ""
         return {
@@ -44,7 +44,7 @@ class Stack:
             "role": "return address" if kind == ADDRESS else saved,
         }
 
-    def _kind(self, slot: Slot) -> str:
+    def _kind(self, slot: FrameSlot) -> str:
         if slot.saved == self._image.target.convention.link:
             return ADDRESS
         return FLOAT if slot.is_float and Type(FLOAT, len(slot.content)) in TYPE_NAMES else INTEGER

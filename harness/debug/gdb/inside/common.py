@@ -27,7 +27,7 @@ _LAST_HELP = {"help COMMAND, help all": "GDB's own help", "quit": "leave"}
 _DESCRIPTIONS: dict[str, str] = {}  # of our own commands
 
 
-class Command(gdb.Command):
+class GdbCommand(gdb.Command):
     def __init__(self, name: str, description: str, action: Callable[[str], object]) -> None:
         self.__doc__ = _DESCRIPTIONS[name] = description
         super().__init__(name, gdb.COMMAND_RUNNING, gdb.COMPLETE_SYMBOL)
@@ -75,7 +75,7 @@ def offer_help(more: Mapping[str, str]) -> None:
             for usage, meaning in {**_HELP, **more, **_LAST_HELP}.items():
                 print(f"{usage:24}{meaning}")
 
-    Command("help", "List the most useful commands, or explain the one named.", show)
+    GdbCommand("help", "List the most useful commands, or explain the one named.", show)
 
 
 def greet() -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import gdb
 from gdb.unwinder import Unwinder, register_unwinder
 
-from harness.debug.gdb.inside.common import Command, greet, offer_help, prepare, quietly, repeats
+from harness.debug.gdb.inside.common import GdbCommand, greet, offer_help, prepare, quietly, repeats
 
 _MOVES = {
     "step": "Run one line, going into a call.",
@@ -59,7 +59,7 @@ class FrameId:
         self.sp, self.pc, self.special = (gdb.Value(each).cast(pointer) for each in numbers)
 
 
-class Calls(Unwinder):
+class CallUnwinder(Unwinder):
     """The timeline has seen the calls happen, where GDB would guess at them from prologues."""
 
     def __call__(self, pending_frame: Any) -> Any:
@@ -72,7 +72,7 @@ class Calls(Unwinder):
         return found
 
 
-class Session:
+class ReplayClient:
     def __init__(self) -> None:
         self._is_moving = self._was_diverted = False
         gdb.events.stop.connect(self._on_stop)
@@ -150,14 +150,14 @@ def begin(path: str) -> None:
     gdb.execute("handle all nopass", to_string=True)
     _CHANNEL.connect(facts["socket"])
     quietly(f"target extended-remote {facts['socket']}")
-    register_unwinder(None, Calls("asmlab"))
-    session = Session()
+    register_unwinder(None, CallUnwinder("asmlab"))
+    session = ReplayClient()
     for name, description in _MOVES.items():
-        Command(name, description, functools.partial(session.move, name))
-    Command("origin", "Go back to the last write of a variable or a register.", session.origin)
-    Command("frames", "Show each call's part of the stack.", lambda _: print(ask("frames")))
-    Command("console", "Show what has been printed so far.", lambda _: print(ask("console")))
-    Command("start", "Go back to the first line.", lambda _: gdb.execute("starti"))
+        GdbCommand(name, description, functools.partial(session.move, name))
+    GdbCommand("origin", "Go back to the last write of a variable or a register.", session.origin)
+    GdbCommand("frames", "Show each call's part of the stack.", lambda _: print(ask("frames")))
+    GdbCommand("console", "Show what has been printed so far.", lambda _: print(ask("console")))
+    GdbCommand("start", "Go back to the first line.", lambda _: gdb.execute("starti"))
     session.show()
     offer_help(_HELP)
     greet()

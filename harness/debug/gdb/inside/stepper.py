@@ -12,8 +12,8 @@ from typing import Any
 
 import gdb
 
-from harness.debug.gdb.inside.common import Command, greet, offer_help, prepare, quietly, repeats
-from harness.debug.gdb.screen import Cell, Screen, render
+from harness.debug.gdb.inside.common import GdbCommand, greet, offer_help, prepare, quietly, repeats
+from harness.debug.gdb.screen import Cell, StopScreen, render
 from harness.diagnostics import Place
 
 FACTS: dict[str, Any] = {}
@@ -149,7 +149,7 @@ class Stepper:
             notes.append("Inside a system call or the C library. `step` goes on to your next line.")
         if self.has_crashed:
             notes.append("The program cannot go on. `continue` explains why, and ends it.")
-        print(render(Screen(cells, Place(*row[2:]) if row else None, notes=notes)))
+        print(render(StopScreen(cells, Place(*row[2:]) if row else None, notes=notes)))
 
 
 def _spell(value: int) -> str:
@@ -201,8 +201,8 @@ def begin(path: str) -> None:
     for address, content in FACTS["memory"]:
         gdb.selected_inferior().write_memory(address, bytes(content))
     for name, description in _MOVES.items():
-        Command(name, description, functools.partial(stepper.perform, name))
-    Command("run", "Start again, with the same breakpoints.", _start_again)
+        GdbCommand(name, description, functools.partial(stepper.perform, name))
+    GdbCommand("run", "Start again, with the same breakpoints.", _start_again)
     offer_help({})
     again = Path(FACTS["again"])
     if not again.exists():

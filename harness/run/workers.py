@@ -85,7 +85,7 @@ class Link:
             raise ReplayLostError("the replay's process has ended") from None
 
 
-class Apart(Link):
+class Worker(Link):
     """Forks, and has the child do `work` and send its result. `seconds` is for its whole life."""
 
     def __init__(
@@ -103,7 +103,7 @@ class Apart(Link):
                 _serve(setup, work, theirs)
         self._stopwatch, self._seconds = Stopwatch(self.pid), seconds
 
-    def __enter__(self) -> "Apart":
+    def __enter__(self) -> "Worker":
         return self
 
     def __exit__(self, *_: object) -> None:
