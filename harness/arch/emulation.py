@@ -1,7 +1,11 @@
-"""What the replay needs to know in order to run an architecture on Unicorn."""
+"""The data that the replay needs in order to run an architecture on Unicorn."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+
+from harness.arch.errors import Errno
+
+ACCESS_MODE, READ_ONLY, WRITE_ONLY = 3, 0, 1  # open's flags that all architectures share
 
 
 class Addressing(NamedTuple):
@@ -22,7 +26,10 @@ class Abi(NamedTuple):
     append: int
     anonymous: int
     get_terminal: int  # TCGETS
-    no_such_call: int  # ENOSYS
+    errors: Mapping[Errno, int]  # those that do not have their usual numbers
+
+    def error(self, usual: Errno) -> int:
+        return self.errors.get(usual, usual)
 
 
 class Emulation(NamedTuple):

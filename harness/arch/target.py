@@ -54,7 +54,7 @@ class Linux(NamedTuple):
     numbers: Mapping[str, int]
     fixed_anonymous_mapping: int  # mmap's flags
     growing_down: int
-    signals: Mapping[int, int]  # the program's numbers that are not the host's
+    signals: Mapping[int, int]  # the program's numbers that are not those of `Signal`
     arithmetic_traps: tuple[int, ...]  # instructions that mean SIGFPE, although not to QEMU 7
     branch: Callable[[int], bytes] | None = None  # by a distance; it hooks a call after the link
 

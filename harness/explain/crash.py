@@ -1,9 +1,8 @@
 """Choosing the explanation that fits how a program stopped."""
 
-import signal
-
 from harness import replay
 from harness.analysis.program import analyse
+from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Note
 from harness.explain import faults, hangs, jumps, traps
 from harness.explain.context import CrashContext
@@ -69,7 +68,7 @@ def _handling(scene: CrashContext) -> tuple[Note, ...]:
 
 
 def _explain(scene: CrashContext, outcome: Outcome) -> faults.Explanation:
-    is_fault = scene.machine.signal in (signal.SIGSEGV, signal.SIGBUS)
+    is_fault = scene.machine.signal in (Signal.SIGSEGV, Signal.SIGBUS)
     if outcome.reason is not Reason.CRASH:
         return hangs.explain_stop(scene, outcome)
     if scene.ran_off:
@@ -80,7 +79,7 @@ def _explain(scene: CrashContext, outcome: Outcome) -> faults.Explanation:
         section = scene.image.section_at(scene.true_pc)
         if is_fault and section and section.executable and scene.true_pc % 4 == 0:
             return [], _fault_without_a_line(scene)
-        is_wild = is_fault or scene.machine.signal == signal.SIGILL
+        is_wild = is_fault or scene.machine.signal == Signal.SIGILL
         return jumps.explain_wild_jump(scene) if is_wild else ([], _without_a_frame(outcome))
     return faults.explain_fault(scene) if is_fault else traps.explain_trap(scene, outcome.cpu)
 

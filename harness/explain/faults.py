@@ -1,9 +1,8 @@
 """Explaining a load or store that failed, in the user's code or in what it called."""
 
-import signal
-
 from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import Access
+from harness.arch.signals import Signal
 from harness.check.findings import Finding
 from harness.diagnostics import Diagnostic, Note, Place
 from harness.explain import origins
@@ -43,7 +42,7 @@ def explain_fault(scene: CrashContext) -> Explanation:
     address = _fault_address(scene)
     if is_overflow(scene.machine):
         return _overflow(scene)
-    if scene.machine.signal == signal.SIGSEGV and scene.system.is_device_access(scene.machine):
+    if scene.machine.signal == Signal.SIGSEGV and scene.system.is_device_access(scene.machine):
         message = f"{address:#x} belongs to a keyboard or display, which this run does not have"
         tip = "`run` and `asm.run` have them, and so has any command with --again after `run`"
         return [], scene.placed(Diagnostic("needs-replay", message, tip=tip), scene.at)
@@ -99,7 +98,7 @@ def causes(scene: CrashContext, origin: origins.Origin) -> list[Finding]:
     ]
     if not clobbers and not origin.is_whole:
         clobbers = [each for each in suspects if each.function.entry in callees]
-    is_bus_error = scene.machine.signal == signal.SIGBUS
+    is_bus_error = scene.machine.signal == Signal.SIGBUS
     return [
         each
         for each in scene.findings
@@ -153,7 +152,7 @@ def _argument(scene: CrashContext, register: str) -> int | None:
 
 def is_overflow(machine: StoppedMachine) -> bool:
     sp, address = machine.register(machine.target.convention.stack_pointer), machine.fault_address
-    if machine.signal != signal.SIGSEGV or abs(address - sp) >= _NEAR or sp < _LOWEST_STACK:
+    if machine.signal != Signal.SIGSEGV or abs(address - sp) >= _NEAR or sp < _LOWEST_STACK:
         return False
     return any(read_word(machine, address + size) is not None for size in _FRAME_SIZES)
 
@@ -193,10 +192,10 @@ def _bad_access(
     section, is_mapped = scene.image.section_at(address), bool(scene.machine.read(address, 1))
 
     if access and access.base == scene.convention.stack_pointer and _sp_is_misaligned(scene):
-        if scene.machine.signal == signal.SIGBUS:
+        if scene.machine.signal == Signal.SIGBUS:
             message += ", because the stack pointer is not aligned"
             return scene.diagnostic("misaligned-stack", message, scene.pc, values + came_from)
-    if is_mapped and scene.machine.signal == signal.SIGBUS:
+    if is_mapped and scene.machine.signal == Signal.SIGBUS:
         return _unaligned(scene, access, address, message, came_from + values)
     if section and not section.writable:
         name, where = scene.image.name(address), section.name.removesuffix(".user")

@@ -1,8 +1,7 @@
 """Explaining a program that was stopped on purpose: by a trap, the runtime or the C library."""
 
-import signal
-
 from harness.arch.instruction import PRODUCT
+from harness.arch.signals import Signal
 from harness.diagnostics import Diagnostic
 from harness.explain import origins
 from harness.explain.context import SYSTEM_CALL, CrashContext
@@ -21,7 +20,7 @@ def explain_trap(scene: CrashContext, cpu: str | None) -> Explanation:
         if failure := scene.system.failure(scene.machine, scene.image, scene.registers):
             return _failed_service(scene, failure)
     number, mnemonic = scene.machine.signal, scene.instruction.mnemonic
-    if scene.inside or number not in (signal.SIGFPE, signal.SIGTRAP, signal.SIGILL):
+    if scene.inside or number not in (Signal.SIGFPE, Signal.SIGTRAP, Signal.SIGILL):
         return [], by_signal(number, scene)
     decoder = scene.target.decoder
     values = scene.values(scene.reads_on_line(scene.at))
@@ -33,11 +32,11 @@ def explain_trap(scene: CrashContext, cpu: str | None) -> Explanation:
             "divide-by-zero", message, scene.pc, notes, tip
         )
     is_arithmetic = scene.image.number(scene.at, 4) in scene.target.linux.arithmetic_traps
-    if number == signal.SIGFPE or is_arithmetic:
+    if number == Signal.SIGFPE or is_arithmetic:
         message = "the result does not fit in 32 bits with a sign"
         tip = "if wrapping around is intended, use a form that does not trap, such as addu or mul"
         return [], scene.diagnostic("overflow", message, scene.pc, values, tip)
-    if number == signal.SIGTRAP or mnemonic in decoder.traps:
+    if number == Signal.SIGTRAP or mnemonic in decoder.traps:
         message = f"the program stopped itself with `{mnemonic}`"
         return [], scene.diagnostic("trap", message, scene.pc, values)
     message, tip = "the processor does not have this instruction", ""
@@ -62,7 +61,7 @@ def _divisor(scene: CrashContext) -> str | None:
 
 
 def by_signal(number: int, scene: CrashContext | None = None) -> Diagnostic:
-    name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+    name = Signal(number).name if number in set(Signal) else f"signal {number}"
     tip = _SIGNAL_TIPS.get(name, "")
     message = f"the program was ended by {name}"
     if scene is None:

@@ -6,10 +6,10 @@ stops it at the same instruction in every run.
 """
 
 import os
-import signal
 from collections.abc import Mapping
 from typing import NamedTuple, NoReturn
 
+from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL
 from harness.host.keyboard import take_line
 from harness.host.process import MIB
@@ -25,7 +25,7 @@ from harness.run.setup import Setup
 from harness.run.workers import Link
 from harness.systems.machine import StoppedMachine
 
-_INTERRUPTED = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + signal.SIGINT)
+_INTERRUPTED = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + Signal.SIGINT)
 _BILLION = 10**9
 _EPOCH = 1_736_000_000 * _BILLION  # early in 2025, and weeks before MARS's low word changes sign
 

@@ -1,10 +1,10 @@
 """The registers of a stopped program, laid out as the probe's signal frame."""
 
-import signal
 import struct
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from harness.arch.signals import Signal
 from harness.arch.target import Target
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Frame:
         """Whether the probe has stopped it just before a system call."""
         pc, call = self["pc"], int.from_bytes(self.target.linux.instruction, "little")
         return (
-            self.signal == signal.SIGTRAP
+            self.signal == Signal.SIGTRAP
             and image.number(pc + 4, 4) == call
             and image.in_runtime(pc)
         )

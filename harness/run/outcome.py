@@ -1,10 +1,10 @@
 """How a run ended."""
 
-import signal
 from collections.abc import Callable
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
+from harness.arch.signals import LAST_SIGNAL, Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, STOPPED_BY_LIMIT
 from harness.run.frame import NUMBER_MASK
 from harness.systems.machine import StoppedMachine, read_word
@@ -43,11 +43,11 @@ class Outcome(NamedTuple):
     def at_signal(cls, machine: StoppedMachine, system: "System") -> "Outcome":
         """A trap may stand for another signal: the runtime's abort, or bad arithmetic."""
         number, traps = machine.signal, machine.target.linux.arithmetic_traps
-        if not 0 < number < signal.NSIG or (number == signal.SIGTRAP and system.is_abort(machine)):
-            number = signal.SIGABRT
-        elif number == signal.SIGTRAP and read_word(machine, machine.register("pc"), 4) in traps:
-            number = signal.SIGFPE
-        reason = Reason.INTERRUPT if number in (signal.SIGINT, signal.SIGQUIT) else Reason.CRASH
+        if not 0 < number <= LAST_SIGNAL or (number == Signal.SIGTRAP and system.is_abort(machine)):
+            number = Signal.SIGABRT
+        elif number == Signal.SIGTRAP and read_word(machine, machine.register("pc"), 4) in traps:
+            number = Signal.SIGFPE
+        reason = Reason.INTERRUPT if number in (Signal.SIGINT, Signal.SIGQUIT) else Reason.CRASH
         return cls(reason, KILLED_BY_SIGNAL + number, machine)
 
     def needs_engine(self, executable: "Executable") -> bool:
@@ -63,7 +63,7 @@ class Outcome(NamedTuple):
         machine = self.machine
         if self.reason is not Reason.CRASH or machine is None or executable.needs_replay:
             return False
-        is_fault = machine.signal in (signal.SIGSEGV, signal.SIGBUS)
+        is_fault = machine.signal in (Signal.SIGSEGV, Signal.SIGBUS)
         return is_fault and executable.system.is_device_access(machine)
 
     @property

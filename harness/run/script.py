@@ -1,9 +1,9 @@
 """Random numbers that a test dictates."""
 
-import errno
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from harness.arch.errors import Errno
 from harness.run.frame import Frame
 from harness.run.native.probe import Probe
 from harness.systems.system import Draw
@@ -60,9 +60,9 @@ class Script:
         """The system call's result. Fewer bytes make a short read; a negative number, an error."""
         address, size, flags = (frame[name] for name in frame.target.linux.arguments[:3])
         if has_invalid_flags(flags):
-            return -errno.EINVAL
+            return -Errno.EINVAL
         if not probe.is_writable(address, size):
-            return -errno.EFAULT
+            return -Errno.EFAULT
         if self._stream:
             answer: Answer = bytes(self._stream[:size])
             del self._stream[:size]

@@ -1,8 +1,8 @@
 """Linux, as a GNU-syntax program sees it."""
 
-import errno
 from collections.abc import Mapping
 
+from harness.arch.errors import Errno
 from harness.systems.machine import Layout, StoppedMachine, registers_of
 from harness.systems.signatures import Signature, Takes, parameters, signature
 from harness.systems.system import CallInProgress, Service, System
@@ -33,9 +33,9 @@ _KINDS = {
     "exit": "number",
     "exit_group": "number",
 }
-_REFUSED = {
-    errno.EBADF: (Takes.DESCRIPTOR,),
-    errno.EFAULT: (Takes.STRING, Takes.SOURCE, Takes.DESTINATION),
+_REFUSED: dict[int, tuple[Takes, ...]] = {
+    Errno.EBADF: (Takes.DESCRIPTOR,),
+    Errno.EFAULT: (Takes.STRING, Takes.SOURCE, Takes.DESTINATION),
 }
 
 

@@ -2,10 +2,10 @@
 
 import dataclasses
 import os
-import signal
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Union
 
+from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, render
 from harness.explain import explain
 from harness.run.native.inferior import NativeInferior
@@ -91,6 +91,6 @@ class ProgramUnderTest:
                 output=as_text(self.session.streams.stdout),
                 has_crashed=outcome.reason is Reason.CRASH,
                 was_killed=not outcome.machine
-                and outcome.status == KILLED_BY_SIGNAL + signal.SIGKILL,
+                and outcome.status == KILLED_BY_SIGNAL + Signal.SIGKILL,
                 **facts,
             )

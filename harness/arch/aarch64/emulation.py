@@ -1,13 +1,12 @@
 """AArch64 on Unicorn."""
 
-import signal
-
 import unicorn
 from unicorn import arm64_const
 from unicorn.unicorn_py3.arch.arm64 import UcAArch64
 
 from harness.arch.emulation import Abi, Emulation
 from harness.arch.instruction import FLAGS
+from harness.arch.signals import Signal
 
 _FLOATING_POINT_ON = 3 << 20  # in CPACR_EL1
 _SYSTEM_CONTROL = (3, 0, 1, 0, 0)  # SCTLR_EL1
@@ -40,7 +39,7 @@ EMULATION = Emulation(
     flags={"N": ("nzcv", 31), "Z": ("nzcv", 30), "C": ("nzcv", 29), "V": ("nzcv", 28)},
     analysed_as={"nzcv": FLAGS},
     system_call=2,
-    signals={1: signal.SIGILL, 4: signal.SIGBUS, 7: signal.SIGTRAP},
+    signals={1: Signal.SIGILL, 4: Signal.SIGBUS, 7: Signal.SIGTRAP},
     prepare=_enter_user_mode,
     abi=Abi(
         create=0x40,
@@ -49,7 +48,7 @@ EMULATION = Emulation(
         append=0x400,
         anonymous=0x20,
         get_terminal=0x5401,
-        no_such_call=38,
+        errors={},
     ),
     stack_top=0x55_0080_1000,
     capabilities=0xFB,

@@ -1,8 +1,7 @@
 """32-bit MIPS, in both byte orders."""
 
-import signal
-
 from harness.arch.mips.numbers import NUMBERS
+from harness.arch.signals import Signal
 from harness.arch.syntax import statement
 from harness.arch.target import (
     Convention,
@@ -99,7 +98,7 @@ MIPSEL = Target(
         numbers=NUMBERS,
         fixed_anonymous_mapping=0x812,
         growing_down=0,  # it never runs natively
-        signals={10: signal.SIGBUS, 12: signal.SIGSYS, 30: signal.SIGXCPU, 31: signal.SIGXFSZ},
+        signals={10: Signal.SIGBUS, 12: Signal.SIGSYS, 30: Signal.SIGXCPU, 31: Signal.SIGXFSZ},
         arithmetic_traps=(0x0006000D, 0x0007000D),  # break 6 and break 7
     ),
     frame=FrameLayout(
@@ -124,8 +123,8 @@ MIPSEL = Target(
         suffixes=(".asm", ".mips", ".spim"),
     ),
     trials=(
-        Trial("UNALIGNED", signal.SIGBUS, "an unaligned access"),
-        Trial("OVERFLOW", signal.SIGFPE, "an overflow"),
+        Trial("UNALIGNED", Signal.SIGBUS, "an unaligned access"),
+        Trial("OVERFLOW", Signal.SIGFPE, "an overflow"),
     ),
 )
 

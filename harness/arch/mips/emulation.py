@@ -4,14 +4,14 @@ A memory hook on an access in a delay slot raises a false exception (unicorn-eng
 so accesses are worked out from the instructions instead.
 """
 
-import signal
-
 import unicorn
 from unicorn import mips_const
 
 from harness.arch.emulation import Abi, Addressing, Emulation
+from harness.arch.errors import Errno
 from harness.arch.instruction import FLAGS, PRODUCT
 from harness.arch.mips import MIPS_REGISTERS
+from harness.arch.signals import Signal
 
 # Sizes by opcode. Of lwl, lwr, swl and swr, which touch part of a word, we count one byte.
 _LOADS = {0x20: 1, 0x21: 2, 0x22: 1, 0x23: 4, 0x24: 1, 0x25: 2, 0x26: 1, 0x30: 4, 0x31: 4, 0x35: 8}
@@ -44,10 +44,10 @@ EMULATION = Emulation(
     analysed_as={"hi": PRODUCT, "lo": PRODUCT, "fcsr": FLAGS},
     system_call=17,
     signals={
-        **dict.fromkeys((12, 13), signal.SIGBUS),
-        **dict.fromkeys((18, 22), signal.SIGTRAP),
-        **dict.fromkeys((19, 20), signal.SIGILL),
-        **dict.fromkeys((21, 23), signal.SIGFPE),
+        **dict.fromkeys((12, 13), Signal.SIGBUS),
+        **dict.fromkeys((18, 22), Signal.SIGTRAP),
+        **dict.fromkeys((19, 20), Signal.SIGILL),
+        **dict.fromkeys((21, 23), Signal.SIGFPE),
     },
     prepare=lambda _: None,
     abi=Abi(
@@ -57,7 +57,7 @@ EMULATION = Emulation(
         append=0x8,
         anonymous=0x800,
         get_terminal=0x540D,
-        no_such_call=89,
+        errors={Errno.ENAMETOOLONG: 78, Errno.ENOSYS: 89, Errno.ELOOP: 90},
     ),
     stack_top=0x4080_1000,
     capabilities=0,

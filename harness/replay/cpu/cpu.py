@@ -9,6 +9,7 @@ from typing import Any
 import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcContext, UcError, uclib
 
+from harness.arch.signals import Signal
 from harness.arch.target import Target
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError
@@ -88,7 +89,7 @@ class Cpu:
         try:
             self._uc.emu_start(self.register("pc"), 0, count=count)
         except UcError:
-            self._halt = self._halt or Halt(Cause.SIGNAL, signal.SIGILL)
+            self._halt = self._halt or Halt(Cause.SIGNAL, Signal.SIGILL)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         if self._halt and self._halt.is_fetch:
@@ -118,18 +119,18 @@ class Cpu:
             self._uc.mem_map_ptr(region.start, region.end - region.start, region.access, pointer)
 
     def _on_interrupt(self, _: object, number: int, __: object) -> None:
-        received = self._emulation.signals.get(number, signal.SIGSEGV)
+        received = self._emulation.signals.get(number, Signal.SIGSEGV)
         try:
             if number == self._emulation.system_call:
                 self._on_call(self.register("pc") - 4)
                 self.follow_map()
-            elif not (received == signal.SIGTRAP and self._on_trap()):
+            elif not (received == Signal.SIGTRAP and self._on_trap()):
                 self.stop(Halt(Cause.SIGNAL, received))
         except HaltError as error:
             self.stop(error.halt)
 
     def _on_bad_access(self, _: object, kind: int, address: int, *__: object) -> bool:
-        self._note(Halt(Cause.SIGNAL, signal.SIGSEGV, address, kind in _FETCHES))
+        self._note(Halt(Cause.SIGNAL, Signal.SIGSEGV, address, kind in _FETCHES))
         return False
 
     # Registers

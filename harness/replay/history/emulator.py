@@ -3,13 +3,13 @@
 import copy
 import functools
 import gc
-import signal
 import weakref
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from harness.analysis.code import Code
+from harness.arch.signals import Signal
 from harness.replay.cpu import loader, withheld
 from harness.replay.cpu.cpu import Context, Cpu
 from harness.replay.cpu.halt import Cause, Halt
@@ -55,7 +55,7 @@ class Snapshot(NamedTuple):
 class Emulator:
     """A StoppedMachine, whose registers are in whichever of its CPUs ran last."""
 
-    signal: int = signal.SIGINT
+    signal: int = Signal.SIGINT
     fault_address = 0
 
     def __init__(

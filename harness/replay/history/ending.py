@@ -1,8 +1,8 @@
 """How a replay ended, and whether that agrees with the recorded run."""
 
-import signal
 from typing import NamedTuple
 
+from harness.arch.signals import Signal
 from harness.diagnostics import Diagnostic
 from harness.replay.cpu.halt import Cause, cannot_replay, departed
 from harness.replay.history.history import End, History
@@ -46,7 +46,7 @@ def ending_of(history: History, recorded: Journal | None, cpu: str | None) -> Re
         outcome = Outcome(Reason.EXIT, end.halt.number, machine)
     else:
         outcome = Outcome.at_signal(machine, history.machine.image.executable.system)
-    is_illegal = end.halt.cause is Cause.SIGNAL and end.halt.number == signal.SIGILL
+    is_illegal = end.halt.cause is Cause.SIGNAL and end.halt.number == Signal.SIGILL
     if is_illegal and _may_be_unicorns_fault(history, machine, recorded, outcome, cpu):
         return ReplayEnding(problem=cannot_replay("Unicorn lacks this instruction").halt.problem)
     if recorded and recorded.status != outcome.status:

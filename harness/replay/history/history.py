@@ -11,11 +11,11 @@ where a fault was, so a segment in which the program handles one is always run o
 
 import bisect
 import functools
-import signal
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from harness.analysis.code import Code
+from harness.arch.signals import Signal
 from harness.replay.cpu.cpu import Cpu
 from harness.replay.cpu.halt import Cause, Halt, HaltError
 from harness.replay.history.checkpoints import Checkpoints
@@ -240,7 +240,7 @@ class History:
         odd = next((index for index, address in enumerate(addresses) if address % 4), None)
         tried = min(len(addresses) if odd is None else odd, SEGMENT)
         if odd is not None:
-            halt = Halt(Cause.SIGNAL, signal.SIGBUS, addresses[odd], is_fetch=True)
+            halt = Halt(Cause.SIGNAL, Signal.SIGBUS, addresses[odd], is_fetch=True)
         elif halt.cause is Cause.SIGNAL:
             halt = self._as_failed_jump(halt, addresses) or halt
         if halt.is_fetch:

@@ -5,10 +5,23 @@ import os
 import stat
 from typing import NamedTuple
 
+from harness.arch.errors import Errno
 from harness.host.process import MIB
 from harness.replay.cpu.halt import cannot_replay
 
 MAX_SIZE = 64 * MIB  # of all files that are opened and all that is written
+
+
+class SyscallError(Exception):
+    """A failure that the program is told of."""
+
+    def __init__(self, number: Errno) -> None:
+        self.number = number
+
+    @classmethod
+    def from_host(cls, error: OSError) -> "SyscallError":
+        """Hosts agree on the names of errors, and not on their numbers."""
+        return cls(Errno.__members__.get(errno.errorcode.get(error.errno or 0, ""), Errno.EIO))
 
 
 class FileChange(NamedTuple):
@@ -32,10 +45,13 @@ class Files:
         self._committed = self._size = 0
 
     def content(self, path: str) -> bytearray | None:
-        """None if there is no such file. Raises OSError if it cannot be read."""
+        """None if there is no such file. Raises SyscallError if it cannot be read."""
         if path not in self._contents:
             if path not in self._originals:
-                self._originals[path] = None if self._is_confined else self._read(path)
+                try:
+                    self._originals[path] = None if self._is_confined else self._read(path)
+                except OSError as error:
+                    raise SyscallError.from_host(error) from None
             original = self._originals[path]
             self._contents[path] = None if original is None else bytearray(original)
         return self._contents[path]
@@ -49,9 +65,9 @@ class Files:
             return
         folder = os.path.dirname(path)
         if not os.path.isdir(folder):
-            raise OSError(errno.ENOENT, path)
+            raise SyscallError(Errno.ENOENT)
         if not os.access(path if os.path.exists(path) else folder, os.W_OK):
-            raise OSError(errno.EACCES, path)
+            raise SyscallError(Errno.EACCES)
 
     def change(self, change: FileChange) -> None:
         self._spend(len(change.content or b""))

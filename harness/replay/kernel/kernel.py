@@ -1,9 +1,9 @@
 """The system calls of a replayed program. Each is answered once, and then always alike."""
 
-import errno
-import signal
 from collections.abc import Mapping, Sequence
 
+from harness.arch.errors import Errno
+from harness.arch.signals import Signal
 from harness.replay.cpu.halt import Cause, Halt, HaltError, cannot_replay, departed
 from harness.replay.cpu.memory import PAGE, READ, WRITE, Memory, Region, page_up
 from harness.replay.cpu.withheld import require_known
@@ -97,9 +97,9 @@ class Kernel:
         return registers
 
     def _raise(self, number: int) -> HaltError:
-        if self._target.linux.signals.get(number, number) != signal.SIGABRT:
+        if self._target.linux.signals.get(number, number) != Signal.SIGABRT:
             return cannot_replay("it uses signals")
-        return HaltError(Halt(Cause.SIGNAL, signal.SIGABRT))
+        return HaltError(Halt(Cause.SIGNAL, Signal.SIGABRT))
 
     def _own_call(self, name: str, arguments: Sequence[int]) -> int:
         """The probe and the MARS runtime setting themselves up."""
@@ -110,7 +110,7 @@ class Kernel:
             self._map(arguments[0], *arguments[1:3])
             return arguments[0]
         if name == "ioctl":  # as on a terminal, prints must keep their order with a device's
-            return 0 if self.has_devices else -errno.ENOTTY
+            return 0 if self.has_devices else -Errno.ENOTTY
         return PROCESS_ID if name == "getpid" else 0
 
     def _written(self, name: str, arguments: Sequence[int]) -> bytes | None:
@@ -129,9 +129,9 @@ class Kernel:
 
     def _print(self, name: str, arguments: Sequence[int]) -> int:
         if arguments[0] not in self.state.descriptors:
-            return -errno.EBADF
+            return -Errno.EBADF
         if (content := self._written(name, arguments)) is None:
-            return -errno.EFAULT
+            return -Errno.EFAULT
         self.transcript.add(self.state, arguments[0], content)
         return len(content)
 
@@ -161,14 +161,14 @@ class Kernel:
             self.outside.sleep(pause)
         if name in ("write", "writev"):
             content = self._written(name, arguments)
-            result = -errno.EFAULT
+            result = -Errno.EFAULT
             if content is not None:
                 result = self.outside.write(self.state, arguments[0], content)
             data = b""
         elif name or 0 <= number - self._target.linux.first_number < ROUTES:
             result, data = self.outside.answer(name or str(number), arguments, self.state)
         else:
-            result, data = -self._target.emulation.abi.no_such_call, b""
+            result, data = -self._target.emulation.abi.error(Errno.ENOSYS), b""
         self.answers.append(Answer(number, tuple(arguments[:3]), result, data))
         return self.answers[-1]
 

@@ -1,9 +1,8 @@
-"""Answering the system calls that no journal has an answer for.
+"""The emulator of the system calls that no journal has an answer for.
 
 Nothing here changes the program: an answer is data, which the kernel keeps and then applies.
 """
 
-import errno
 import os
 import stat
 import struct
@@ -11,11 +10,13 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from harness.arch.emulation import ACCESS_MODE, READ_ONLY, WRITE_ONLY
+from harness.arch.errors import Errno
 from harness.arch.target import Target
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError, cannot_replay
 from harness.replay.cpu.memory import WRITE, Memory, page_up
-from harness.replay.kernel.files import FileChange, Files
+from harness.replay.kernel.files import FileChange, Files, SyscallError
 from harness.replay.kernel.state import INPUT, STREAMS, KernelState
 from harness.run.console import Console
 from harness.run.journal.recorded_inputs import RANDOM_DEVICES, RecordedInputs
@@ -77,7 +78,7 @@ class SyscallEmulator:
             **dict.fromkeys(("getuid", "geteuid"), lambda *_: (os.getuid(), b"")),
             **dict.fromkeys(("getgid", "getegid"), lambda *_: (os.getgid(), b"")),
             **dict.fromkeys(_SUCCEED.split(), lambda *_: (0, b"")),
-            **dict.fromkeys(_ABSENT.split(), lambda *_: (-self._abi.no_such_call, b"")),
+            **dict.fromkeys(_ABSENT.split(), lambda *_: (-self._abi.error(Errno.ENOSYS), b"")),
         }
 
     def answer(self, name: str, arguments: Arguments, state: KernelState) -> Reply:
@@ -89,20 +90,20 @@ class SyscallEmulator:
             if name not in self._handlers:
                 raise cannot_replay(f"it makes the system call {name}")
             return self._handlers[name](state, arguments)
-        except OSError as error:
-            return -(error.errno or errno.EIO), b""
+        except SyscallError as error:
+            return -self._abi.error(error.number), b""
 
     # Descriptors
 
     def write(self, state: KernelState, number: int, content: bytes) -> int:
         """To any descriptor but standard output and error."""
         if number not in state.descriptors:
-            return -errno.EBADF
+            return -Errno.EBADF
         path, flags, position = state.descriptors[number]
         if path in STREAMS:
-            return len(content) if self.is_terminal or STREAMS[path] != INPUT else -errno.EBADF
-        if flags & os.O_ACCMODE == os.O_RDONLY:
-            return -errno.EBADF
+            return len(content) if self.is_terminal or STREAMS[path] != INPUT else -Errno.EBADF
+        if flags & ACCESS_MODE == READ_ONLY:
+            return -Errno.EBADF
         if path not in (_NULL_DEVICE, *RANDOM_DEVICES):
             offset = len(self._content(path)) if flags & self._abi.append else position
             self.files.change(FileChange(state.answers, path, offset, content))
@@ -110,7 +111,7 @@ class SyscallEmulator:
 
     def _descriptor(self, state: KernelState, number: int) -> tuple[str, int, int]:
         if number not in state.descriptors:
-            raise OSError(errno.EBADF, "")
+            raise SyscallError(Errno.EBADF)
         return state.descriptors[number]
 
     def _content(self, path: str) -> bytes | bytearray:
@@ -120,15 +121,15 @@ class SyscallEmulator:
     def _room(self, address: int, size: int) -> int:
         """Like QEMU, this wants all of a buffer to be there."""
         if self._memory.accessible(address, size, WRITE) < size:
-            raise OSError(errno.EFAULT, "")
+            raise SyscallError(Errno.EFAULT)
         return min(size, _MAX_READ)
 
     def _read(self, state: KernelState, arguments: Arguments) -> Reply:
         path, flags, position = self._descriptor(state, arguments[0])
         size = self._room(*arguments[1:3])
         is_output = STREAMS.get(path, INPUT) != INPUT and not self.is_terminal
-        if is_output or flags & os.O_ACCMODE == os.O_WRONLY:
-            raise OSError(errno.EBADF, "")
+        if is_output or flags & ACCESS_MODE == WRITE_ONLY:
+            raise SyscallError(Errno.EBADF)
         if path in STREAMS:
             content = self._input(state, size) if size else b""
         elif path in RANDOM_DEVICES:
@@ -154,9 +155,9 @@ class SyscallEmulator:
     def _named(self, folder: int, address: int) -> bytes:
         name = self._memory.string(address)
         if not name:
-            raise OSError(errno.ENOENT if self._memory.read(address, 1) else errno.EFAULT, "")
+            raise SyscallError(Errno.ENOENT if self._memory.read(address, 1) else Errno.EFAULT)
         if (folder - _WORKING_FOLDER) % 2**32 and not name.startswith(b"/"):
-            raise OSError(errno.ENOTDIR, "")  # no folder can have been opened
+            raise SyscallError(Errno.ENOTDIR)  # no folder can have been opened
         return name
 
     def _open(self, state: KernelState, arguments: Arguments) -> Reply:
@@ -164,15 +165,15 @@ class SyscallEmulator:
         path = self.path(name)
         number = min(set(range(len(state.descriptors) + 1)) - state.descriptors.keys())
         if number >= _MAX_DESCRIPTORS:
-            raise OSError(errno.EMFILE, path)
+            raise SyscallError(Errno.EMFILE)
         if path in (_NULL_DEVICE, *RANDOM_DEVICES, *STREAMS):
             return number, name
         exists, abi = self.files.content(path) is not None, self._abi
         if not exists and not flags & abi.create:
-            raise OSError(errno.ENOENT, path)
+            raise SyscallError(Errno.ENOENT)
         if exists and flags & abi.create and flags & abi.exclusive:
-            raise OSError(errno.EEXIST, path)
-        if not exists or flags & os.O_ACCMODE != os.O_RDONLY:
+            raise SyscallError(Errno.EEXIST)
+        if not exists or flags & ACCESS_MODE != READ_ONLY:
             self.files.require_writable(path)
             if not exists or flags & abi.truncate:
                 mode = stat.S_IMODE(arguments[3] & 0xFFFF)
@@ -182,17 +183,17 @@ class SyscallEmulator:
     def _seek(self, state: KernelState, arguments: Arguments) -> Reply:
         path, _, position = self._descriptor(state, arguments[0])
         if path in STREAMS:
-            raise OSError(errno.ESPIPE, "")
+            raise SyscallError(Errno.ESPIPE)
         origins = {os.SEEK_SET: 0, os.SEEK_CUR: position, os.SEEK_END: len(self._content(path))}
         offset, origin = self._target.signed(arguments[1]), origins.get(arguments[2])
         if origin is None or origin + offset < 0:
-            raise OSError(errno.EINVAL, "")
+            raise SyscallError(Errno.EINVAL)
         return origin + offset, b""
 
     def _unlink(self, state: KernelState, arguments: Arguments) -> Reply:
         path = self.path(self._named(*arguments[:2]))
         if self.files.content(path) is None:
-            raise OSError(errno.ENOENT, path)
+            raise SyscallError(Errno.ENOENT)
         self.files.require_writable(path)
         self.files.change(FileChange(state.answers, path, None, None))
         return 0, b""
@@ -205,7 +206,7 @@ class SyscallEmulator:
             return self._stat(state, arguments)
         path = self.path(self._named(*arguments[:2]))
         if self.files.content(path) is None:
-            raise OSError(errno.ENOENT, path)
+            raise SyscallError(Errno.ENOENT)
         return self._status(path)
 
     def _status(self, path: str) -> Reply:
@@ -216,7 +217,7 @@ class SyscallEmulator:
 
     def _control(self, state: KernelState, arguments: Arguments) -> Reply:
         if self._descriptor(state, arguments[0])[0] not in STREAMS or not self.is_terminal:
-            raise OSError(errno.ENOTTY, "")
+            raise SyscallError(Errno.ENOTTY)
         if arguments[1] != self._abi.get_terminal:
             raise cannot_replay("it controls the terminal")
         return 0, b""
@@ -225,7 +226,7 @@ class SyscallEmulator:
 
     def _get_random(self, state: KernelState, arguments: Arguments) -> Reply:
         if arguments[2] % 2**32 >= _FIRST_INVALID_RANDOM_FLAGS:
-            raise OSError(errno.EINVAL, "")
+            raise SyscallError(Errno.EINVAL)
         size = self._room(*arguments[:2])
         return size, self._random(state, size)
 
@@ -271,7 +272,7 @@ class SyscallEmulator:
         if not flags & self._abi.anonymous:
             raise cannot_replay("it maps a file into memory")
         if not 0 < size <= _MAX_MAPPING:
-            raise OSError(errno.ENOMEM if size else errno.EINVAL, "")
+            raise SyscallError(Errno.ENOMEM if size else Errno.EINVAL)
         if not flags & _MAP_FIXED:
             address = self._memory.free_span(page_up(size), self._stack_top + _GAP_ABOVE_STACK)
         return address, b""

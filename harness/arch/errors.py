@@ -1,0 +1,25 @@
+"""The errors of a program's system calls, by Linux's usual numbers. The host's may be others.
+
+An architecture that numbers some otherwise lists those in its `Abi.errors`.
+"""
+
+from enum import IntEnum
+
+
+class Errno(IntEnum):
+    EPERM = 1
+    ENOENT = 2
+    EIO = 5
+    EBADF = 9
+    ENOMEM = 12
+    EACCES = 13
+    EFAULT = 14
+    EEXIST = 17
+    ENOTDIR = 20
+    EINVAL = 22
+    EMFILE = 24
+    ENOTTY = 25
+    ESPIPE = 29
+    ENAMETOOLONG = 36
+    ENOSYS = 38
+    ELOOP = 40
