@@ -215,10 +215,10 @@ def replay(scratch: Path) -> Iterator[Ratio]:
     yield _against_spim("a program that draws and polls", rate, spim_rate, at_least=20)
 
     timeline = Timeline(Setup(builder.build(source)))
-    timeline.feed(given(_LONG_RUN).read_bytes())
+    timeline.console.feed(given(_LONG_RUN).read_bytes())
     timeline.run()
     slowest = 0.0
-    for moment in random.Random(0).sample(range(timeline.reached), _STEPS_BACK):
+    for moment in random.Random(0).sample(range(timeline.position.reached), _STEPS_BACK):
         # The worst step is one into a segment that has not been scanned.
         boundary = moment - moment % SEGMENT
         timeline.go(boundary + _PAST_THE_BOUNDARY)

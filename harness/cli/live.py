@@ -67,7 +67,7 @@ def go_on(request: Request, timeout: float | None, journal: Journal) -> Finished
     crashed.run()
     if crashed.ending is None:
         return None
-    pieces = crashed.console()
+    pieces = crashed.console.pieces()
     shown = sum(len(each.text) for each in pieces if each.stream != INPUT)
     taken = sum(len(each.text) for each in pieces if each.stream == INPUT)
     request = request._replace(

@@ -45,7 +45,7 @@ def check_run(setup: Setup, journal: Journal, outcome: Outcome) -> list[Diagnost
         found.append(_unfinished(timeline.problem.message, timeline.problem))
     elif journal.is_truncated:
         found.append(_unfinished(TRUNCATED))
-    elif not is_at_end or (has_ended and not timeline.is_whole):
+    elif not is_at_end or (has_ended and not timeline.position.is_whole):
         found.append(_unfinished(f"it covers the first {check.time:,} instructions of the run"))
     return found
 
@@ -53,7 +53,7 @@ def check_run(setup: Setup, journal: Journal, outcome: Outcome) -> list[Diagnost
 def _was_run(timeline: Timeline, misuse: Misuse) -> bool:
     """Beyond its journal, a replay makes up random numbers that the real run never had."""
     timeline.go(misuse.moment)
-    return not timeline.is_past_earlier
+    return not timeline.record.is_past_earlier
 
 
 def _unfinished(why: str, cause: Diagnostic | None = None) -> Diagnostic:

@@ -70,7 +70,7 @@ class Playback:
 
     def supply_input(self) -> bool:
         """Whether the program was waiting, and can now go on."""
-        if self._last is not None or not self.timeline.is_waiting or self._is_stopped():
+        if self._last is not None or not self.timeline.position.is_waiting or self._is_stopped():
             return False
         self._note_misfit()
         sys.stdout.flush()
@@ -80,8 +80,8 @@ class Playback:
             self._echo()
         if (content := self._keyboard.line(self._is_stopped)) is None:
             return False
-        self.timeline.feed(
-            content if self.timeline.uses_keyboard else content + self._keyboard.rest()
+        self.timeline.console.feed(
+            content if self.timeline.console.uses_keyboard else content + self._keyboard.rest()
         )
         return True
 
@@ -89,7 +89,7 @@ class Playback:
         """The run goes no further than now. From here on it can be examined at leisure."""
         signal.signal(signal.SIGINT, signal.default_int_handler)
         self.timeline.interrupted, self._last = lambda: False, self.timeline.now
-        self.timeline.commit_files()
+        self.timeline.record.commit_files()
         if self._echoes:
             self._echo(ends_line=True)
         self._note_misfit()
@@ -104,7 +104,7 @@ class Playback:
             raise Refusal(timeline.problem)
         outcome = timeline.ending or self._stop
         assert outcome is not None
-        if timeline.is_waiting:
+        if timeline.position.is_waiting:
             code = "timeout" if outcome.limit else "interrupted"
             after = f" after {outcome.limit}" if outcome.limit else ""
             message = f"the program was stopped{after}, waiting for input"
@@ -121,7 +121,7 @@ class Playback:
     def _echo(self, *, ends_line: bool = False) -> None:
         from harness.replay.kernel.state import INPUT
 
-        pieces = self.timeline.console(self._echoed)
+        pieces = self.timeline.console.pieces(self._echoed)
         text = b"".join(each.text for each in pieces if each.stream != INPUT)
         if pieces:
             self._echoed = pieces[-1].offset + len(pieces[-1].text)
@@ -133,17 +133,17 @@ class Playback:
     def _note_misfit(self) -> None:
         """Say, once, at which step the earlier run had no more to give."""
         timeline, now = self.timeline, self.timeline.now
-        if not (self._fits and timeline.is_past_earlier):
+        if not (self._fits and timeline.record.is_past_earlier):
             return
         self._fits = False
 
         def is_past(moment: int) -> bool:
             timeline.go(moment)
-            return timeline.is_past_earlier
+            return timeline.record.is_past_earlier
 
-        timeline.go(bisect.bisect(range(now), False, timeline.start, key=is_past))
-        what = "input" if timeline.is_waiting else "random numbers"
-        if not timeline.is_waiting:
+        timeline.go(bisect.bisect(range(now), False, timeline.position.start, key=is_past))
+        what = "input" if timeline.position.is_waiting else "random numbers"
+        if not timeline.position.is_waiting:
             timeline.step(backward=True)
         place, timeline.now = timeline.image.place(timeline.pc), now
         sys.stdout.flush()
@@ -168,7 +168,7 @@ def playing(arguments: Namespace, *, echoes: bool) -> Iterator[Playback]:
             yield playback
         finally:
             signal.signal(signal.SIGINT, previous)
-            keep(request, timeline.journal())
+            keep(request, timeline.record.journal())
 
 
 def _to_repeat(request: Request) -> Journal | None:

@@ -92,7 +92,7 @@ class DebugSession:
         if one_step or (goal and not goal.inside):
             return timeline.step(backward=backward, triggers=triggers)
         if goal and goal.inside:
-            stop = timeline.leave(goal.inside, backward=backward, triggers=triggers)
+            stop = timeline.run(backward=backward, triggers=triggers, leaving=goal.inside)
             if stop is Stop.ARRIVED:
                 goal.inside = None
             return stop
@@ -118,11 +118,11 @@ class DebugSession:
 
     def forget_future(self) -> None:
         """After an edit, what the program prints is new."""
-        self._shown = sum(len(each.text) for each in self._timeline.console())
+        self._shown = sum(len(each.text) for each in self._timeline.console.pieces())
 
     def _show_output(self) -> None:
         """Only what the program has printed for the first time."""
-        for stream, offset, text in self._timeline.console(self._shown):
+        for stream, offset, text in self._timeline.console.pieces(self._shown):
             if stream != INPUT:
                 self._terminal.write(stream, text)
             self._shown = offset + len(text)
@@ -137,5 +137,5 @@ class DebugSession:
                 if not (byte := os.read(sys.stdin.fileno(), 1)):
                     break
                 line += byte
-        self._timeline.feed(line)
+        self._timeline.console.feed(line)
         return True

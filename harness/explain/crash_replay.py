@@ -46,12 +46,12 @@ class CrashReplay:
 
     def at_crash(self) -> Timeline:
         """The timeline, just before the step that crashed."""
-        self.timeline.go(self.timeline.reached - 1)
+        self.timeline.go(self.timeline.position.reached - 1)
         return self.timeline
 
     def calls(self) -> list[Call] | None:
         """All that were waiting at the crash, if they can be followed from the start."""
-        if self.timeline.reached > _CALLS_EFFORT:
+        if self.timeline.position.reached > _CALLS_EFFORT:
             return None
         calls = self.at_crash().calls(_MAX_CALLS, _CALLS_EFFORT)
         return calls if len(calls) < _MAX_CALLS else None

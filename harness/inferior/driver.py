@@ -53,15 +53,17 @@ def run_live(
     timeline.interrupted = world.is_stopped
     timeline.run_ahead()
     timeline.interrupted = lambda: False
-    timeline.go(timeline.reached if timeline.is_whole else timeline.reached - 1)
-    timeline.commit_files(even_if_repeated=True)
-    journal = timeline.journal()
+    timeline.go(
+        timeline.position.reached if timeline.position.is_whole else timeline.position.reached - 1
+    )
+    timeline.record.commit_files(even_if_repeated=True)
+    journal = timeline.record.journal()
     keep(journal)
     if timeline.problem:
         raise Refusal(timeline.problem._replace(tip=""))
     if outcome := timeline.ending:
         return outcome, journal
     assert world.stop is not None
-    machine = timeline.machine_at(timeline.reached)
+    machine = timeline.machine_at(timeline.position.reached)
     outcome = world.stop._replace(machine=machine, recording=lambda: Recording(setup, journal))
     return outcome, journal

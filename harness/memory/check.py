@@ -57,13 +57,13 @@ class MemoryCheck:
         while not stop():
             scan = timeline.scan(self.time // SEGMENT)
             end = scan.start + len(scan.addresses)
-            is_last = timeline.is_last_segment(self.time // SEGMENT)
+            is_last = timeline.position.is_last_segment(self.time // SEGMENT)
             if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
                 end -= 1  # it waits or has stopped there, and may yet go on
             if end > self.time:
                 self._follow(scan, end)
             if is_last:
-                if timeline.is_whole:
+                if timeline.position.is_whole:
                     self._calls.come_back(None, self.time)
                 return True
         return False

@@ -22,7 +22,7 @@ class RecordedCheck:
         """The new errors. Raise Refusal if there are none, but some of the run is unchecked."""
         if self._started:
             timeline, check = self._started
-            timeline.extend(recording.journal)
+            timeline.record.extend(recording.journal)
         else:
             timeline = Timeline.of(recording)
             check = MemoryCheck(timeline, honour_waivers=self._honours_waivers)
@@ -36,8 +36,8 @@ class RecordedCheck:
         if not is_at_end:
             why = f"the run goes on past the {MAX_INSTRUCTIONS:,} instructions that it follows"
             raise Refusal(incomplete(why, tip="`run --check` follows a run of any length"))
-        if timeline.is_whole:
-            timeline.go(timeline.reached)
+        if timeline.position.is_whole:
+            timeline.go(timeline.position.reached)
             if timeline.problem:
                 raise Refusal(timeline.problem)
         elif recording.journal.is_truncated:

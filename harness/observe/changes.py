@@ -62,7 +62,7 @@ class Observer:
             self._refine(step, own)
         writes = step.writes
         if in_library:  # the rest is the library's own
-            has_stack = own[-1].flow is Flow.CALL and not timeline.has_ended
+            has_stack = own[-1].flow is Flow.CALL and not timeline.position.has_ended
             kept = [block for block in self._heap if block in earlier_heap]
             users = AddressContext(around.stack_pointer if has_stack else None, kept)
             writes = [each for each in writes if self._is_users(each, users)]

@@ -23,8 +23,8 @@ class Stretch(NamedTuple):
 
 def steps_in(stretch: Stretch) -> int:
     timeline, start = _replay(stretch)
-    before = timeline.counts(start).total()
-    return timeline.counts().total() - before
+    before = timeline.counts.by_address(start).total()
+    return timeline.counts.by_address().total() - before
 
 
 def calls_in(stretch: Stretch) -> list[str]:
@@ -73,12 +73,12 @@ def _replay(stretch: Stretch) -> tuple[Timeline, int]:
     timeline, start = Timeline.of(Recording(setup, earlier)), 0
     if since:
         timeline.run_ahead()
-        start = timeline.reached
-        timeline.extend(journal)
+        start = timeline.position.reached
+        timeline.record.extend(journal)
     timeline.run_ahead()
-    timeline.go(timeline.reached)
+    timeline.go(timeline.position.reached)
     if timeline.problem:
         raise Refusal(timeline.problem)
-    if not timeline.is_whole and timeline.has_outrun_journal:
+    if not timeline.position.is_whole and timeline.record.has_outrun_journal:
         raise refuse("cannot-replay", "the run made more system calls than a journal holds")
     return timeline, start

@@ -59,7 +59,7 @@ class Frames:
         self._sp = self._convention.stack_pointer
         self._locals = functools.cache(self._locals_of)
         self._saves = functools.cache(self._saves_at)
-        now, timeline.now = timeline.now, timeline.start
+        now, timeline.now = timeline.now, timeline.position.start
         self._top, timeline.now = timeline.register(self._sp), now
 
     def now(self, limit: int = MAX_FRAMES) -> list[StackFrame]:

@@ -1,7 +1,6 @@
 """A run that can be gone through again, forward and backward. `timeline.Timeline` is the way in.
 
-timeline --> navigation, calls, counts, changes --> steps, search --> history --> machine
-machine --> cpu, memory, kernel --> outside --> files
+timeline --> console, edits, record --> history/ --> kernel/ --> cpu/
 """
 
 import importlib.util

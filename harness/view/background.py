@@ -43,7 +43,7 @@ class BackgroundScan:
     """A pointer's origin cannot be followed across an edit, so the memory check ends there."""
 
     def __init__(self, timeline: Timeline) -> None:
-        self._timeline, first_edit = timeline, timeline.first_edit
+        self._timeline, first_edit = timeline, timeline.edits.first
         self._limit = MAX_CHECKED if first_edit is None else min(first_edit, MAX_CHECKED)
         self._check: MemoryCheck | None = None
         self._misuses: list[Problem] = []
@@ -65,11 +65,11 @@ class BackgroundScan:
     @property
     def is_counted(self) -> bool:
         """Whether every step of the known run has a number."""
-        return self.step_number(self._timeline.last) is not None
+        return self.step_number(self._timeline.position.last) is not None
 
     def step_number(self, moment: int) -> int | None:
         if self._numbers.get(moment) is None:
-            self._numbers[moment] = self._timeline.step_number(moment)
+            self._numbers[moment] = self._timeline.counts.number(moment)
         return self._numbers[moment]
 
     def reopen(self) -> None:
@@ -81,7 +81,7 @@ class BackgroundScan:
         timeline = self._timeline
         if not (self._counted and self._counted[0] == timeline.now):
             with within(timeline, _SLICE) as is_late:
-                counts = timeline.counts(timeline.now)
+                counts = timeline.counts.by_address(timeline.now)
             self._counted = None if is_late() else (timeline.now, counts)
         return self._counted[1] if self._counted else None
 
@@ -100,18 +100,18 @@ class BackgroundScan:
     def work(self) -> bool:
         """Do a slice of the most pressing chore, if any is left."""
         timeline = self._timeline
-        is_live = timeline.expects_keys  # so what lies ahead depends on keys yet to come
-        if not (self._is_at_edge or is_live) and timeline.reached < MAX_AHEAD:
+        is_live = timeline.console.expects_keys  # so what lies ahead depends on keys yet to come
+        if not (self._is_at_edge or is_live) and timeline.position.reached < MAX_AHEAD:
             with within(timeline, _SLICE):
-                self._is_at_edge = timeline.run_ahead()
+                self._is_at_edge = timeline.run_ahead() is None
             self.is_unreported = True
-        elif timeline.is_whole and self._ending is None:
+        elif timeline.position.is_whole and self._ending is None:
             self.explain_ending()
         elif not (self._counted and self._counted[0] == timeline.now):
             self.is_unreported |= self.counts() is not None
         elif (self._is_at_edge or is_live) and not self.is_counted:
             with within(timeline, _SLICE):
-                timeline.counts(timeline.last)
+                timeline.counts.by_address(timeline.position.last)
             self.is_unreported |= self.is_counted
         elif not self._is_checked and not (is_live and self._is_checked_so_far()):
             self._check_memory(min(self._limit, timeline.now) if is_live else self._limit)
@@ -140,7 +140,7 @@ class BackgroundScan:
         if self._ending is not None:
             return
         timeline, now = self._timeline, self._timeline.now
-        end = timeline.now = timeline.reached
+        end = timeline.now = timeline.position.reached
         if timeline.problem:
             diagnostics = [timeline.problem]
         else:
@@ -155,6 +155,6 @@ class BackgroundScan:
     def _last_run(self, place: Place | None) -> int | None:
         timeline = self._timeline
         addresses = [at for at in timeline.steps if timeline.image.place(at) == place]
-        timeline.now = timeline.reached
+        timeline.now = timeline.position.reached
         with within(timeline, _FINDING_CAUSE):
             return next(timeline.visit(Triggers(addresses), backward=True), None) if place else None

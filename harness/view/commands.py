@@ -42,7 +42,7 @@ def _obey(command: Json, debugger: Debugger, writer: StateWriter) -> None:
         case {"do": "printer", "offset": int(piece), "index": int(index)} if piece >= 0:
             if (offset := writer.console_offset(piece, index)) is not None:
                 debugger.pause()
-                debugger.timeline.to_printer(offset)
+                debugger.timeline.now = debugger.timeline.console.printer(offset)
         case {"do": "input", "text": str(text)}:
             debugger.type(text.encode(errors="replace"))
         case {"do": "press" | "release" as kind, "key": str(key)}:

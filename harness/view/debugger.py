@@ -52,7 +52,7 @@ class Debugger:
 
     @property
     def is_game(self) -> bool:
-        return self.display is not None or self.timeline.expects_keys
+        return self.display is not None or self.timeline.console.expects_keys
 
     @property
     def due(self) -> float:
@@ -65,7 +65,7 @@ class Debugger:
 
     @property
     def is_at_breakpoint(self) -> bool:
-        return self.timeline.pc in self._stops and not self.timeline.has_ended
+        return self.timeline.pc in self._stops and not self.timeline.position.has_ended
 
     # Moving
 
@@ -76,7 +76,7 @@ class Debugger:
         elif kind == "out":
             call = next(iter(timeline.calls(limit=1)), None)
         if call:
-            move = functools.partial(timeline.leave, call)
+            move = functools.partial(timeline.run, leaving=call)
         else:
             move = functools.partial(timeline.step if kind in ("step", "over") else timeline.run)
         self._move = functools.partial(move, backward=backward, triggers=self._triggers)
@@ -108,7 +108,7 @@ class Debugger:
         if self.is_paced or self._stops or not (self._is_free_run and self.is_game):
             return False
         with within(self.timeline, _SKIMMED_SLICE):
-            time = self.timeline.skim(self._skimmed or self.timeline.now)
+            time = self.timeline.run_ahead(self._skimmed or self.timeline.now)
         self._skimmed = time or self._skimmed
         return time is not None
 
@@ -129,16 +129,16 @@ class Debugger:
 
     def go(self, moment: int) -> None:
         self.pause()
-        self.timeline.go(max(min(moment, self.timeline.reached), 0))
+        self.timeline.go(max(min(moment, self.timeline.position.reached), 0))
 
     def go_to_step(self, number: int) -> None:
-        moment = self.timeline.moment_of_step(max(number, 0))
-        self.go(self.timeline.last if moment is None else moment)
+        moment = self.timeline.counts.moment(max(number, 0))
+        self.go(self.timeline.position.last if moment is None else moment)
 
     def restart(self) -> None:
         self.pause()
-        was_edited = self.timeline.first_edit is not None
-        self.timeline.restart()
+        was_edited = self.timeline.edits.first is not None
+        self.timeline.edits.undo()
         if was_edited:
             self.survey = BackgroundScan(self.timeline)
 
@@ -189,45 +189,45 @@ class Debugger:
     def type(self, content: bytes) -> None:
         """Anywhere but at the end of what is known, this takes the place of later input."""
         timeline = self.timeline
-        if timeline.has_ended:
+        if timeline.position.has_ended:
             raise CannotError("The program has ended. Go back to give it another answer.")
-        if not timeline.is_terminal:
+        if not timeline.console.is_terminal:
             raise CannotError("This run takes its input from the file that --stdin named.")
-        if not timeline.is_waiting:
-            timeline.drop_future()
+        if not timeline.position.is_waiting:
+            timeline.edits.drop_future()
             self.survey = BackgroundScan(timeline)
             self.pause()
-        timeline.feed(content)
+        timeline.console.feed(content)
         self.survey.reopen()
         self.go_on()
 
     def set_key(self, key: str, *, is_down: bool) -> None:
         """A key takes the place of all later ones. Letting go of one alone changes no past game."""
-        timeline, was_waiting = self.timeline, self.timeline.is_waiting
+        timeline, was_waiting = self.timeline, self.timeline.position.is_waiting
         self._keys[key] = is_down
-        if timeline.has_ended or not (is_down or self.is_running or was_waiting):
+        if timeline.position.has_ended or not (is_down or self.is_running or was_waiting):
             return
         for each, is_held in self._keys.items():
             if not is_held and (each == key or self._may_have_stale_keys):
-                timeline.release(each)
+                timeline.edits.release(each)
         self._may_have_stale_keys = False
         if is_down:
-            timeline.press(key)
+            timeline.edits.press(key)
         self.survey = BackgroundScan(timeline)
-        if was_waiting and not timeline.is_waiting:
+        if was_waiting and not timeline.position.is_waiting:
             self.go_on()
 
     def edit(self, where: str | int, bits: int, size: int) -> None:
         """Set a register, or some bytes at an address."""
         self.pause()
         timeline = self.timeline
-        if timeline.has_ended:
+        if timeline.position.has_ended:
             raise CannotError("The program has ended. Step back to change a value.")
         try:
             if isinstance(where, str):
-                timeline.set_register(where, bits)
+                timeline.edits.set_register(where, bits)
             else:
-                timeline.write(where, bits.to_bytes(size, timeline.target.byte_order))
+                timeline.edits.write(where, bits.to_bytes(size, timeline.target.byte_order))
         except ValueError as error:
             raise CannotError(f"That cannot be changed: {error}.") from None
         self.survey = BackgroundScan(timeline)
@@ -243,17 +243,19 @@ class Debugger:
         self.types, self.is_paced = old.types, old.is_paced
         self.breakpoints.toggle(filter(None, map(here, old.breakpoints.places)))
         before = old.timeline
-        if before.expects_keys or (before.now == before.start and not before.is_waiting):
+        if before.console.expects_keys or (
+            before.now == before.position.start and not before.position.is_waiting
+        ):
             return
         place, counts = before.image.place(before.pc), old.survey.counts()
-        is_paused = not (old.is_running or before.has_ended or before.is_waiting)
+        is_paused = not (old.is_running or before.position.has_ended or before.position.is_waiting)
         if is_paused and place and counts is not None and (line := here(place)):
             entries = old.breakpoints.entries[place]
             is_entered = before.pc not in entries  # it is in the middle of a macro
             visits = counts[entries[0]]
             if self._to_visit(line, visits - 1 if is_entered else visits):
                 return
-        self.timeline.restart()
+        self.timeline.edits.undo()
         self.start("run")
 
     def _to_visit(self, line: Place, earlier: int) -> bool:

@@ -147,7 +147,7 @@ class CommandLoop:
         if old:
             old.settle()
         try:
-            timeline = self._load(old.timeline.supply() if old else None, self._equipment)
+            timeline = self._load(old.timeline.record.inputs() if old else None, self._equipment)
         except Refusal as refusal:
             self.errors = refusal.diagnostics
             self._show(self._shown.after_failure(self.errors))

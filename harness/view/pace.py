@@ -46,12 +46,12 @@ class Pace:
                 break
         if timeline.now == until:
             self._has_waited = False
-            timeline.go(min(until, timeline.reached + 1))
+            timeline.go(min(until, timeline.position.reached + 1))
         elif timeline.now < start:
             timeline.now = start
-        if timeline.has_ended:
+        if timeline.position.has_ended:
             return Stop.END
-        return Stop.WAITING if timeline.is_waiting else Stop.INTERRUPTED
+        return Stop.WAITING if timeline.position.is_waiting else Stop.INTERRUPTED
 
     def _clock(self) -> float:
-        return self._timeline.slept + self._timeline.now / RATE
+        return self._timeline.console.slept + self._timeline.now / RATE

@@ -30,7 +30,9 @@ def finished(path, typed=b"", target=None):
 
 
 def printed(timeline):
-    return b"".join(each.text for each in timeline.console() if each.stream == OUTPUT).decode()
+    return b"".join(
+        each.text for each in timeline.console.pieces() if each.stream == OUTPUT
+    ).decode()
 
 
 def findings(timeline):
@@ -80,7 +82,7 @@ def test_any_moment_among_many_faults_is_the_same_from_either_side(replay):
     source += f" | addi $s0, $s0, -1 | bnez $s0, loop | {STOP} | {HANDLER} | addi $s1, $s1, 1"
     timeline = replay(f"{source} | {RESUME}")
     handler = timeline.code.handler
-    assert timeline.register("$s1") == timeline.counts()[handler] == 300
+    assert timeline.register("$s1") == timeline.counts.by_address()[handler] == 300
     timeline.go(0)
     entries = list(timeline.visit(Triggers(breakpoints={handler: None})))
     for index in random.Random(0).sample(range(300), 20):

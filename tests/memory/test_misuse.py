@@ -37,7 +37,7 @@ def replay(path, **options):
 def found(path, stdin=b"", **options):
     timeline = replay(path, **options)
     for chunk in (stdin, *[b""] * 3):
-        timeline.feed(chunk)
+        timeline.console.feed(chunk)
     check = MemoryCheck(timeline)
     return [each.diagnostic for each in check.advance(lambda: check.time > 20 * SEGMENT)]
 
@@ -91,7 +91,7 @@ def test_a_misuse_has_its_moments_and_all_that_the_loop_hit(write):
     (misuse,) = MemoryCheck(timeline).advance()
     pile = timeline.image.labels["pile1"]
     assert misuse.written == range(pile, pile + 13)
-    assert [note.moment for note in misuse.diagnostic.notes] == [timeline.start]
+    assert [note.moment for note in misuse.diagnostic.notes] == [timeline.position.start]
     timeline.go(misuse.moment)
     assert timeline.register("x1") == pile
 
@@ -106,7 +106,7 @@ def test_the_check_goes_on_when_the_run_has_grown():
     timeline = replay(FOLDER / "bug-name-longer-than-buffer.asm")
     check = MemoryCheck(timeline)
     assert check.advance() == []
-    timeline.feed(b"Margaret Johnson\n")
+    timeline.console.feed(b"Margaret Johnson\n")
     assert [each.diagnostic.code for each in check.advance()] == ["out-of-bounds"]
     assert check.advance() == []
 
@@ -220,7 +220,7 @@ def test_a_walk_over_the_last_label_is_reported_just_when_it_leaves_it(write, na
     ]:
         timeline = replay(path)
         for label, value in (("end", end), ("stride", stride)):
-            timeline.write(timeline.image.address_of(label), bytes([value]))
+            timeline.edits.write(timeline.image.address_of(label), bytes([value]))
         outside = [offset for offset in range(0, end, stride) if offset >= 20]
         messages = [each.diagnostic.message for each in MemoryCheck(timeline).advance()]
         assert [each.split("`")[1] for each in messages] == [f"row+{it}" for it in outside[:1]]

@@ -41,7 +41,7 @@ def disagreement(path, stdin):
     timeline.run()
     if timeline.ending is None:
         return timeline.problem or "it waits for input"
-    replayed = b"".join(each.text for each in timeline.console() if each.stream == 1)
+    replayed = b"".join(each.text for each in timeline.console.pieces() if each.stream == 1)
     ours = [each[:3] for each in explain(setup.executable, timeline.ending)]
     if (replayed, timeline.ending.status, ours) != (output, real.status, report):
         return (replayed[-50:], timeline.ending.status, ours), (output[-50:], real.status, report)

@@ -44,7 +44,7 @@ def timeline_of(path, display=None):
 
 
 def printed(timeline):
-    return b"".join(each.text for each in timeline.console())
+    return b"".join(each.text for each in timeline.console.pieces())
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_confined_run_reaches_no_file(program, write, flags, opened):
         Setup(builder.build(program(WRITE_FILE.format(flags))), confinement=object())
     )
     timeline.run()
-    timeline.commit_files()
+    timeline.record.commit_files()
     assert (printed(timeline), kept.read_text()) == (opened, "kept")
 
 
@@ -179,29 +179,29 @@ def test_a_pressed_key_is_seen_at_once_and_rewinds(program):
         for _ in range(32):
             timeline.step()
         pressed_at = timeline.now
-        timeline.press(key)
-        timeline.release(key)
+        timeline.edits.press(key)
+        timeline.edits.release(key)
     timeline.run()
-    first, end, journal = printed(timeline), timeline.now, timeline.journal()
+    first, end, journal = printed(timeline), timeline.now, timeline.record.journal()
     assert first.startswith(b"11")
-    timeline.go(timeline.start)
+    timeline.go(timeline.position.start)
     timeline.run()
     assert (printed(timeline), timeline.now) == (first, end)
     again = Timeline(timeline.ending.recording().setup, journal)
     again.run()
     assert (printed(again), again.now) == (first, end)
     timeline.go(pressed_at - 1)
-    timeline.press("z")
+    timeline.edits.press("z")
     timeline.run()
     assert timeline.register("$t1") == ord("z")
 
 
 def test_a_key_of_the_keypad_is_down_until_it_is_released(program):
     timeline = timeline_of(program(KEYPAD), "led")
-    for strike, key in ((timeline.press, "ArrowLeft"), (timeline.release, "ArrowLeft")):
+    for strike, key in ((timeline.edits.press, "ArrowLeft"), (timeline.edits.release, "ArrowLeft")):
         strike(key)
         timeline.go(timeline.now + 2000)
-    timeline.press("b")
+    timeline.edits.press("b")
     timeline.run()
     assert printed(timeline) == b"4016"
 
@@ -212,5 +212,5 @@ def test_a_wait_on_the_clock_counts_as_sleep(program):
     text = f"lw $t0, 0xffff0000 | {clock} | addiu $s0, $a0, 5000 | {wait}"
     timeline, began = timeline_of(program(text)), time.monotonic()
     timeline.run()
-    assert timeline.slept + time.monotonic() - began > 4.9
-    assert len(timeline.journal().answers) < 2000
+    assert timeline.console.slept + time.monotonic() - began > 4.9
+    assert len(timeline.record.journal().answers) < 2000

@@ -26,7 +26,7 @@ def test_calls_and_writes_are_replayed_as_the_run_grows(asm, write, name, functi
         assert timeline.run() is Stop.WAITING
         assert timeline.read(timeline.image.labels["total"], 1)[0] == total
         machine.call(function, b"\x02")
-        timeline.extend(machine._session.journal())
+        timeline.record.extend(machine._session.journal())
 
 
 def test_scripted_numbers_and_patched_memory_are_replayed_after_a_restart(write):

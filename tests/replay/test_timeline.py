@@ -38,16 +38,16 @@ def word(timeline, address):
 def state(timeline):
     sp = timeline.register(timeline.target.convention.stack_pointer)
     memory = timeline.read(at(timeline, "squares"), 4 * FILLS), timeline.read(sp - 256, 512)
-    return timeline.registers(), memory, timeline.console(), timeline.heap()
+    return timeline.registers(), memory, timeline.console.pieces(), timeline.heap()
 
 
 def printed(timeline):
-    return b"".join(each.text for each in timeline.console() if each.stream == 1)
+    return b"".join(each.text for each in timeline.console.pieces() if each.stream == 1)
 
 
 def test_going_back_and_forth_reaches_the_states_that_stepping_met(timeline):
     chance, met = random.Random(1), {}
-    while not timeline.has_ended:
+    while not timeline.position.has_ended:
         if chance.random() < 0.01 or timeline.now % SEGMENT in (0, 1, SEGMENT - 2, SEGMENT - 1):
             met[timeline.now] = state(timeline)
         timeline.step()
@@ -63,30 +63,31 @@ def test_going_back_and_forth_reaches_the_states_that_stepping_met(timeline):
 
 
 def test_counts_agree_with_stepping(timeline):
-    counts = timeline.counts()
+    counts = timeline.counts.by_address()
     assert (counts[at(timeline, "square")], counts[at(timeline, "fib")]) == (FILLS, CALLS)
     steps = 0
-    while not timeline.has_ended:
+    while not timeline.position.has_ended:
         steps += 1
         timeline.step()
         if steps == 20_000:
-            assert timeline.counts(until=timeline.now).total() == steps
+            assert timeline.counts.by_address(until=timeline.now).total() == steps
     assert counts.total() == steps
 
 
-def test_over_and_out_keep_to_one_activation_of_a_recursion(timeline):
+def test_leaving_a_call_keeps_to_one_activation_of_a_recursion(timeline):
     first_call = Triggers([at(timeline, "first")])
     for _ in range(3):
         assert timeline.run(triggers=first_call) is Stop.BREAKPOINT
     before, calls = timeline.now, timeline.calls(effort=10**6)
     assert [each.site for each in calls[:2]] == [at(timeline, "first")] * 2
-    assert timeline.over() is Stop.ARRIVED
+    assert timeline.run(leaving=timeline.call_ahead()) is Stop.ARRIVED
     assert (timeline.register(timeline.result), timeline.calls()) == (233, calls)
-    assert (timeline.over(backward=True), timeline.now) == (Stop.ARRIVED, before)
-    timeline.out()
+    stop = timeline.run(backward=True, leaving=timeline.call_ahead(backward=True))
+    assert (stop, timeline.now) == (Stop.ARRIVED, before)
+    timeline.run(leaving=calls[0])
     assert (timeline.register(timeline.result), timeline.calls()) == (377, calls[1:])
     timeline.go(before)
-    timeline.out(backward=True)
+    timeline.run(backward=True, leaving=calls[0])
     assert timeline.now == calls[0].time
 
 
@@ -123,14 +124,14 @@ def test_an_edit_starts_another_future_until_a_restart(timeline):
     timeline.run()
     timeline.run(backward=True, triggers=Triggers([at(timeline, "recurse")]))
     edited = timeline.now
-    timeline.set_register(timeline.target.convention.arguments[0], 5)
-    timeline.write(at(timeline, "squares"), b"\x07")
+    timeline.edits.set_register(timeline.target.convention.arguments[0], 5)
+    timeline.edits.write(at(timeline, "squares"), b"\x07")
     for _ in range(2):
         timeline.run()
         assert (timeline.ending.status, word(timeline, at(timeline, "squares"))) == (8, 7)
         timeline.go(edited - 1)
         assert word(timeline, at(timeline, "squares")) == 0
-    timeline.restart()
+    timeline.edits.undo()
     timeline.run()
     assert timeline.ending.status == LEAVES % 256
 
@@ -140,26 +141,26 @@ def test_a_game_waits_at_its_prompt_and_can_be_answered_again():
     assert timeline.run() is Stop.WAITING
     assert printed(timeline).endswith(b"1 = hit): ")
     asked = timeline.now
-    timeline.feed(b"0\n")
-    while timeline.resume() is Stop.WAITING:
-        timeline.feed(b"0\n")
-    whole = b"".join(each.text for each in timeline.console())
+    timeline.console.feed(b"0\n")
+    while timeline.run() is Stop.WAITING:
+        timeline.console.feed(b"0\n")
+    whole = b"".join(each.text for each in timeline.console.pieces())
     assert b"hit): 0\n" in whole
-    timeline.to_printer(whole.index(b"won"))
+    timeline.now = timeline.console.printer(whole.index(b"won"))
     assert timeline.describe().output.startswith(b"You won!")
     timeline.go(asked)
     assert timeline.describe().input == b"0\n"
-    timeline.drop_future()
+    timeline.edits.drop_future()
     assert timeline.run() is Stop.WAITING
-    timeline.feed(b"1\n")
-    timeline.resume()
-    assert b"hit): 1\nDealer" in b"".join(each.text for each in timeline.console())
+    timeline.console.feed(b"1\n")
+    timeline.run()
+    assert b"hit): 1\nDealer" in b"".join(each.text for each in timeline.console.pieces())
 
 
 def test_a_live_run_replays_from_its_own_journal():
     first = replay("game25")
     first.run()
-    again = replay("game25", first.journal())
+    again = replay("game25", first.record.journal())
     again.run()
     assert (printed(again), again.problem) == (printed(first), None)
 
@@ -176,7 +177,7 @@ def test_a_live_run_replays_from_its_own_journal():
 def test_a_replay_that_departs_from_its_journal_says_so(change, said):
     first = replay("game25")
     first.run()
-    again = replay("game25", change(first.journal()))
+    again = replay("game25", change(first.record.journal()))
     assert (again.run(), again.ending, again.problem.code) == (Stop.END, None, "replay-departed")
     assert said in again.problem.message
 
@@ -203,16 +204,16 @@ def test_a_file_changes_only_when_committed_and_only_once(write, tmp_path):
     )
     log, timeline = write("log", "old "), replay(write("append.asm", source))
     timeline.step()
-    timeline.commit_files()
+    timeline.record.commit_files()
     assert log.read_text() == "old "
     for _ in range(2):
         timeline.run()
-        timeline.commit_files()
+        timeline.record.commit_files()
         assert [each[:2] for each in timeline.heap()] == [(0x10040000, 10)]
-        timeline.restart()
-    again = replay("append.asm", timeline.journal())
+        timeline.edits.undo()
+    again = replay("append.asm", timeline.record.journal())
     again.run()
-    again.commit_files()
+    again.record.commit_files()
     assert (log.read_text(), again.ending.status) == ("old log", 0)
 
 

@@ -64,7 +64,7 @@ def _timeline(request: Request) -> "Timeline":
     is_terminal = request.stdin is None and sys.stdin.isatty()
     timeline = Timeline(request.setup, request.earlier, is_terminal=is_terminal)
     if request.stdin:
-        timeline.feed(request.stdin)
+        timeline.console.feed(request.stdin)
     return timeline
 
 
@@ -73,7 +73,7 @@ def _replay(request: Request) -> int:
 
     timeline = _timeline(request)
     status = debug_replay(request.setup, timeline, _Terminal(), reads_stdin=request.stdin is None)
-    timeline.commit_files()
-    if timeline.is_whole:  # a look at the first few lines should not replace the last run
-        keep(request, timeline.journal())
+    timeline.record.commit_files()
+    if timeline.position.is_whole:  # a look at the first few lines should not replace the last run
+        keep(request, timeline.record.journal())
     return status

@@ -15,8 +15,8 @@ def profile(arguments: Namespace) -> int:
     with playing(arguments, echoes=True) as playback:
         timeline = playback.timeline
         while True:
-            counts = timeline.counts()
-            timeline.go(timeline.reached + 1)
+            counts = timeline.counts.by_address()
+            timeline.go(timeline.position.reached + 1)
             if not playback.supply_input():
                 break
         playback.settle()

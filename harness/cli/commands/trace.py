@@ -47,13 +47,13 @@ def trace(arguments: Namespace) -> int:
 
 def _json(entries: Iterable["Entry"], timeline: "Timeline", end: int | None) -> Iterator[str]:
     """Steps count from 1, or back from `end`."""
-    number, previous = 1, timeline.start
+    number, previous = 1, timeline.position.start
     if end is not None:
         previous = timeline.now
-        number = -timeline.steps_between(previous, end)
+        number = -timeline.counts.between(previous, end)
     file_name = functools.cache(lambda path: legible(shorten(path)))
     for step, (place, *_), changes in entries:
-        number, previous = number + timeline.steps_between(previous, step.moment), step.moment
+        number, previous = number + timeline.counts.between(previous, step.moment), step.moment
         fields = {
             "step": number,
             "file": file_name(place.file),

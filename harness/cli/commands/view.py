@@ -61,8 +61,8 @@ def view(arguments: Namespace) -> int:
             engine.debugger.start("run")  # to the crash that the user has come to see
         server = Server(engine, listener, host)
         received = asyncio.run(server.serve(lambda: _announce(server.address, arguments)))
-    if engine.debugger and runs.request and engine.debugger.timeline.has_ended:
-        keep(runs.request, engine.debugger.timeline.journal())
+    if engine.debugger and runs.request and engine.debugger.timeline.position.has_ended:
+        keep(runs.request, engine.debugger.timeline.record.journal())
     return KILLED_BY_SIGNAL + received
 
 

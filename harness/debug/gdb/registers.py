@@ -18,7 +18,7 @@ class RegisterFile:
         name = self._layout[number][0] if number < len(self._layout) else ""
         if not name:
             raise ValueError(f"the timeline has no register number {number}")
-        self._timeline.set_register(name, int.from_bytes(content, self._order))
+        self._timeline.edits.set_register(name, int.from_bytes(content, self._order))
 
     def _value(self, name: str) -> int:
         if name == "pc":

@@ -83,5 +83,5 @@ class RequestHandler:
         return printable("\n".join(self._views.stack()))
 
     def console(self) -> str:
-        text = decode(b"".join(each.text for each in self._timeline.console()))
+        text = decode(b"".join(each.text for each in self._timeline.console.pieces()))
         return printable(text.removesuffix("\n"))

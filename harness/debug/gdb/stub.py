@@ -99,7 +99,9 @@ class Stub:
 
     def _write(self, text: str) -> str:
         address, _, digits = text.replace(":", ",").split(",")
-        return self._edit(lambda: self._timeline.write(int(address, 16), bytes.fromhex(digits)))
+        return self._edit(
+            lambda: self._timeline.edits.write(int(address, 16), bytes.fromhex(digits))
+        )
 
     def _edit(self, change: Callable[[], None]) -> str:
         try:
@@ -125,7 +127,7 @@ class Stub:
         return _OK
 
     def _restart(self, _: str) -> str:
-        self._timeline.restart()
+        self._timeline.edits.undo()
         if self._is_edited:  # this takes the edits back, so the run is a new one
             self._pilot.forget_future()
         self._owes_step = self._is_edited = False
@@ -138,7 +140,7 @@ class Stub:
             return _stopped(signal.SIGTRAP)
         if pilot.has_arrived:
             return _stopped(_QUIET)
-        if timeline.has_ended and not backward:
+        if timeline.position.has_ended and not backward:
             self._terminal.explain_end(timeline)
             return _stopped(_QUIET)
         if not (backward or one_step) and timeline.pc in self._breakpoints:

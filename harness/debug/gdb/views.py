@@ -48,7 +48,7 @@ class Views:
             yield "The program cannot go on. `continue` explains why, and `reverse-step` goes back."
         elif stop is Stop.START:
             yield "This is the start of the run."
-        if not timeline.has_ended and (taken := self._will_branch()) is not None:
+        if not timeline.position.has_ended and (taken := self._will_branch()) is not None:
             yield f"The branch will {'' if taken else 'not '}be taken."
 
     def _will_branch(self) -> bool | None:

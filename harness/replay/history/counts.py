@@ -1,13 +1,15 @@
-"""How often each step has run. A hook on each block is several times quicker than a scan."""
+"""Counts of steps. A hook on each block is several times quicker than a scan."""
 
 import bisect
 import functools
 from collections import Counter
 
+from harness.replay.cpu.cpu import Cpu
 from harness.replay.history.history import SEGMENT, History
 from harness.replay.history.steps import InterruptedSearchError, Steps
 
 _WORD = 4
+_NEAR = 4 * SEGMENT  # up to here, scanning is quicker than counting
 _MARK_EVERY, _MAX_MARKS = 64 * SEGMENT, 1024
 
 
@@ -22,12 +24,10 @@ class Counts:
         self._totals = [0]  # of the steps before each segment, as far as counting has ever got
         self._steps_in = functools.cache(self._steps_in_block)
         self._seen: list[tuple[int, int]] = []
-        self._cpu, append = history.machine.new_cpu(), self._seen.append
-        self._cpu.on_block(lambda _, address, size: append((address, size)))
         history.on_forget.append(self._forget_after)
 
-    def count(self, until: int | None) -> Counter[int]:
-        """By address, for the steps that start before a time; or as far as it got."""
+    def by_address(self, until: int | None = None) -> Counter[int]:
+        """How often each step runs before a time, or as far as the run or the counting can go."""
         if until is not None:
             mark = max(at for at in self._marks if at <= until)
             if not mark <= self.time <= until:
@@ -71,6 +71,19 @@ class Counts:
         segment = bisect.bisect(self._totals, number) - 1
         moments, index = self._steps.moments(segment), number - self._totals[segment]
         return moments[index] if index < len(moments) else None
+
+    def between(self, start: int, end: int) -> int:
+        """How many steps are taken from one moment to a later one."""
+        if end - start <= _NEAR:
+            return self._steps.between(start, end)
+        before = self.by_address(start).total()
+        return self.by_address(end).total() - before
+
+    @functools.cached_property
+    def _cpu(self) -> Cpu:
+        cpu, append = self._history.machine.new_cpu(), self._seen.append
+        cpu.on_block(lambda _, address, size: append((address, size)))
+        return cpu
 
     def _steps_in_block(self, start: int, size: int) -> int:
         return sum(at in self._steps.spans for at in range(start, start + size, _WORD))

@@ -21,7 +21,7 @@ class Stop(Enum):
     WATCH = auto()  # `Timeline.watch` says which
     START = auto()
     END = auto()  # `Timeline.ending` or `Timeline.problem` says why
-    WAITING = auto()  # for input: `feed`, and then `resume`
+    WAITING = auto()  # for input: `console.feed`, and then move again
     INTERRUPTED = auto()
 
 

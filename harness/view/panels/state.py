@@ -30,7 +30,7 @@ class StateWriter:
 
     def message(self) -> Json:
         debugger, timeline, locate = self._debugger, self._timeline, self.listing.locate
-        if timeline.has_ended:
+        if timeline.position.has_ended:
             debugger.survey.explain_ending()
         previous = None if debugger.is_running else self._previous()
         counts = None if debugger.is_running else debugger.survey.quick_counts()
@@ -43,7 +43,7 @@ class StateWriter:
             "status": self._status(),
             "exitStatus": ending.status if ending else None,
             "moment": timeline.now,
-            "isAtStart": timeline.now == timeline.start,
+            "isAtStart": timeline.now == timeline.position.start,
             "step": None if debugger.is_running else debugger.survey.step_number(timeline.now),
             "slider": self._slider(),
             "place": locate(place),
@@ -63,7 +63,7 @@ class StateWriter:
 
     def console_offset(self, piece: int, index: int) -> int | None:
         """Of a character, by its index in the piece of the console that starts at an offset."""
-        for each in self._timeline.console(piece)[:1]:
+        for each in self._timeline.console.pieces(piece)[:1]:
             before = each.text.decode(errors=KEEP_BYTES)[:index].encode(errors=KEEP_BYTES)
             return piece + min(len(before), len(each.text) - 1)
         return None
@@ -76,13 +76,17 @@ class StateWriter:
             return "stuck"
         if ending := timeline.ending:
             return "ended" if ending.reason is Reason.EXIT else "crashed"
-        return "waiting" if timeline.is_waiting else "paused"
+        return "waiting" if timeline.position.is_waiting else "paused"
 
     def _slider(self) -> Json:
         """It is measured in moments until the steps of all the known run have been counted."""
         timeline, survey = self._timeline, self._debugger.survey
         moments = [it.moment for it in survey.problems if it.moment is not None]
-        ends = {"first": timeline.start, "now": timeline.now, "last": timeline.last}
+        ends = {
+            "first": timeline.position.start,
+            "now": timeline.now,
+            "last": timeline.position.last,
+        }
         is_counted = not self._debugger.is_running and survey.is_counted
 
         def position(moment: int) -> int | None:
@@ -91,13 +95,13 @@ class StateWriter:
         return {
             **{name: position(moment) for name, moment in ends.items()},
             "unit": "step" if is_counted else "moment",
-            "isWhole": timeline.is_whole,
+            "isWhole": timeline.position.is_whole,
             "marks": {each: position(each) for each in moments},
         }
 
     def _previous(self) -> Entry | None:
         timeline, now = self._timeline, self._timeline.now
-        if now == timeline.start or timeline.has_ended:
+        if now == timeline.position.start or timeline.position.has_ended:
             return None
         timeline.step(backward=True)
         entry, timeline.now = self._observer.take_step(), now
@@ -147,19 +151,19 @@ class StateWriter:
         return {
             "display": settings,
             "canDraw": self._timeline.image.executable.system.default_display is not None,
-            "usesKeyboard": self._timeline.expects_keys,
+            "usesKeyboard": self._timeline.console.expects_keys,
             "isPaced": self._debugger.is_paced,
         }
 
     def _console(self) -> Json:
-        hidden = max(self._timeline.console_size - MAX_CONSOLE, 0)
+        hidden = max(self._timeline.console.size - MAX_CONSOLE, 0)
         pieces = [
             {
                 "stream": _STREAMS[each.stream],
                 "offset": each.offset,
                 "text": legible(each.text.decode(errors=KEEP_BYTES)),
             }
-            for each in self._timeline.console(hidden)
+            for each in self._timeline.console.pieces(hidden)
         ]
         return {"hidden": hidden, "pieces": pieces}
 
