@@ -10,8 +10,8 @@ from harness.arch import FAMILIES, TARGETS
 from tests.support import ROOT, command
 
 LAYERS = (
-    "text diagnostics resources files host arch systems mars toolchain run analysis "
-    "replay inferior present check memory explain observe debug "
+    "text sources diagnostics source_map resources files host arch systems mars toolchain run "
+    "analysis replay inferior present check memory explain observe debug "
     "view testing assignments grading cli"
 ).split()
 HOMES = ("arch", "systems", "mars")

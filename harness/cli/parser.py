@@ -93,9 +93,9 @@ def _settings(option: Option) -> dict[str, Any]:
         return {"help": option.help, "action": "store_true"}
 
     def choose(text: str) -> str:
-        if text not in option.choices:
+        if text.lower() not in option.choices:
             raise argparse.ArgumentTypeError(f"needs {listing(option.choices, 'or')}, not {text!r}")
-        return text
+        return text.lower()
 
     return {
         "help": option.help + (f": {listing(option.choices, 'or')}" if option.choices else ""),
