@@ -1,9 +1,7 @@
 """Finding a program's functions, and following each one after those that it calls."""
 
 import bisect
-import contextlib
 import functools
-import gc
 from collections.abc import Iterable, Iterator
 
 from harness.analysis import cfg
@@ -12,6 +10,7 @@ from harness.analysis.dataflow.events import EventKind, Summary
 from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.scope import Context
 from harness.arch.instruction import Copy, Flow
+from harness.host.garbage import collector_paused
 from harness.toolchain.elf.image import Image
 
 _MAX_ROUNDS = 12  # for one function in a cycle of calls
@@ -29,7 +28,7 @@ class Analysis:
                 self.calls_to.setdefault(instruction.target, []).append(address)
         self._summaries = dict.fromkeys(sorted(self._known_starts()), Summary())
         self._context = Context(self.code, self._summaries, image.executable.system.services())
-        with _without_garbage_collection():
+        with collector_paused():  # the states are many, and none is garbage
             self._follow_all()
             self._follow_uncalled()
 
@@ -169,18 +168,6 @@ class Analysis:
                 covered |= function.body
             else:
                 rejected |= function.body
-
-
-@contextlib.contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """The states are many and long-lived, and collecting them would make time superlinear."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _callees_first(callees: dict[int, set[int]]) -> Iterator[int]:

@@ -19,6 +19,7 @@ from harness.diagnostics import (
     render,
     shorten,
 )
+from harness.host.garbage import kept_until_exit
 from harness.text import count, legible, one_line, printable
 from harness.toolchain.elf.image import load_image
 
@@ -34,7 +35,8 @@ def check(arguments: Namespace) -> int:
         print(_FORMATS[arguments.format](list(refusal.diagnostics)))  # for the tool that reads it
         output.report(refusal.diagnostics)
         return NEVER_STARTED
-    found = find_mistakes(analyse(image))
+    with kept_until_exit():
+        found = find_mistakes(analyse(image))
     is_text = arguments.format == "text"
     if report := _text(found, arguments.strict) if is_text else _FORMATS[arguments.format](found):
         print(report)
