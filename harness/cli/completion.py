@@ -1,10 +1,7 @@
 """Tab completion for `asmlab`, by argcomplete."""
 
 import argparse
-import os
-import shlex
-import sys
-from typing import Any, TextIO
+from typing import Any
 
 import argcomplete
 from argcomplete.completers import ChoicesCompleter, FilesCompleter
@@ -24,23 +21,9 @@ def script(words: list[str]) -> str:
     return str(argcomplete.shellcode(["asmlab"], shell=words[0]))
 
 
-def answer_shell(stream: TextIO | None = None) -> None:
+def answer_shell() -> None:
     """Complete the line that the shell's script has put in the environment, and exit."""
-    argcomplete.autocomplete(_parser(), always_complete_options=False, output_stream=stream)
-
-
-def answer_saved_script(words: list[str]) -> None:
-    """Scripts saved from the first release call `asmlab --complete -- WORDS`, and read lines."""
-    *before, current = words[2:] or [""]
-    line = f"{shlex.join(['asmlab', *before])} {current}"
-    os.environ.update(
-        _ARGCOMPLETE="1",
-        _ARGCOMPLETE_IFS="\n",
-        _ARGCOMPLETE_SUPPRESS_SPACE="1",
-        COMP_LINE=line,
-        COMP_POINT=str(len(line)),
-    )
-    answer_shell(sys.stdout)
+    argcomplete.autocomplete(_parser(), always_complete_options=False)
 
 
 def _parser() -> argparse.ArgumentParser:

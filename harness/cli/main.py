@@ -81,10 +81,6 @@ def _dispatch(words: list[str]) -> int:
         from harness.cli import completion
 
         print(completion.script(rest))
-    elif first == "--complete":
-        from harness.cli import completion
-
-        completion.answer_saved_script(rest)
     elif first not in commands:
         raise no_such_command("asmlab", first, commands)
     elif rest and rest[0] in commands and not commands[first].options:

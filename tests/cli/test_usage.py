@@ -98,8 +98,6 @@ def test_bash_completes(write, line, offered):
         $(complete -p asmlab | sed 's/.*-F //') && echo ${{COMPREPLY[*]}}
     """
     assert command(["bash", write("complete.sh", script)]).stdout.split() == offered.split()
-    for_a_saved_script = asmlab("--complete", "--", *line.split())
-    assert for_a_saved_script.stdout.splitlines() == offered.split()
 
 
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
