@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from harness.arch import TARGETS
+from harness.host.garbage import kept_until_exit
 from harness.resources import GAMES
 from harness.systems import DIALECTS, STARTS
 
@@ -50,7 +51,8 @@ def _lazy_handler(module: str, function: str) -> Handler:
     """Import a command's code only when it runs, since a cached run has no time for the others."""
 
     def handle(arguments: Namespace) -> int:
-        command = importlib.import_module(f"harness.cli.commands.{module}")
+        with kept_until_exit():
+            command = importlib.import_module(f"harness.cli.commands.{module}")
         status: int = getattr(command, function)(arguments)
         return status
 

@@ -13,7 +13,7 @@ import stat
 import tempfile
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -182,11 +182,20 @@ def _sweep(partial: Path) -> None:
 @functools.cache
 def code_fingerprint(*paths: Path) -> str:
     """A fingerprint of some of our own files and folders."""
-    files = [str(path) for path in paths if path.is_file()]
-    for folder, folders, names in (step for path in paths for step in os.walk(path)):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        files += [os.path.join(folder, name) for name in names]
-    return digest(ascii(sorted((file, os.stat(file).st_mtime_ns) for file in files)).encode())
+    return digest(ascii(sorted(each for path in paths for each in _modified(str(path)))).encode())
+
+
+def _modified(path: str) -> Iterator[tuple[str, int]]:
+    """Each file at or under a path, and when it last changed."""
+    if not os.path.isdir(path):
+        yield path, os.stat(path).st_mtime_ns
+        return
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if not entry.is_dir():
+                yield entry.path, entry.stat().st_mtime_ns
+            elif entry.name != "__pycache__":
+                yield from _modified(entry.path)
 
 
 def _is_ours(entry: Path) -> bool:

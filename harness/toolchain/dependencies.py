@@ -19,7 +19,7 @@ COMPILED_SUFFIXES = (".c", *CXX_SUFFIXES)
 SOURCE_SUFFIXES = (*ASSEMBLY_SUFFIXES, *COMPILED_SUFFIXES, ".o")
 _LINKABLE_SUFFIXES = (*SOURCE_SUFFIXES, ".a")
 # Control characters, and the private-use ones that binary data decodes to as UTF-16.
-_NEVER_TYPED = re.compile("[\x01-\x08\x0e-\x1a\ue000-\uf8ff]")
+_NEVER_TYPED = "[\x01-\x08\x0e-\x1a\ue000-\uf8ff]"  # slow to compile, so left until used
 _BINARY_SHARE = 0.05
 
 
@@ -186,7 +186,7 @@ class Dependencies:
         content = self.bytes(path)
         text = decode(content)
         head = text[:4096]
-        unreadable = len(_NEVER_TYPED.findall(head))
+        unreadable = len(re.findall(_NEVER_TYPED, head))
         if (
             "\0" in text
             or unreadable > len(head) * _BINARY_SHARE

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from invoke import Collection, Exit, ParseError, ParserContext, Program, Task
 from invoke.util import helpline
 
-from harness.cli.invoke.tasks import CommandTask, PassThroughTask, exit_on_failure
+from harness.cli.invoke.tasks import CommandTask, OwnTask, PassThroughTask, exit_on_failure
 from harness.cli.main import no_such_command, overview
 from harness.cli.parser import HELP_FLAGS, parse, split_at_dashes
 from harness.diagnostics import refuse
@@ -34,23 +34,28 @@ class _Step(NamedTuple):
 
 def mend_parsing(module_globals: Mapping[str, object]) -> None:
     def parse_tasks(self: Program) -> None:
-        _add_loose_tasks(self.collection, module_globals)
-        exit_on_failure(lambda: _parse_tasks(self))
+        exit_on_failure(lambda: _parse_tasks(self, _all_tasks(self.collection, module_globals)))
 
     Program.parse_tasks = parse_tasks  # type: ignore[method-assign]
 
 
-def _add_loose_tasks(collection: Collection, module_globals: Mapping[str, object]) -> None:
-    """Once a module has a `namespace`, Invoke overlooks any `@task` that was not added to it."""
-    known = [collection[name] for name in collection.task_names]
-    for each in module_globals.values():
-        if isinstance(each, Task) and each not in known:
-            collection.add_task(each)
+def _all_tasks(
+    collection: Collection, module_globals: Mapping[str, object]
+) -> dict[str, Task[Any]]:
+    """By name and alias. Once a module has a `namespace`, Invoke overlooks any `@task` that was
+    not added to it, so those are added here.
+    """
+    tasks = {}
+    for name, aliases in collection.task_names.items():
+        tasks.update(dict.fromkeys((name, *aliases), collection[name]))
+    known = list(tasks.values())
+    loose = [it for it in module_globals.values() if isinstance(it, Task) and it not in known]
+    for each in loose:
+        collection.add_task(each)
+    return _all_tasks(collection, {}) if loose else tasks
 
 
-def _parse_tasks(program: Program) -> int:
-    names = program.collection.task_names
-    tasks = {alias: program.collection[name] for name in names for alias in (name, *names[name])}
+def _parse_tasks(program: Program, tasks: dict[str, Task[Any]]) -> int:
     steps = _split(_words_to_parse(program, tasks), tasks)
     if "--" in program.argv and steps:
         receiver = next((step for step in reversed(steps) if _takes_rest(step.task)), steps[-1])
@@ -68,10 +73,15 @@ def _parse_tasks(program: Program) -> int:
                 parse("invoke", step.task.command, words)  # refuse before any task has run
         else:
             program.core.unparsed += step.words
-    try:
-        _invoke_parse_tasks(program)
-    except (ParseError, ValueError) as error:
-        raise refuse("usage", f"{error} (see `invoke --help TASK`)") from None
+    our_names = [step.name for step in steps if _is_ours(step.task)]
+    if our_names and program.core.unparsed == our_names:
+        # Nothing is left to parse, and making Invoke's parser would take as long as a game.
+        program.tasks = [ParserContext(name) for name in our_names]  # type: ignore[assignment]
+    else:
+        try:
+            _invoke_parse_tasks(program)
+        except (ParseError, ValueError) as error:
+            raise refuse("usage", f"{error} (see `invoke --help TASK`)") from None
     for index, context in enumerate(program.tasks):
         if _is_ours(tasks[str(context.name)]):  # Invoke's executor also takes such pairs
             program.tasks[index] = (context.name, keywords.pop(0))  # type: ignore[call-overload]
@@ -167,7 +177,7 @@ def _count_positionals(task: Task[Any]) -> int:
 
 
 def _is_ours(task: Task[Any]) -> bool:
-    return isinstance(task, CommandTask | PassThroughTask)
+    return isinstance(task, OwnTask)
 
 
 def _takes_rest(task: Task[Any]) -> bool:

@@ -15,7 +15,15 @@ from harness.cli.table import Command
 from harness.text import printable
 
 
-class CommandTask(Task[Any]):
+class OwnTask(Task[Any]):
+    """A task that gets its words as they were typed (see parsing.py)."""
+
+    def __deepcopy__(self, memo: object) -> "OwnTask":
+        """Invoke copies every task as it starts, which a cached run has no time for."""
+        return self
+
+
+class CommandTask(OwnTask):
     """A command of `asmlab`.
 
     From Python it takes its options by name: `run(c, "game25", seed=7, rest=["an argument"])`.
@@ -31,10 +39,6 @@ class CommandTask(Task[Any]):
         super().__init__(body, name=command.name, positional=[])
         self.command = command
 
-    def __deepcopy__(self, memo: object) -> "CommandTask":
-        """Invoke copies every task as it starts, which a cached run has no time for."""
-        return self
-
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         """Invoke needs these only for tab completion, and is slow to copy them."""
         return self.flags() if "--complete" in sys.argv else []
@@ -47,7 +51,7 @@ class CommandTask(Task[Any]):
         ]
 
 
-class PassThroughTask(Task[Any]):
+class PassThroughTask(OwnTask):
     """A task whose `words` parameter gets the rest of the command line, as in `test -k NAME`.
 
     A task's name straight after its own starts that task instead. With `takes_command_names`,
