@@ -1,10 +1,11 @@
 """The shape of the data that describes an architecture. Each folder beside this fills it in."""
 
 import importlib
-import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from harness.host import process
 
 if TYPE_CHECKING:
     from harness.arch.emulation import Emulation
@@ -151,7 +152,7 @@ class Target(NamedTuple):
     @property
     def runs_natively(self) -> bool:
         """A 64-bit kernel runs our static executables even under a 32-bit system."""
-        return os.uname().machine == self.host
+        return process.machine() == self.host
 
     @property
     def builds_natively(self) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from harness.cli.runs import Finished, Request, keep
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.host.keyboard import Keyboard
+from harness.host.terminal import Keyboard
 from harness.inferior.driver import Surroundings, run_live
 from harness.replay.kernel.state import INPUT
 from harness.replay.timeline import Timeline

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NoReturn
 
 from harness import __version__
+from harness.arch.signals import Signal
 from harness.cli import output
 from harness.cli.parser import HELP_FLAGS, parse
 from harness.cli.table import COMMANDS
 from harness.diagnostics import KILLED_BY_SIGNAL, NEVER_STARTED, Refusal, refuse
 from harness.files import DISK_FULL, disk_full
+from harness.host.signals import TERMINATIONS
 from harness.text import nearest
 
 _STANDARD_ERROR = 2
@@ -27,7 +29,7 @@ def guarded(action: Callable[[], int]) -> int:
     """The action's status, or that of the expected error or the signal that ended it."""
     gc.freeze()  # collecting Invoke's modules at exit would take as long as a whole game
     _open_closed_streams()
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in TERMINATIONS:
         if signal.getsignal(number) == signal.SIG_DFL:  # unwind, so that no child is left behind
             signal.signal(number, lambda received, _: sys.exit(KILLED_BY_SIGNAL + received))
     try:
@@ -38,11 +40,11 @@ def guarded(action: Callable[[], int]) -> int:
     except Refusal as refusal:
         failure = refusal
     except KeyboardInterrupt:
-        return KILLED_BY_SIGNAL + signal.SIGINT
+        return KILLED_BY_SIGNAL + Signal.SIGINT
     except BrokenPipeError:
         # Python flushes standard output as it exits, and would report the closed pipe again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return KILLED_BY_SIGNAL + signal.SIGPIPE
+        return KILLED_BY_SIGNAL + Signal.SIGPIPE
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         failure = refuse("bad-file", f"{where}{error.strerror or error}; mend that and try again")

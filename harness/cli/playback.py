@@ -16,7 +16,7 @@ from harness.cli.commands.programs import report_stop
 from harness.cli.repeat import note_misfit
 from harness.cli.runs import Request, keep, request_from
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Refusal
-from harness.host.keyboard import Keyboard
+from harness.host.terminal import Keyboard
 from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome, Reason, seconds
 

@@ -5,7 +5,6 @@ import hashlib
 import importlib.metadata
 import io
 import json
-import os
 import shlex
 import sys
 import zipfile
@@ -19,6 +18,7 @@ from harness.grading.intake.submissions import Submission
 from harness.grading.packing import Pack
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
+from harness.host import process
 from harness.resources import ASM, PACKAGE, PACKAGES_SCRIPT
 
 _WHEEL = f"asmlab-{__version__}-py3-none-any.whl"
@@ -96,7 +96,7 @@ def autograde(assignment: str, top: Path) -> None:
     """Grade top/submission into top/results/results.json."""
     results = top / "results"
     results.mkdir(exist_ok=True)
-    is_root = os.geteuid() == 0
+    is_root = process.user() == 0
     if is_root:
         results.chmod(0o700)
         Unprivileged.hide_installation(top / "source", top / "source/assignment")

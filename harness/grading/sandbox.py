@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import resource
 import signal
 import site
 import subprocess
@@ -81,9 +80,9 @@ class _Filtered(Unconfined):
 
 def _limited(launch: Launch, emulator_memory: int) -> Launch:
     limits = {
-        resource.RLIMIT_AS: emulator_memory + PROGRAM_MEMORY,
-        resource.RLIMIT_FSIZE: FILE_SIZE,
-        resource.RLIMIT_NOFILE: _OPEN_FILES,
+        "memory": emulator_memory + PROGRAM_MEMORY,
+        "file_size": FILE_SIZE,
+        "open_files": _OPEN_FILES,
     }
     return launch._replace(limits={**launch.limits, **limits}, env=_ENVIRONMENT)
 
@@ -105,7 +104,7 @@ class Unprivileged(_Filtered):
         with super().program(launch, executable, emulator_memory) as limited:
             assert limited.cwd is not None
             _chown_all(limited.cwd, _NOBODY)
-            few = limited._replace(limits={**limited.limits, resource.RLIMIT_NPROC: _PROCESSES})
+            few = limited._replace(limits={**limited.limits, "processes": _PROCESSES})
             with _as_nobody(few, seccomp.program(threads=bool(emulator_memory))) as confined:
                 yield confined
 

@@ -1,14 +1,39 @@
-"""Starting a process within limits, and ending it with all that it started."""
+"""Child processes, which start within limits and end with all that they started."""
 
 import contextlib
-import os
-import resource
-import select
-import signal
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
+
+from harness.host.linux.processes import (
+    cores,
+    end,
+    group,
+    limit_own_heap,
+    machine,
+    popen_options,
+    scratch_file,
+    user,
+    wait,
+    wrote_too_much,
+)
+
+__all__ = [
+    "MIB",
+    "Confinement",
+    "Launch",
+    "cores",
+    "end",
+    "group",
+    "limit_own_heap",
+    "machine",
+    "scratch_file",
+    "start",
+    "user",
+    "wait",
+    "wrote_too_much",
+]
 
 MIB = 1 << 20
 
@@ -17,7 +42,7 @@ class Launch(NamedTuple):
     """How to start a process. `prepare` runs in the child, just before the program."""
 
     argv: Sequence[str]
-    limits: Mapping[int, int]
+    limits: Mapping[str, int]  # cpu, file_size, memory, open_files, processes or stack
     cwd: Path | None = None
     env: Mapping[str, str] | None = None
     descriptors: tuple[int, ...] = ()
@@ -50,53 +75,5 @@ class Confinement(Protocol):
 
 
 def start(launch: Launch, **options: Any) -> "subprocess.Popen[bytes]":
-    def in_child() -> None:
-        for which, wanted in {resource.RLIMIT_CORE: 0, **launch.limits}.items():
-            ceiling = resource.getrlimit(which)[1]
-            limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-            resource.setrlimit(which, (limit, limit))
-        for step in launch.prepare:
-            step()
-
-    return subprocess.Popen(
-        launch.argv,
-        cwd=launch.cwd,
-        env=launch.env,
-        pass_fds=launch.descriptors,
-        preexec_fn=in_child,  # noqa: PLW1509 - it makes system calls only, and takes no lock
-        **options,
-    )
-
-
-def end(process: "subprocess.Popen[bytes]") -> None:
-    """Kill a process, its descendants and, if it leads one, its group."""
-    family = [process.pid, *_descendants(process.pid)] if process.returncode is None else []
-    for pid in (*family, -process.pid):
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, signal.SIGKILL)
-    process.wait()
-
-
-def _descendants(pid: int) -> Iterator[int]:
-    with contextlib.suppress(OSError):
-        for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
-            yield child
-            yield from _descendants(child)
-
-
-def wait(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
-    """Whether the process ends in time. `Popen.wait` would poll, and add up to half again."""
-    if process.returncode is None:
-        try:
-            descriptor = os.pidfd_open(process.pid)
-        except (OSError, AttributeError):  # an old kernel, or a strict container
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(seconds)
-        else:
-            try:
-                poller = select.poll()
-                poller.register(descriptor)
-                poller.poll(seconds * 1000)
-            finally:
-                os.close(descriptor)
-    return process.poll() is not None
+    options |= popen_options(launch.limits, launch.descriptors, launch.prepare)
+    return subprocess.Popen(launch.argv, cwd=launch.cwd, env=launch.env, **options)

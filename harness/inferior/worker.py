@@ -11,8 +11,8 @@ from typing import NamedTuple, NoReturn
 
 from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.host.keyboard import take_line
 from harness.host.process import MIB
+from harness.host.terminal import take_line
 from harness.inferior.driver import Surroundings, run_live
 from harness.replay.history.emulator import Emulator
 from harness.replay.kernel.files import FileChange

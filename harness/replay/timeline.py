@@ -1,9 +1,9 @@
 """One run of a program, in which we can stand at any moment (see history/position.py)."""
 
-import signal
 from collections.abc import Callable, Iterator
 
 from harness.analysis.code import Code
+from harness.arch.signals import Signal
 from harness.diagnostics import Diagnostic, Refusal, refuse
 from harness.replay.console import ReplayConsole
 from harness.replay.cpu import loader
@@ -44,7 +44,7 @@ class Timeline:
     `console`, `counts`, `record` and `edits`.
     """
 
-    signal: int = signal.SIGINT
+    signal: int = Signal.SIGINT
     fault_address = 0
 
     def __init__(

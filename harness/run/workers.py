@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, NoReturn
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Refusal
 from harness.host import parallel
-from harness.host.linux.stopwatch import Stopwatch
+from harness.host.clock import Stopwatch
 from harness.host.process import MIB
 from harness.run.setup import Setup
 

@@ -12,7 +12,7 @@ class StoppedMachine(Protocol):
 
     @property
     def signal(self) -> int:
-        """What stopped it, by the host's numbers."""
+        """What stopped it, by the numbers of `Signal`."""
 
     @property
     def fault_address(self) -> int: ...

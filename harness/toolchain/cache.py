@@ -19,6 +19,7 @@ from typing import Any
 
 from harness.diagnostics import refuse
 from harness.files import DISK_FULL, disk_full
+from harness.host import process
 from harness.resources import PACKAGE, RUNTIME
 from harness.toolchain.dependencies import Dependencies, digest, fingerprint
 
@@ -43,9 +44,9 @@ def _default_folder() -> Path:
         os.makedirs(Path(home, "asmlab"), mode=0o700, exist_ok=True)
         if os.path.isabs(home) and os.access(Path(home, "asmlab"), os.W_OK):
             return Path(home, "asmlab")
-    fallback = Path(tempfile.gettempdir(), f"asmlab-{os.getuid()}")
+    fallback = Path(tempfile.gettempdir(), f"asmlab-{process.user()}")
     fallback.mkdir(mode=0o700, exist_ok=True)
-    if fallback.lstat().st_uid != os.getuid():
+    if fallback.lstat().st_uid != process.user():
         raise refuse("no-cache", f"{fallback} is not yours; set ASMLAB_CACHE to a folder that is")
     return fallback
 

@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import resource
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -77,7 +75,7 @@ def debugger(target: Target) -> Tool:
 
 def is_32_bit_arm() -> bool:
     """True also on a 64-bit kernel, where `uname` says aarch64 and `as` is a 32-bit assembler."""
-    return os.uname().machine.startswith(("arm", "aarch64")) and sys.maxsize < 2**32
+    return process.machine().startswith(("arm", "aarch64")) and sys.maxsize < 2**32
 
 
 def install_advice(packages: str) -> str:
@@ -85,7 +83,7 @@ def install_advice(packages: str) -> str:
         return "asmlab needs Linux, so use its container (docs/install.md)"
     if not shutil.which("apt-get"):
         return f"install what Debian calls {packages}, or use the container (docs/install.md)"
-    command = f"run `{'sudo ' if os.geteuid() else ''}apt-get install {packages}`"
+    command = f"run `{'sudo ' if process.user() else ''}apt-get install {packages}`"
     if is_32_bit_arm():
         return f"this is a 32-bit system, so {command} or, if that fails, move to a 64-bit one"
     return command
@@ -108,16 +106,15 @@ def run(
     path = tool.require()
     inputs.depend_on(f"tool:{tool.name}")
     limits = {
-        resource.RLIMIT_AS: MAX_MEMORY,
-        resource.RLIMIT_FSIZE: MAX_OUTPUT,
-        resource.RLIMIT_CPU: tool.seconds + 1,  # ends it even if we are killed first
+        "memory": MAX_MEMORY,
+        "file_size": MAX_OUTPUT,
+        "cpu": tool.seconds + 1,  # ends it even if we are killed first
     }
     env = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", "TMPDIR": str(scratch)}
     launch = Launch([path, *map(str, arguments)], limits, cwd or scratch, env)
     with contextlib.ExitStack() as stack:
-        # In memory, so that a tool can still say that the disk is full.
         output, errors = (
-            stack.enter_context(open(os.memfd_create(name), "rb")) for name in ("output", "errors")
+            stack.enter_context(process.scratch_file(name)) for name in ("output", "errors")
         )
         if inputs.confinement:
             launch = stack.enter_context(inputs.confinement.tool(launch, scratch, forks=tool.forks))
@@ -127,7 +124,7 @@ def run(
         stack.callback(process.end, child)
         if not process.wait(child, tool.seconds):
             raise _runaway(tool, f"was still running after {tool.seconds} seconds")
-        if child.returncode in (-signal.SIGXFSZ, 128 + signal.SIGXFSZ):
+        if process.wrote_too_much(child):
             raise _runaway(tool, f"wrote more than {MAX_OUTPUT // MIB} MiB")
         texts = []
         for file, limit in ((output, MAX_OUTPUT), (errors, MIB)):

@@ -5,7 +5,6 @@ import contextlib
 import ipaddress
 import json
 import secrets
-import signal
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +13,7 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from harness.diagnostics import refuse
+from harness.host import signals
 from harness.view.loop import CommandLoop
 from harness.view.wire import Json
 
@@ -69,8 +69,7 @@ class Server:
             received.append(number)
             work.cancel()
 
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, stop, number)
+        signals.stop_loop_with(asyncio.get_running_loop(), stop)
         await runner.setup()
         try:
             await web.SockSite(runner, self._listener).start()

@@ -1,6 +1,6 @@
 """The `doctor` command."""
 
-import os
+import platform
 from argparse import Namespace
 
 from harness import __version__, replay
@@ -8,6 +8,7 @@ from harness.arch import FAMILIES, TARGETS
 from harness.arch.target import Target
 from harness.diagnostics import NEVER_STARTED
 from harness.grading import sandbox
+from harness.host import process
 from harness.run.native import qemu
 from harness.toolchain import cache, tools
 from harness.toolchain.tools import Tool
@@ -15,9 +16,8 @@ from harness.toolchain.tools import Tool
 
 def doctor(_: Namespace) -> int:
     """The status is 0 if every target can be built and run, whatever extras are missing."""
-    host = os.uname()
     bits = ", 32-bit system" if tools.is_32_bit_arm() else ""
-    print(f"asmlab {__version__} on {host.sysname} {host.machine}{bits}")
+    print(f"asmlab {__version__} on {platform.system()} {process.machine()}{bits}")
     print(f"build cache: {cache.cache_folder()}")
     essential, faults = [], []
     for target in TARGETS.values():

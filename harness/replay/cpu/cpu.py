@@ -2,7 +2,6 @@
 
 import ctypes
 import mmap
-import signal
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ from unicorn.unicorn_py3.unicorn import Uc, UcContext, UcError, uclib
 
 from harness.arch.signals import Signal
 from harness.arch.target import Target
+from harness.host import signals
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError
 from harness.replay.cpu.memory import EXECUTE, WRITE, Memory, Region
@@ -19,8 +19,6 @@ Context = UcContext
 
 _TRANSLATION_BUFFER = 16 * MIB
 _FETCHES = (unicorn.UC_MEM_FETCH_UNMAPPED, unicorn.UC_MEM_FETCH_PROT)
-# Their handlers raise, and an exception inside a hook would be lost.
-_DEFERRED_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _POINTER, _U64 = ctypes.c_void_p, ctypes.c_uint64
 _EVERYWHERE = range(1, 1)
 
@@ -85,13 +83,11 @@ class Cpu:
         """Run `count` instructions. A branch takes its delay slot with it, even past the count."""
         self.follow_map()
         self._halt = None
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, _DEFERRED_SIGNALS)
         try:
-            self._uc.emu_start(self.register("pc"), 0, count=count)
+            with signals.deferred():  # an exception inside a hook would be lost
+                self._uc.emu_start(self.register("pc"), 0, count=count)
         except UcError:
             self._halt = self._halt or Halt(Cause.SIGNAL, Signal.SIGILL)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         if self._halt and self._halt.is_fetch:
             # Unicorn can crash in a later run on a CPU that has tried to fetch from nowhere.
             context = self.save()

@@ -1,17 +1,14 @@
 """The emulated program's memory.
 
-It is one sparse file in memory, in which an offset is an address. So several CPUs can share it,
-and the kernel tells us which pages have been touched, which makes a snapshot cheap.
+Several CPUs share it. The host knows which pages have been touched, which makes a snapshot cheap.
 """
 
 import bisect
-import ctypes
 import mmap
-import os
-import weakref
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from harness.host.memory import guest_memory
 from harness.host.process import MIB
 from harness.replay.cpu.halt import cannot_replay
 
@@ -46,17 +43,13 @@ def page_up(address: int, page: int = PAGE) -> int:
 
 class Memory:
     def __init__(self) -> None:
-        self._file = os.memfd_create("replay")
-        weakref.finalize(self, os.close, self._file)
-        os.ftruncate(self._file, _SPACE)
+        self._store = guest_memory(_SPACE)
         self.regions: tuple[Region, ...] = ()
         self._last: Mapping[int, bytes] = {}
 
     def view(self, region: Region) -> tuple[mmap.mmap, int]:
         """A mapping in this process, and the region's address in it while the mapping lives."""
-        start = page_down(region.start, mmap.ALLOCATIONGRANULARITY)
-        mapping = mmap.mmap(self._file, region.end - start, offset=start)
-        return mapping, ctypes.addressof(ctypes.c_char.from_buffer(mapping)) + region.start - start
+        return self._store.view(region.start, region.end)
 
     # The map
 
@@ -68,7 +61,7 @@ class Memory:
     def unmap(self, start: int, end: int) -> None:
         self._cut(start, end)
         for address in self._touched(start, end):
-            os.pwrite(self._file, _ZEROS, address)
+            self._store.write(address, _ZEROS)
 
     def protect(self, start: int, end: int, access: int) -> None:
         for part in self._cut(start, end):
@@ -113,11 +106,11 @@ class Memory:
 
     def read(self, address: int, size: int) -> bytes:
         size = self.accessible(address, size, READ | WRITE | EXECUTE)
-        return os.pread(self._file, size, address) if size else b""
+        return self._store.read(address, size) if size else b""
 
     def write(self, address: int, content: bytes) -> None:
         """The caller must know that the memory is mapped."""
-        os.pwrite(self._file, content, address)
+        self._store.write(address, content)
 
     def string(self, address: int) -> bytes:
         return self.read(address, PAGE).partition(b"\0")[0]
@@ -129,7 +122,7 @@ class Memory:
         for count, address in enumerate(self._changeable()):
             if count * PAGE > MAX_TOUCHED:
                 raise cannot_replay(f"it uses more than {MAX_TOUCHED // MIB} MiB of memory")
-            page, last = os.pread(self._file, PAGE, address), self._last.get(address)
+            page, last = self._store.read(address, PAGE), self._last.get(address)
             if page != _ZEROS:
                 pages[address] = last if last is not None and last == page else page
         self._last = pages
@@ -138,9 +131,9 @@ class Memory:
     def restore(self, contents: Contents) -> None:
         for address in self._changeable():
             if address not in contents.pages:
-                os.pwrite(self._file, _ZEROS, address)
+                self._store.write(address, _ZEROS)
         for address, page in contents.pages.items():
-            os.pwrite(self._file, page, address)
+            self._store.write(address, page)
         self.regions, self._last = contents
 
     def _changeable(self) -> Iterator[int]:
@@ -149,11 +142,5 @@ class Memory:
                 yield from self._touched(region.start, region.end)
 
     def _touched(self, start: int, end: int) -> Iterator[int]:
-        while start < end:
-            try:
-                start = os.lseek(self._file, start, os.SEEK_DATA)
-            except OSError:  # there is no more
-                return
-            hole = os.lseek(self._file, start, os.SEEK_HOLE)
-            yield from range(start, min(hole, end), PAGE)
-            start = hole
+        for span in self._store.touched(start, end):
+            yield from span[::PAGE]

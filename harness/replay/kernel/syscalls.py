@@ -13,6 +13,7 @@ from pathlib import Path
 from harness.arch.emulation import ACCESS_MODE, READ_ONLY, WRITE_ONLY
 from harness.arch.errors import Errno
 from harness.arch.target import Target
+from harness.host import process
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError, cannot_replay
 from harness.replay.cpu.memory import WRITE, Memory, page_up
@@ -75,8 +76,8 @@ class SyscallEmulator:
             "mmap": self._map,
             "sysinfo": lambda *_: (0, self._words(0, 0, 0, 0, _MAX_MAPPING, *[0] * 8, 1)),
             **dict.fromkeys(("getpid", "gettid", "set_tid_address"), lambda *_: (PROCESS_ID, b"")),
-            **dict.fromkeys(("getuid", "geteuid"), lambda *_: (os.getuid(), b"")),
-            **dict.fromkeys(("getgid", "getegid"), lambda *_: (os.getgid(), b"")),
+            **dict.fromkeys(("getuid", "geteuid"), lambda *_: (process.user(), b"")),
+            **dict.fromkeys(("getgid", "getegid"), lambda *_: (process.group(), b"")),
             **dict.fromkeys(_SUCCEED.split(), lambda *_: (0, b"")),
             **dict.fromkeys(_ABSENT.split(), lambda *_: (-self._abi.error(Errno.ENOSYS), b"")),
         }

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from harness.diagnostics import refuse
 from harness.host import process
-from harness.host.linux.stopwatch import Stopwatch
+from harness.host.clock import Stopwatch
 from harness.host.process import MIB
 from harness.run.frame import PAUSE, SCRIPTED, Frame
 from harness.run.journal.interventions import Interventions

@@ -88,7 +88,7 @@ class Child:
                 moves.append(functools.partial(os.dup2, spare, number))
             launch = Launch(
                 command,
-                {resource.RLIMIT_STACK: STACK_SIZE},
+                {"stack": STACK_SIZE},
                 setup.cwd,
                 descriptors=tuple(passed),
                 prepare=(*moves, *prepare),

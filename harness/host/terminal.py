@@ -1,15 +1,15 @@
-"""Standard input as both keys and lines, for a program on the replay engine."""
+"""The terminal of a program on the replay engine: its keys and lines, and its output."""
 
 import contextlib
-import copy
 import os
-import select
-import signal
-import termios
 from collections.abc import Callable, Iterator
 
+from harness.host.linux.terminal import TerminalModes, is_readable, wait_writable
+from harness.host.signals import RESUMPTIONS, handling
+
+__all__ = ["Keyboard", "take_line", "wait_writable"]
+
 _INPUT, _CHUNK = 0, 1 << 16
-_LOCAL_MODES, _CHARACTERS = 3, 6  # places in a terminal's attributes
 _GLANCE = 0.02  # seconds between looks for a reason to stop waiting
 
 
@@ -26,17 +26,16 @@ class Keyboard:
     def __init__(self, given: bytes | None) -> None:
         self._typed, self._has_ended = bytearray(given or b""), given is not None
         self._is_terminal = given is None and os.isatty(_INPUT)
-        self._usual = termios.tcgetattr(_INPUT) if self._is_terminal else None
+        self._modes = TerminalModes(_INPUT) if self._is_terminal else None
         self._is_direct = self._was_set = False
 
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
         """After Ctrl-Z the shell sets the terminal its own way, so we must set it again."""
-        previous = signal.signal(signal.SIGCONT, lambda *_: setattr(self, "_is_direct", False))
         try:
-            yield
+            with handling(lambda _: setattr(self, "_is_direct", False), RESUMPTIONS):
+                yield
         finally:
-            signal.signal(signal.SIGCONT, previous)
             if self._was_set:
                 self._set_mode(is_direct=False)
 
@@ -69,7 +68,7 @@ class Keyboard:
 
     def _receive(self, patience: float) -> bool:
         try:
-            if self._has_ended or not select.select([_INPUT], [], [], patience)[0]:
+            if self._has_ended or not is_readable(_INPUT, patience):
                 return False
             content = os.read(_INPUT, _CHUNK)
         except OSError:  # it is closed, or the terminal has gone
@@ -79,21 +78,5 @@ class Keyboard:
         return bool(content)
 
     def _set_mode(self, *, is_direct: bool) -> None:
-        """A job in the background leaves the terminal alone, which would stop it."""
-        if self._usual is None:
-            return
-        modes = copy.deepcopy(self._usual)
-        if is_direct:
-            modes[_LOCAL_MODES] &= ~(termios.ICANON | termios.ECHO)
-            modes[_CHARACTERS][termios.VMIN], modes[_CHARACTERS][termios.VTIME] = 1, 0
-        with contextlib.suppress(termios.error):
-            if not _is_in_background():
-                termios.tcsetattr(_INPUT, termios.TCSANOW, modes)
-                self._is_direct, self._was_set = is_direct, True
-
-
-def _is_in_background() -> bool:
-    try:
-        return os.tcgetpgrp(_INPUT) != os.getpgrp()
-    except OSError:  # the terminal does not control us
-        return False
+        if self._modes and self._modes.set(is_direct=is_direct):
+            self._is_direct, self._was_set = is_direct, True

@@ -1,0 +1,37 @@
+"""Guest memory on Linux: a sparse file in memory, whose holes are the untouched pages."""
+
+import ctypes
+import mmap
+import os
+import weakref
+from collections.abc import Iterator
+
+
+class SparseFile:
+    """An offset is an address."""
+
+    def __init__(self, size: int) -> None:
+        self._file = os.memfd_create("replay")
+        weakref.finalize(self, os.close, self._file)
+        os.ftruncate(self._file, size)
+
+    def read(self, address: int, size: int) -> bytes:
+        return os.pread(self._file, size, address)
+
+    def write(self, address: int, content: bytes) -> None:
+        os.pwrite(self._file, content, address)
+
+    def view(self, start: int, end: int) -> tuple[mmap.mmap, int]:
+        margin = start % mmap.ALLOCATIONGRANULARITY
+        mapping = mmap.mmap(self._file, end - start + margin, offset=start - margin)
+        return mapping, ctypes.addressof(ctypes.c_char.from_buffer(mapping)) + margin
+
+    def touched(self, start: int, end: int) -> Iterator[range]:
+        while start < end:
+            try:
+                start = os.lseek(self._file, start, os.SEEK_DATA)
+            except OSError:  # there is no more
+                return
+            hole = os.lseek(self._file, start, os.SEEK_HOLE)
+            yield range(start, min(hole, end))
+            start = hole
