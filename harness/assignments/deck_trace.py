@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
-from harness.assignments.decks import Cards, Deck, Finder, Pack
+from harness.assignments.decks import Cards, Deck, Finder, Pack, Span
 from harness.assignments.evidence import TimeoutPolicy, has_failed
 from harness.run.native.inferior import Pause
 from harness.run.native.restart import Restarter, Round
@@ -20,6 +21,8 @@ from harness.testing.results import as_text
 START, END = -1, -2  # like a breakpoint's site, these say where a program is
 ANY_WORD = 2**32  # the bound of a draw from which the program takes a remainder itself
 _MAX_STOPS, _SECONDS_FOR_STOPS = 2000, 0.5
+_MOST_WRONG_CARDS = 20  # with more, an array is not taken for a deck
+SEEDS = (0, 1, 2)  # of the surveys that are compared
 
 
 class DeckTrace:
@@ -27,6 +30,7 @@ class DeckTrace:
 
     `decks` has what each place held at the first visit to each site, as long as that was cards.
     `draws` are the bounds and answers of a script, and `shuffler` the code that ran among them.
+    `memory` is what was seen at those visits since the last draw.
     """
 
     def __init__(self, finder: Finder, seed: int, greetings: int) -> None:
@@ -36,7 +40,9 @@ class DeckTrace:
         self.decks: dict[Deck, dict[int, Cards]] = {}
         self.draws: list[tuple[int, int]] = []
         self.shuffler: set[int] = set()
+        self.memory: list[Span] = []
         self.output, self.has_failed = "", False
+        self.is_cut_short = False
 
     @property
     def shuffled(self) -> dict[Deck, Cards]:
@@ -45,6 +51,7 @@ class DeckTrace:
 
     def draw(self, bound: int) -> int:
         self.shuffler |= self._lately
+        self.memory.clear()
         limit = ANY_WORD // 2 if bound == ANY_WORD else int(bound)  # never a negative word
         self.draws.append((bound, self._random.randrange(limit)))
         return self.draws[-1][1]
@@ -56,13 +63,15 @@ class DeckTrace:
         assert session.frame
         self._lately = {session.frame["pc"], *(self._lately if self.draws else ())}
         if self.visits[site] == 1 or site == END:
-            for deck in self._finder.decks_in(process):
+            self.memory += (spans := self._finder.snapshot(process))
+            for deck in (*self._finder.wrong, *self._finder.decks_in(spans)):
                 if not any(map(deck.overlaps, self.decks)):
                     self.decks[deck] = {}
             for deck, cards in self._finder.read(self.decks, process).items():
                 self.decks[deck].pop(site, None)
                 self.decks[deck][site] = cards
-        return self.visits[END] > self._greetings or self.visits.total() > _MAX_STOPS
+        self.is_cut_short = self.visits.total() > _MAX_STOPS
+        return self.visits[END] > self._greetings or self.is_cut_short
 
 
 class TracedProgram:
@@ -96,3 +105,18 @@ class TracedProgram:
 
         survey.has_failed = has_failed(self.timeouts.run(attempt))
         return survey
+
+    def find_wrong_deck(self, surveys: Iterable[DeckTrace]) -> Cards | None:
+        """A deck that lacks the same cards in every game; cards that were dealt would differ."""
+        pack, kept = self.finder.pack, list[Counter[int]]()
+        for survey in surveys:
+            is_whole = any(map(pack.is_whole, survey.shuffled.values()))
+            if is_whole or not (found := self.finder.likeliest(dict.fromkeys(survey.memory))):
+                return None
+            deck, cards = found
+            surplus = pack.surplus(cards)
+            kept.append(Counter(cards) - Counter(surplus))
+            if not 0 < len(surplus) <= _MOST_WRONG_CARDS or kept[-1] != kept[0]:
+                return None
+        self.finder.wrong[deck] = len(surplus)
+        return cards

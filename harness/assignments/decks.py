@@ -1,8 +1,10 @@
 """Finding a program's cards in its memory: at a label, on the stack or on the heap."""
 
+import itertools
 import re
 import struct
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.run.native.restart import Restarter
@@ -13,15 +15,29 @@ DATA, STACK, HEAP = "data", "stack", "heap"
 _CELLS = {1: "B", 4: "I", 2: "H", 8: "Q"}  # by width, as `struct` names them
 _AFTER_A_LABEL, _SEARCHED = 1024, 16384  # bytes; the second is for the stack and the heap
 _FEWEST_KINDS = 7  # of card, for a row to be taken for a deck
+_ALIGNMENT = 4  # of an array on the stack or the heap
 
 Cards = tuple[int, ...]
+Span = tuple[str, int, bytes]  # of memory: its area, its offset and its content
 
 
 class Pack(NamedTuple):
-    """What a game's cards look like."""
+    """What a game's cards look like. `nearest` gives the right deck that some cells come near."""
 
     values: bytes
-    is_whole: Callable[[Sequence[int]], bool]
+    nearest: Callable[[Sequence[int]], Iterable[int]]
+    notation: str = "d"  # of a card, for `format`
+
+    def surplus(self, cards: Sequence[int]) -> list[int]:
+        """The cells that hold no card, or one too many."""
+        return sorted((Counter(cards) - Counter(self.nearest(cards))).elements())
+
+    def is_whole(self, cards: Sequence[int]) -> bool:
+        return len(cards) == DECK_SIZE and not self.surplus(cards)
+
+    def describe(self, cards: Sequence[int]) -> str:
+        wrong = [format(each, self.notation) for each in self.surplus(cards)]
+        return f"its deck has only {DECK_SIZE - len(wrong)} of them; the rest is {' '.join(wrong)}"
 
 
 class Deck(NamedTuple):
@@ -50,19 +66,16 @@ class Finder:
     """`declared` is a whole deck that is there before the program starts."""
 
     def __init__(self, image: Image, pack: Pack) -> None:
-        self._pack, self._labels = pack, {at: name for name, at in image.labels.items()}
+        self.pack, self._labels = pack, {at: name for name, at in image.labels.items()}
+        self.wrong: dict[Deck, int] = {}  # how many wrong cards a deck is known to hold
         self._data: list[range] = []
         for section in (each for each in image.sections if each.writable and not each.is_runtime):
             for at in sorted(at for at in self._labels if section.start <= at < section.end):
                 start = self._data.pop().start if self._data and at in self._data[-1] else at
                 self._data.append(range(start, min(at + _AFTER_A_LABEL, section.end)))
-        decks = (
-            deck
-            for span in self._data
-            for deck in self._search(DATA, span.start, image.read(span.start, len(span)))
-            if pack.is_whole(deck.decode(image.read(deck.offset, DECK_SIZE * deck.width)))
-        )
-        self.declared = next(decks, None)
+        spans = ((DATA, each.start, image.read(each.start, len(each))) for each in self._data)
+        decks = self.decks_in(spans).items()
+        self.declared = next((deck for deck, cards in decks if pack.is_whole(cards)), None)
 
     def settings(self, stacked: Mapping[Deck, Sequence[int]]) -> dict[str | int, bytes]:
         """For `--set`, or a run's `memory`."""
@@ -78,28 +91,46 @@ class Finder:
             it: it.decode(read(_base(process, it.area) + it.offset, DECK_SIZE * it.width))
             for it in decks
         }
-        return {deck: cards for deck, cards in found.items() if {*cards} <= {*self._pack.values}}
+        return {
+            deck: cards
+            for deck, cards in found.items()
+            if {*cards} <= {*self.pack.values}
+            or (deck in self.wrong and len(self.pack.surplus(cards)) <= self.wrong[deck])
+        }
 
-    def decks_in(self, process: Restarter) -> Iterator[Deck]:
+    def snapshot(self, process: Restarter) -> list[Span]:
         spans = [(DATA, each) for each in self._data]
         spans += [(STACK, range(-_SEARCHED, 0)), (HEAP, range(len(process.heap[:_SEARCHED])))]
-        for area, span in spans:
-            content = process.session.read(_base(process, area) + span.start, len(span))
-            yield from self._search(area, span.start, content)
+        read = process.session.read
+        return [(to, it.start, read(_base(process, to) + it.start, len(it))) for to, it in spans]
 
-    def _search(self, area: str, start: int, content: bytes) -> Iterator[Deck]:
+    def likeliest(self, spans: Iterable[Span]) -> tuple[Deck, Cards] | None:
+        """The array that comes nearest to a deck, whatever the rest of its cells hold."""
+        arrays = (
+            (deck, deck.decode(content[at : at + DECK_SIZE * width]))
+            for area, start, content in spans
+            for at in range(len(content))
+            if (start + at in self._labels if area == DATA else at % _ALIGNMENT == 0)
+            for width in _CELLS
+            for deck in [Deck(area, start + at, width)]
+        )
+        varied = (each for each in arrays if len(set(each[1])) >= _FEWEST_KINDS)
+        return min(varied, key=lambda each: len(self.pack.surplus(each[1])), default=None)
+
+    def decks_in(self, spans: Iterable[Span]) -> dict[Deck, Cards]:
         """A row of cards may run on into its neighbours, so whole decks and labels come first."""
-        for width in _CELLS:
-            cell = b"[%s]%s" % (re.escape(self._pack.values), bytes(width - 1))
+        found: dict[Deck, Cards] = {}
+        for (area, start, content), width in itertools.product(spans, _CELLS):
+            cell = b"[%s]%s" % (re.escape(self.pack.values), bytes(width - 1))
             for row in re.finditer(b"%s(?:%s){%d,}" % (cell, cell, DECK_SIZE - 1), content):
                 ranked = []
-                for index in range(len(row[0]) // width - DECK_SIZE + 1):
-                    at = row.start() + index * width
-                    cards = content[at : at + DECK_SIZE * width : width]
+                for at in range(row.start(), row.end() - DECK_SIZE * width + 1, width):
+                    cards = tuple(content[at : at + DECK_SIZE * width : width])
                     if len(set(cards)) >= _FEWEST_KINDS:
-                        is_labelled = start + at in self._labels
-                        ranked.append((not self._pack.is_whole(cards), not is_labelled, at))
-                yield from (Deck(area, start + at, width) for *_, at in sorted(ranked))
+                        rank = (not self.pack.is_whole(cards), start + at not in self._labels)
+                        ranked.append((rank, Deck(area, start + at, width), cards))
+                found |= {deck: cards for _, deck, cards in sorted(ranked)}
+        return found
 
 
 def _base(process: Restarter, area: str) -> int:

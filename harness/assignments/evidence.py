@@ -3,7 +3,7 @@
 import os
 import shlex
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
@@ -30,6 +30,7 @@ _ABOUT_ENDING = (
     EventKind.INTO_DATA,
 )
 
+Played = TypeVar("Played")
 Ended = TypeVar("Ended", Result, Outcome)
 Remark = Callable[[str], None]  # these two are fixtures
 Review = Callable[[str], NoReturn]
@@ -54,6 +55,13 @@ class TimeoutPolicy:
             or self._failures >= _MAX_FAILURES
             or self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW
         )
+
+    def until_exhausted(self, games: Iterable[Played]) -> Iterator[Played]:
+        """`games` are played as they are taken."""
+        for game in () if self.is_exhausted else games:
+            yield game
+            if self.is_exhausted:
+                return
 
     def run(self, play: Callable[[float], Ended]) -> Ended:
         """After a hang the limit is tightened, but only as far as the program's own pace allows."""

@@ -16,6 +16,8 @@ SIGMAS = 4.0  # a sound program is outside this by chance once in 16,000 submiss
 _GAMES_FOR_ODDS, _GAMES_FOR_SHARES = 2000, 600
 _FEWEST_GAMES, _FEWEST_WINS = 50, 40  # for the odds to tell anything
 _COINCIDENCE = 1e-4  # the chance that one wrong model fits, below which a fit is believed
+_UNUSUAL_ORDER = "no usual order of dealing gives these results; a card may be played twice"
+_NO_DECK = "the odds are right, but no deck was found by which to judge a game"
 
 
 class _Fit(NamedTuple):
@@ -67,8 +69,8 @@ class Outcomes:
             )
         fault = self._tally_fault() or self._odds_fault(FIRST_GAMES)
         fault = fault or self._odds_fault(_GAMES_FOR_ODDS)
-        if self._suits and not fault:
-            actual = "no usual order of dealing gives these results; a card may be played twice"
+        if not fault:
+            actual = _UNUSUAL_ORDER if self._suits else _NO_DECK
             raise UnclearError(self._readable[0].show("the cards decide who wins", actual))
         return fault
 
@@ -84,7 +86,8 @@ class Outcomes:
             if game.winner != NOBODY and GOAL not in tallies and shows_the_goal:
                 return game.show(f"a win only on {GOAL}", actual)
             if game.winner == NOBODY and tallies[0] and tallies[-1] and not game.result.status:
-                return game.show("a tally of 0 once each of the 52 cards has been played", actual)
+                if not self._series.table.wrong_deck:
+                    return game.show("a tally of 0 once all 52 cards have been played", actual)
         return None
 
     def _odds_fault(self, count: int) -> str | None:
@@ -128,6 +131,8 @@ class Outcomes:
         quarter = len(wins) / len(PLAYERS)
         player = max(PLAYERS, key=lambda each: abs(named[each] - quarter))
         if abs(named[player] - quarter) <= (SIGMAS + 1) * math.sqrt(quarter):
+            if not self._suits:
+                raise UnclearError(_NO_DECK)
             return None
         game = next((each for each in wins if each.winner == player), wins[0])
         actual = f"player {player} is named in {named[player]} of {len(wins)} wins"

@@ -27,9 +27,8 @@ def lines_of(output: str) -> list[str]:
 
 def read_winner(output: str, fixed: Collection[str] = ()) -> int | None:
     """None if the last lines do not say. `fixed` lines, such as a banner, are in every game."""
-    lines = [line for line in lines_of(output[-_LAST_CHARACTERS:]) if line not in fixed][
-        -LAST_LINES:
-    ]
+    varying = [line for line in lines_of(output[-_LAST_CHARACTERS:]) if line not in fixed]
+    lines = varying[-LAST_LINES:]
     for line in reversed(lines):
         if not _NOBODY.search(line) and (found := _WINNER.search(line)):
             who = next(filter(None, found.groups()))

@@ -48,13 +48,13 @@ def score(outcomes: Outcomes, review: Review, remark: Remark) -> Score:
         except UnclearError as doubt:
             review(str(doubt))
         if not outcomes.fits:
-            remark("judged by the odds alone: no deck that we could find explains its results")
+            remark("judged by the odds alone: no usual order of dealing gives its results")
 
     return score
 
 
 @pytest.mark.points(20)
-def test_exits_cleanly(table: Table, series: Series, remark: Remark) -> None:
+def test_exits_cleanly(table: Table, series: Series, review: Review) -> None:
     """Builds and exits cleanly"""
     for game in (*table.own.first(FIRST_GAMES), *series.first(FIRST_GAMES)):
         if game.result.status:
@@ -62,17 +62,15 @@ def test_exits_cleanly(table: Table, series: Series, remark: Remark) -> None:
     try:
         if fault := table.memory_fault():
             pytest.fail(fault)
-    except CannotCheckError:
-        remark("its use of memory could not be checked")
+    except CannotCheckError as error:
+        review(f"its use of memory could not be checked: {error}")
 
 
 @pytest.mark.points(20)
-def test_shuffle(table: Table, shuffle: object, review: Review, remark: Remark) -> None:
+def test_shuffle(shuffle: object, review: Review) -> None:
     """Deck is shuffled with getrandom"""
     if shuffle:
         (pytest.fail if isinstance(shuffle, str) else review)(str(shuffle))
-    if not table.moving_deck():
-        remark("no shuffled deck was found in its memory, so a biased shuffle would pass")
 
 
 @pytest.mark.points(30)

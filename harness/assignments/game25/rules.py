@@ -5,6 +5,7 @@ The assignment leaves open which bits mean what and how the deck is dealt, so ea
 
 import itertools
 import operator
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,10 +17,7 @@ PLAYERS = (1, 2, 3, 4)
 _HAND = DECK_SIZE // len(PLAYERS)
 SUITS = 4
 _FACE = 0xF
-PACK = Pack(
-    bytes(card for card in range(256) if 1 <= card & _FACE <= _HAND),
-    lambda cards: len(set(cards)) == DECK_SIZE and len(suits_of(cards)) == SUITS,
-)
+_CARDS = bytes(card for card in range(256) if 1 <= card & _FACE <= _HAND)
 # Each goal that a program may play to, and whether more will do: the right one, then the nearest.
 GOALS = sorted(itertools.product(range(15, 36), (False, True)), key=lambda it: abs(it[0] - GOAL))
 
@@ -54,6 +52,20 @@ class Model(NamedTuple):
 
 def suits_of(cards: Iterable[int]) -> set[int]:
     return {card & ~_FACE for card in cards}
+
+
+def has_even_suits(cards: Sequence[int]) -> bool:
+    """Whether the cards differ, and each suit has the same faces, whichever those are."""
+    return len({*cards}) == len(suits_of(cards)) * len({it & _FACE for it in cards}) == DECK_SIZE
+
+
+def _nearest_deck(cards: Sequence[int]) -> list[int]:
+    """Any four patterns of the high bits may be the suits, so these are the four most used."""
+    suits = Counter(card & ~_FACE for card in {*cards}.intersection(_CARDS)).most_common(SUITS)
+    return [suit + face for suit, _ in suits for face in range(1, _HAND + 1)]
+
+
+PACK = Pack(_CARDS, _nearest_deck, "#04x")
 
 
 def models(suits: set[int], goal: int, or_more: bool) -> Iterator[Model]:

@@ -4,7 +4,8 @@ from collections import Counter
 
 from harness.assignments.decks import DECK_SIZE, Cards
 from harness.assignments.evidence import has_failed
-from harness.assignments.game25.rules import PACK
+from harness.assignments.game25.outcomes import Outcomes
+from harness.assignments.game25.rules import PACK, has_even_suits
 from harness.assignments.game25.table import FIRST_GAMES, Table, UnclearError
 
 _GAMES = 1000
@@ -17,6 +18,7 @@ _OUTLIER_FACTOR, _OUTLIER_MARGIN = 3, 12
 _ENOUGH_TO_FILL = 10  # the expected count at which every card should have been in every slot
 
 _RANDOM = "getrandom decides the order of the cards"
+_WHOLE = "52 cards, with the faces 1 to 13 in each of four suits"
 _EVEN = "each card lands in each slot once in 52 shuffles"
 
 
@@ -34,14 +36,20 @@ def shuffle_fault(table: Table) -> str | None:
         # If our shuffle sways the game and its own does not, then its own comes too late.
         if not moving or len({it.result.stdout for it in table.preshuffled.first(FIRST_GAMES)}) > 1:
             return first.show(_RANDOM, "every seed gives this same game")
+    if table.wrong_deck:
+        text = first.show(_WHOLE, PACK.describe(table.wrong_deck))
+        # The faces may only be numbered in another way, unless they are played as they stand.
+        if has_even_suits(table.wrong_deck) and not Outcomes(table.own, is_fair=False).fits:
+            raise UnclearError(text)
+        return text
     if not moving:
-        return None
+        raise UnclearError(first.show(_EVEN, "no shuffled deck was found in its memory"))
     for game in games:
         if moving in game.decks and not PACK.is_whole(game.decks[moving]):
             if not has_failed(game.result):
                 return game.show("the same 52 cards in a new order", "some are lost, or doubled")
     seeds = range(len(games) + 1, _GAMES + 1)
-    games += (table.play(n, until=moving) for n in seeds if not table.timeouts.is_exhausted)
+    games += table.timeouts.until_exhausted(table.play(n, until=moving) for n in seeds)
     decks = [each.decks[moving] for each in games if PACK.is_whole(each.decks.get(moving, ()))]
     unevenness = _unevenness(decks)
     return unevenness and first.show(_EVEN, unevenness)

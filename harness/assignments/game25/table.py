@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.assignments.deck_trace import START, TracedProgram
+from harness.assignments.deck_trace import SEEDS, START, TracedProgram
 from harness.assignments.decks import Cards, Deck
 from harness.assignments.evidence import contrast, has_failed, replay_command, show_game
 from harness.assignments.game25.reading import LAST_LINES, NOBODY, lines_of, read_winner
@@ -39,17 +39,14 @@ class Series:
     """Games from seed 1 up, played as they are needed, until too many crash or hang."""
 
     def __init__(self, table: "Table", is_preshuffled: bool) -> None:
-        self._table, self._is_preshuffled = table, is_preshuffled
+        self.table, self._is_preshuffled = table, is_preshuffled
         self._games: list[Game] = []
         self.fixed_lines: set[str] = set()  # those of every game, if games differ
 
     def first(self, count: int) -> list[Game]:
         seeds = range(len(self._games) + 1, max(count, FIRST_GAMES) + 1)
-        fresh = [
-            self._table.play(seed, is_preshuffled=self._is_preshuffled)
-            for seed in seeds
-            if not self._table.timeouts.is_exhausted
-        ]
+        games = (self.table.play(seed, is_preshuffled=self._is_preshuffled) for seed in seeds)
+        fresh = list(self.table.timeouts.until_exhausted(games))
         if not self._games:
             self.fixed_lines = _fixed_lines(fresh)
         for game in fresh:
@@ -73,14 +70,15 @@ class Table(TracedProgram):
 
     def __init__(self, asm: Lab, program: Path) -> None:
         super().__init__(asm, program, PACK, {})
+        surveys = (self.survey(Round(seed), is_scripted=True) for seed in SEEDS)
+        self.wrong_deck = self.find_wrong_deck(surveys)
         seen = self.seen = self.survey(Round(1), is_scripted=True)
         self.deck = next(iter(seen.decks), None)
         self._made = next(iter(seen.decks[self.deck])) if self.deck else START
+        once = {site for site, times in seen.visits.items() if times == 1}
         self._settled = {
-            deck: next((at for at, it in history.items() if (it, seen.visits[at]) == (last, 1)), 0)
-            for (deck, history), last in zip(
-                seen.decks.items(), seen.shuffled.values(), strict=True
-            )
+            deck: next((at for at, it in seen.decks[deck].items() if it == last and at in once), 0)
+            for deck, last in seen.shuffled.items()
         }
         # Another game may take a path that this one did not.
         unseen = {each.site for each in self.breakpoints} - seen.visits.keys()
@@ -122,7 +120,7 @@ class Table(TracedProgram):
         memory = self.finder.settings(stacked if is_declared else {})
         command = replay_command(self.program, seed, result, memory=memory)
         for cards in () if is_declared else stacked.values():
-            command += f"  # but we made its deck {bytes(cards).hex(' ')}"
+            command += f"  # but we made its deck {' '.join(f'{card:02x}' for card in cards)}"
         return Game(result, command, decks)
 
     def moving_deck(self) -> Deck | None:

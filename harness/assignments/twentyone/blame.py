@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from harness.assignments.twentyone.game_check import judge
 from harness.assignments.twentyone.reading import DEALER, PLAYER, Screen, read_screens
-from harness.assignments.twentyone.record import Closing, Fault, Game, Verdict
+from harness.assignments.twentyone.record import Fault, Game, Verdict
 from harness.assignments.twentyone.rules import HIT, STAND, Ending, Item
 
 _OTHER = {HIT: STAND, STAND: HIT, PLAYER: DEALER, DEALER: PLAYER}
@@ -22,7 +22,9 @@ def assign(faults: Sequence[Fault], already: Iterable[Item] = ()) -> dict[Item, 
     charged = set(already)
     while left := [each for each in faults if charged.isdisjoint(each.suspects)]:
         # Anything can go wrong in a long hand, so what short ones show is settled first.
-        left = [each for each in left if not _may_be_overflow(each)] or left
+        left = [
+            each for each in left if len(each.suspects) == 1 or not each.is_in_long_hand
+        ] or left
         left = [each for each in left if len(each.suspects) == 1] or left
         item = _likeliest(left)
         blame[item] = next(each for each in left if each.suspects[0] is item)
@@ -39,10 +41,6 @@ def _likeliest(faults: list[Fault]) -> Item:
     )
 
 
-def _may_be_overflow(fault: Fault) -> bool:
-    return fault.is_in_long_hand and len(fault.suspects) > 1
-
-
 def faults_of(verdicts: Sequence[Verdict]) -> list[Fault]:
     """A result that is never named rightly, however it comes about, is a wrong message."""
     faults = [fault for verdict in verdicts for fault in verdict.faults]
@@ -53,12 +51,8 @@ def faults_of(verdicts: Sequence[Verdict]) -> list[Fault]:
     for fault in faults:
         if fault.swap and fault.swap[0] not in named:
             deciders[fault.swap] |= {Item.CHECK, Item.CLOSEST}.intersection(fault.suspects)
-    return [
-        each._replace(suspects=(Item.MESSAGE,))
-        if each.swap and len(deciders[each.swap]) > 1
-        else each
-        for each in faults
-    ]
+    misnamed = {swap for swap, items in deciders.items() if len(items) > 1}
+    return [it._replace(suspects=(Item.MESSAGE,)) if it.swap in misnamed else it for it in faults]
 
 
 def weigh_closing_words(verdicts: Sequence[Verdict]) -> None:
@@ -68,36 +62,25 @@ def weigh_closing_words(verdicts: Sequence[Verdict]) -> None:
     decisions are right, and only the words need a person.
     """
     closings = [each.closing for each in verdicts if each.closing]
-    if not closings:
-        return
     has_variety = len({each.ending for each in closings}) > 1
     farewell = frozenset.intersection(*(each.lines for each in closings)) if has_variety else set()
     meanings: dict[frozenset[str], set[Ending]] = defaultdict(set)
     for each in closings:
         meanings[each.lines].add(each.ending)
     for verdict in verdicts:
-        if (closing := verdict.closing) and not closing.is_understood:
-            _amend(
-                verdict,
-                closing,
-                sorted(closing.lines - farewell),
-                len(meanings[closing.lines]) == 1,
-            )
-
-
-def _amend(verdict: Verdict, closing: Closing, words: list[str], is_consistent: bool) -> None:
-    if closing.decider is Item.CHECK or (words and is_consistent):
-        verdict.proven.add(closing.decider)
-    if not words:
-        fault = Fault((Item.MESSAGE,), closing.expected, "no result is printed", verdict.game)
-        verdict.faults.append(fault)
-        return
-    doubt = (
-        f"{closing.expected}, and it is not clear that {' / '.join(words)[:_WORDS_SHOWN]!r} says so"
-    )
-    verdict.unclear[Item.MESSAGE] = doubt
-    if not is_consistent:
-        verdict.unclear[closing.decider] = doubt
+        if not (closing := verdict.closing) or closing.is_understood:
+            continue
+        words = " / ".join(sorted(closing.lines - farewell))[:_WORDS_SHOWN]
+        is_consistent = len(meanings[closing.lines]) == 1
+        if closing.decider is Item.CHECK or (words and is_consistent):
+            verdict.proven.add(closing.decider)
+        if words:
+            doubt = f"{closing.expected}, and it is not clear that {words!r} says so"
+            items = (Item.MESSAGE,) if is_consistent else (Item.MESSAGE, closing.decider)
+            verdict.unclear |= dict.fromkeys(items, doubt)
+        else:
+            fault = Fault((Item.MESSAGE,), closing.expected, "no result is printed", verdict.game)
+            verdict.faults.append(fault)
 
 
 def _with_answers_reversed(game: Game) -> Verdict:

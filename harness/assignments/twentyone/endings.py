@@ -34,24 +34,16 @@ def _busts(who: str) -> str:
     return rf"\b(?:{who}){_FILLER} (?:went |gone |goes )?(?:bust|over)"
 
 
-def _compiled(patterns: dict[Ending, str]) -> dict[Ending, re.Pattern[str]]:
-    return {ending: re.compile(each, re.MULTILINE) for ending, each in patterns.items()}
-
-
 _STATEMENTS = (
-    _compiled({Ending.TIED: rf"\b(?:{_TIES})\b"}),
-    _compiled({Ending.WON: _beats(US, _OPPONENT), Ending.LOST: _beats(_OPPONENT, US)}),
+    {Ending.TIED: rf"\b(?:{_TIES})\b"},
+    {Ending.WON: _beats(US, _OPPONENT), Ending.LOST: _beats(_OPPONENT, US)},
 )
 _HINTS = (
-    _compiled(
-        {Ending.WON: rf"\b(?:{_WINS})\b", Ending.LOST: rf"\b(?:{_LOSES}|loss|defeat(?:ed)?)\b"}
-    ),
-    _compiled(
-        {
-            Ending.WON: rf"congrat|well done|{_busts(THEM)}",
-            Ending.LOST: rf"sorry|better luck|too bad|^\W*bust|{_busts(US)}",
-        }
-    ),
+    {Ending.WON: rf"\b(?:{_WINS})\b", Ending.LOST: rf"\b(?:{_LOSES}|loss|defeat(?:ed)?)\b"},
+    {
+        Ending.WON: rf"congrat|well done|{_busts(THEM)}",
+        Ending.LOST: rf"sorry|better luck|too bad|^\W*bust|{_busts(US)}",
+    },
 )
 
 
@@ -59,7 +51,7 @@ def read_ending(text: str, *, hints: bool = True) -> Ending | None:
     """The plainest kind of wording that matches decides. None if it names no result, or two."""
     text = _ASIDE.sub("", text.lower())
     for patterns in (*_STATEMENTS, *_HINTS) if hints else _STATEMENTS:
-        found = [ending for ending, pattern in patterns.items() if pattern.search(text)]
+        found = [ending for ending, pattern in patterns.items() if re.search(pattern, text, re.M)]
         if found:
             return found[0] if len(found) == 1 else None
     return None

@@ -189,7 +189,8 @@ class _Referee:
         has_ended = self._is_over and (answer or stated_endings(self._screen.after))
         is_unread = _has_unread_numbers(self._game.screens[self._turn], shown)
         if not shown and has_ended and not (is_unread and (self._is_guessing or not answer)):
-            suspects = for_an_unseen_end(known, answer, read_ending(self._screen.after))
+            player, dealer = (it.at_most(wanted[who]) for who, it in (self._hands | known).items())
+            suspects = for_an_unseen_end((player, dealer), answer, read_ending(self._screen.after))
             stop = self._fault(suspects, expected, "the game ends without showing those hands")
             if suspects[0] is not Item.CHECK:
                 raise stop
@@ -240,8 +241,8 @@ class _Referee:
     def _check_kept(self, shown: dict[str, Hand]) -> None:
         for owner, before in self._hands.items():
             if Counter(before.cards) - Counter(shown[owner].cards):
-                was, now = _spell(before), _spell(shown[owner])
-                raise self._fault((Item.ARRAYS,), f"the {owner} keeps {was}", f"it becomes {now}")
+                expected = f"the {owner} keeps {before}"
+                raise self._fault((Item.ARRAYS,), expected, f"it becomes {shown[owner]}")
 
     def _check_supply(self, player: tuple[int, ...], dealer: tuple[int, ...]) -> None:
         if extra := Counter(player + dealer) - self._game.supply:
@@ -253,7 +254,7 @@ class _Referee:
     def _check_totals(self) -> None:
         for owner, hand in self._hands.items():
             if len(hand.cards) == self._held[owner] and hand.total not in (None, sum(hand.cards)):
-                expected = f"the {owner}'s {_spell(hand)} make {sum(hand.cards)}"
+                expected = f"the {owner}'s {hand} make {sum(hand.cards)}"
                 self._fault((Item.TOTALS,), expected, f"it shows {hand.total}")
                 self._has_wrong_total = True
 
@@ -264,7 +265,7 @@ class _Referee:
         if self._is_over:
             self._check_exited(expected)
             ending = read_ending(self._closing_words())
-            suspects = for_an_early_end(ending, self._game.answers)
+            suspects = for_an_early_end(self._totals(), self._game.answers, ending)
             actual = f"the game ends in {ending.value}" if ending else "the game ends"
             raise self._fault(suspects, expected, actual)
         if not re.search("[a-z?]", self._screen.after):
@@ -318,10 +319,6 @@ def _has_unread_numbers(text: str, shown: dict[str, Hand]) -> bool:
     for cards, total in shown.values():
         numbers -= Counter(cards if total is None else (*cards, total))
     return sum(times for each, times in numbers.items() if each not in _OFTEN_QUOTED) > 1
-
-
-def _spell(hand: Hand) -> str:
-    return " ".join(map(str, hand.cards))
 
 
 def _describe(draws: Counts) -> str:

@@ -41,6 +41,13 @@ class Hand(NamedTuple):
     cards: tuple[int, ...]
     total: int | None = None  # as shown
 
+    def __str__(self) -> str:
+        return " ".join(map(str, self.cards))
+
+    def at_most(self, size: int) -> int:
+        """The highest total that it can have with so many cards."""
+        return sum(self.cards) + _HIGHEST_CARD * (size - len(self.cards))
+
 
 class Screen(NamedTuple):
     """What was printed between two questions.
@@ -148,11 +155,11 @@ def read_screens(texts: list[str]) -> list[Screen]:
     """A whole game. If every hand ends in what could be its total, unmarked, then it is one."""
     screens = [read_screen(text) for text in texts]
     lists = [hands for screen in screens for hands in screen.hands.values()]
-    if all(
-        _may_end_in_total(hand.cards) for hands in lists for hand in hands if hand.total is None
-    ):
+    unmarked = [hand for hands in lists for hand in hands if hand.total is None]
+    if all(_may_end_in_total(hand.cards) for hand in unmarked):
+        marked = {hand: Hand(hand.cards[:-1], hand.cards[-1]) for hand in unmarked}
         for hands in lists:
-            hands[:] = map(_with_total, hands)
+            hands[:] = (marked.get(hand, hand) for hand in hands)
     return screens
 
 
@@ -161,12 +168,14 @@ def _may_end_in_total(numbers: tuple[int, ...]) -> bool:
     return len(cards) > 1 and (last > _HIGHEST_CARD or last == sum(cards))
 
 
-def _with_total(hand: Hand) -> Hand:
-    return Hand(hand.cards[:-1], hand.cards[-1]) if hand.total is None else hand
+def last_hands(texts: list[str]) -> dict[str, Hand]:
+    """The last that each owner is shown to have."""
+    screens = read_screens(texts)
+    return {owner: hands[-1] for it in screens for owner, hands in it.hands.items() if hands}
 
 
 def player_hand(text: str) -> Hand | None:
-    return next(reversed(read_screens([text])[0].hands[PLAYER]), None)
+    return last_hands([text]).get(PLAYER)
 
 
 def read_keys(prompt: str) -> tuple[str, str] | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from harness.assignments.evidence import contrast, show_game
 from harness.assignments.twentyone.rules import DECK, Ending, Item
+from harness.run.native.restart import Round
 from harness.testing.results import Result
 
 _SHOWN_ANSWERS = 12
@@ -25,13 +26,15 @@ class Game(NamedTuple):
     typed: list[str] | None = None
     dealt: dict[str, tuple[int, ...]] | None = None
     supply: Counter[int] = Counter(DECK)  # noqa: RUF012
-    is_rigged: bool = False  # we replaced the deck that the program declares
+    round_: Round = Round()  # plays it again; its memory is any deck that we rigged
+
+    @property
+    def is_rigged(self) -> bool:
+        return bool(self.round_.memory)
 
     def show(self) -> str:
         typed = (self.typed or self.answers)[:_SHOWN_ANSWERS]
-        rounds = [
-            f"{screen}{answer}\n" for screen, answer in zip(self.screens, typed, strict=False)
-        ]
+        rounds = (f"{screen}{key}\n" for screen, key in zip(self.screens, typed, strict=False))
         return show_game("".join(rounds) + self.screens[len(typed)], self.result, self.command)
 
 

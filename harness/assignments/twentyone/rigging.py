@@ -9,7 +9,7 @@ from harness.assignments.decks import DECK_SIZE
 from harness.assignments.evidence import has_failed
 from harness.assignments.twentyone import rules
 from harness.assignments.twentyone.cases import Case
-from harness.assignments.twentyone.reading import DEALER, PLAYER, read_screens
+from harness.assignments.twentyone.reading import DEALER, PLAYER, last_hands
 from harness.assignments.twentyone.record import Game
 from harness.assignments.twentyone.rules import HIT, STAND
 from harness.assignments.twentyone.table import TAGS, Table, scripted
@@ -71,7 +71,8 @@ class Rig:
         distinct = sorted(set(rules.DECK))
         middle = Counter(rules.DECK) - Counter(distinct * 2)
         game = self._play([*distinct, *middle.elements(), *distinct[::-1]], HIT)
-        return game._replace(supply=Counter(distinct)) if _shows_few_cards(game) else game
+        shown = sum(len(hand.cards) for hand in last_hands(game.screens).values())
+        return game._replace(supply=Counter(distinct)) if shown < len(distinct) else game
 
     def _play(self, shuffled: list[int], answers: str) -> Game:
         declared = [0] * DECK_SIZE
@@ -83,12 +84,7 @@ class Rig:
         wanted = {PLAYER: _CALIBRATION.player, DEALER: _CALIBRATION.dealer}
         for self._deal_order in _DEAL_ORDERS:
             game = self.play(_CALIBRATION)
-            seen = {
-                owner: sorted(hands[-1].cards)
-                for screen in read_screens(game.screens[:2])
-                for owner, hands in screen.hands.items()
-                if hands
-            }
+            seen = {who: sorted(it.cards) for who, it in last_hands(game.screens[:2]).items()}
             if all(cards in ([*wanted[who]], [*wanted[who][:2]]) for who, cards in seen.items()):
                 return True  # if it shows no hand, the handout's order is the best guess
             if has_failed(game.result) and self._deal_order == _DEAL_ORDERS[_TRIES_IF_FAILING - 1]:
@@ -96,24 +92,12 @@ class Rig:
         return False
 
 
-def _shows_few_cards(game: Game) -> bool:
-    """No more than the distinct ones at either end of the deck."""
-    last = {
-        owner: len(hands[-1].cards)
-        for screen in read_screens(game.screens)
-        for owner, hands in screen.hands.items()
-        if hands
-    }
-    return sum(last.values()) < len(set(rules.DECK))
-
-
 def opening_orders(table: Table) -> set[str]:
     """Those that deal, from the shuffled deck, the hands that every one of some games shows."""
     orders = _DEAL_ORDERS
     for seed in _OPENING_SEEDS:
         survey = table.survey_deal(seed, is_tagged=False)
-        (screen,) = read_screens([survey.output])
-        shown = {who: sorted(it[-1].cards[:2]) for who, it in screen.hands.items() if it}
+        shown = {who: sorted(it.cards[:2]) for who, it in last_hands([survey.output]).items()}
         decks = survey.shuffled.values()
         orders = [it for it in orders if any(it.deal(deck) == shown for deck in decks)]
         if not orders:

@@ -9,6 +9,7 @@ from harness.analysis.program import analyse
 from harness.assignments.evidence import (
     Remark,
     Review,
+    contrast,
     convention_errors,
     register_habits,
     show_errors,
@@ -17,12 +18,9 @@ from harness.assignments.twentyone.handin import problems_with
 from harness.assignments.twentyone.item_results import Casebook
 from harness.assignments.twentyone.rules import Item
 from harness.assignments.twentyone.table import Table
-from harness.check.findings import Finding
 from harness.testing.lab import Lab
 
 FEWEST_FUNCTIONS = 3  # besides main; the handout names four
-
-Score = Callable[[Item], None]
 
 
 @pytest.fixture(scope="module")
@@ -31,18 +29,14 @@ def table(asm: Lab, submission: Path) -> Table:
 
 
 @pytest.fixture(scope="module")
-def call_errors(table: Table) -> list[Finding]:
-    return convention_errors(table.image)
+def casebook(table: Table) -> Casebook:
+    return Casebook(table)
 
 
-@pytest.fixture(scope="module")
-def casebook(table: Table, call_errors: list[Finding]) -> Casebook:
-    return Casebook(table, call_errors)
+def _played(item: Item, points: int, title: str) -> Callable[..., None]:
+    """The test of an item that the games decide."""
 
-
-@pytest.fixture
-def score(casebook: Casebook, review: Review, remark: Remark) -> Score:
-    def score(item: Item) -> None:
+    def test(casebook: Casebook, review: Review, remark: Remark) -> None:
         if item in casebook.charged:
             pytest.fail(casebook.charged[item])
         if item in casebook.unclear:
@@ -51,7 +45,8 @@ def score(casebook: Casebook, review: Review, remark: Remark) -> Score:
             review("no game got far enough to show this, because of what another item reports")
         remark(casebook.unjudged.get(item, ""))
 
-    return score
+    test.__doc__ = title
+    return pytest.mark.points(points)(test)
 
 
 @pytest.mark.points(6)
@@ -64,78 +59,23 @@ def test_hand_in(handin: Path | None) -> None:
 
 
 @pytest.mark.points(10)
-def test_functions(table: Table, submission: Path, call_errors: list[Finding]) -> None:
+def test_functions(table: Table, submission: Path) -> None:
     """Split into functions that keep the calling convention"""
-    if faults := call_errors or register_habits(table.image):
+    if faults := convention_errors(table.image) or register_habits(table.image):
         pytest.fail(show_errors(faults, submission))
     functions = sum(each.has_caller for each in analyse(table.image).functions.values())
     if functions < FEWEST_FUNCTIONS:
-        pytest.fail(
-            f"expected: at least {FEWEST_FUNCTIONS} functions besides main\nactual:   {functions}"
-        )
+        pytest.fail(contrast(f"at least {FEWEST_FUNCTIONS} functions besides main", str(functions)))
 
 
-@pytest.mark.points(8)
-def test_no_crash(score: Score) -> None:
-    """No crash in normal play"""
-    score(Item.CRASH)
-
-
-@pytest.mark.points(8)
-def test_main_loop(score: Score) -> None:
-    """Main loop runs and ends at the right moment"""
-    score(Item.LOOP)
-
-
-@pytest.mark.points(8)
-def test_final_message(score: Score) -> None:
-    """Final message, and exit by syscall 10"""
-    score(Item.MESSAGE)
-
-
-@pytest.mark.points(12)
-def test_shuffle(score: Score) -> None:
-    """Deck properly shuffled"""
-    score(Item.SHUFFLE)
-
-
-@pytest.mark.points(8)
-def test_arrays(score: Score) -> None:
-    """Hands kept in arrays"""
-    score(Item.ARRAYS)
-
-
-@pytest.mark.points(4)
-def test_dealing(score: Score) -> None:
-    """Dealing moves the card to the right hand"""
-    score(Item.DEALING)
-
-
-@pytest.mark.points(8)
-def test_totals(score: Score) -> None:
-    """Totals are tracked or computed"""
-    score(Item.TOTALS)
-
-
-@pytest.mark.points(8)
-def test_checks(score: Score) -> None:
-    """Totals are checked correctly after the hands are shown"""
-    score(Item.CHECK)
-
-
-@pytest.mark.points(8)
-def test_closest(score: Score) -> None:
-    """Closest to 21 is decided correctly after both stand"""
-    score(Item.CLOSEST)
-
-
-@pytest.mark.points(4)
-def test_prompt(score: Score) -> None:
-    """Prompts for and accepts hit or stand"""
-    score(Item.PROMPT)
-
-
-@pytest.mark.points(8)
-def test_shows_hands(score: Score) -> None:
-    """Shows both hands and totals"""
-    score(Item.SHOW)
+test_no_crash = _played(Item.CRASH, 8, "No crash in normal play")
+test_main_loop = _played(Item.LOOP, 8, "Main loop runs and ends at the right moment")
+test_final_message = _played(Item.MESSAGE, 8, "Final message, and exit by syscall 10")
+test_shuffle = _played(Item.SHUFFLE, 12, "Deck properly shuffled")
+test_arrays = _played(Item.ARRAYS, 8, "Hands kept in arrays")
+test_dealing = _played(Item.DEALING, 4, "Dealing moves the card to the right hand")
+test_totals = _played(Item.TOTALS, 8, "Totals are tracked or computed")
+test_checks = _played(Item.CHECK, 8, "Totals are checked correctly after the hands are shown")
+test_closest = _played(Item.CLOSEST, 8, "Closest to 21 is decided correctly after both stand")
+test_prompt = _played(Item.PROMPT, 4, "Prompts for and accepts hit or stand")
+test_shows_hands = _played(Item.SHOW, 8, "Shows both hands and totals")

@@ -4,17 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from harness.assignments.deck_trace import ANY_WORD, DeckTrace
+from harness.assignments.deck_trace import ANY_WORD, SEEDS, DeckTrace
 from harness.assignments.decks import DECK_SIZE, Cards, Deck
-from harness.assignments.twentyone.reading import read_screen
+from harness.assignments.twentyone.reading import last_hands
+from harness.assignments.twentyone.rules import DECK
 from harness.assignments.twentyone.table import Table
 
-_TRIALS = 3
+_ENOUGH_TO_VARY = 6  # games; if so many open alike, the deal is fixed
+_ENOUGH_FOR_EVERY_CARD = 1000  # cards dealt
 _LAST = DECK_SIZE - 1
 _DOWN = list(range(DECK_SIZE, 1, -1))
 _UP = _DOWN[::-1]
 
 _BOUNDS = "51 random numbers, below 52, 51 and so on down to 2 (or from 2 up)"
+_CARDS = "52 cards, four times 1 2 3 4 5 6 7 8 9 10 10 10 11"
 _SWAPS = "each random number picks the card that is swapped into the next slot"
 
 Draw = tuple[int, int]  # a bound and its answer
@@ -35,38 +38,49 @@ _MISTAKES: tuple[tuple[SwapRule, str], ...] = (
 
 
 class Complaint(NamedTuple):
-    """If games differ in spite of the complaint, `doubt_if_deals_vary` goes to review instead."""
-
     expected: str
     actual: str
     is_certain: bool = True
-    doubt_if_deals_vary: str = ""
+    has_gaps: bool = False  # the deck does, so the shuffle may reach the variables after it
 
 
-class Shuffle:
-    """With no `complaint`, it has passed: on its bounds alone, unless a deck `is_seen` to move."""
+def shuffle_complaint(table: Table, first: DeckTrace, openings: list[Cards]) -> Complaint | None:
+    """`first` is a scripted trace of a tagged deck. `openings` are those of seeded games."""
+    has_failed = first.has_failed and not last_hands([first.output])
+    deals_vary = len(set(openings)) > 1
+    complaint = (
+        _about_bounds([bound for bound, _ in _draws(first)], has_failed, deals_vary)
+        or _about_cards(table, [card for cards in openings for card in cards])
+        or _about_order(table, first, deals_vary)
+    )
+    is_fixed = len(openings) >= _ENOUGH_TO_VARY and not deals_vary and {*openings[0]} <= {*DECK}
+    if is_fixed and not (complaint and complaint.is_certain):
+        actual = "every game opens with the same, as from a fixed seed or a late shuffle"
+        return Complaint("new cards in every game", actual)
+    return complaint
 
-    def __init__(self, table: Table) -> None:
-        first = table.survey_deal(0, is_tagged=True, is_scripted=True)
-        self.code, self.is_seen = first.shuffler, False
-        has_failed = first.has_failed and not any(read_screen(first.output).hands.values())
-        self.complaint = _about_bounds([bound for bound, _ in _draws(first)], has_failed)
-        if self.complaint:
-            return
-        trials = [first]
-        trials += (
-            table.survey_deal(n, is_tagged=True, is_scripted=True) for n in range(1, _TRIALS)
-        )
-        orders = {at: [it.shuffled.get(at, ()) for it in trials] for at in first.decks}
-        moving = [at for at, decks in orders.items() if all(decks) and len(set(decks)) > 1]
-        complaints = [_about_swaps(table, trials, place) for place in moving]
-        self.is_seen = bool(moving)
-        if moving and all(complaints):
-            self.complaint = complaints[0]
-        elif table.deck and not moving:
-            doubt = "it shuffles somewhere that cannot be seen"
-            actual = "the deck comes out the same whatever the numbers; syscall 42 answers in a0"
-            self.complaint = Complaint(_SWAPS, actual, doubt_if_deals_vary=doubt)
+
+def _about_cards(table: Table, dealt: list[int]) -> Complaint | None:
+    surveys = (table.survey_deal(n, is_tagged=False, is_scripted=True) for n in SEEDS)
+    cards = table.find_wrong_deck(surveys)
+    # A deck may hold ranks, which get their values as they are dealt.
+    if cards and (max(cards) <= max(DECK) or max(cards) in dealt):
+        return Complaint(_CARDS, table.finder.pack.describe(cards), has_gaps=0 in cards)
+    if len(dealt) >= _ENOUGH_FOR_EVERY_CARD and (absent := {*DECK} - {*dealt}):
+        return Complaint(_CARDS, f"no {min(absent)} is among {len(dealt):,} cards dealt")
+    return None
+
+
+def _about_order(table: Table, first: DeckTrace, deals_vary: bool) -> Complaint | None:
+    trials = [first, *(table.survey_deal(n, is_tagged=True, is_scripted=True) for n in SEEDS[1:])]
+    orders = {at: [it.shuffled.get(at, ()) for it in trials] for at in first.decks}
+    moving = [at for at, decks in orders.items() if all(decks) and len(set(decks)) > 1]
+    if complaints := [_about_swaps(table, trials, place) for place in moving]:
+        return complaints[0] if all(complaints) else None
+    if deals_vary or not table.deck:
+        return Complaint(_SWAPS, "it shuffles somewhere that cannot be seen", is_certain=False)
+    actual = "the deck comes out the same whatever the numbers; syscall 42 answers in a0"
+    return Complaint(_SWAPS, actual)
 
 
 def _draws(survey: DeckTrace) -> list[Draw]:
@@ -74,7 +88,7 @@ def _draws(survey: DeckTrace) -> list[Draw]:
     return [each for each in bounded or survey.draws if each[0] != 1]
 
 
-def _about_bounds(bounds: list[int], has_failed: bool) -> Complaint | None:
+def _about_bounds(bounds: list[int], has_failed: bool, deals_vary: bool) -> Complaint | None:
     passes = [bounds[start : start + _LAST] for start in range(0, len(bounds), _LAST)]
     if passes and all(each in (_DOWN, _UP) for each in passes):
         return None
@@ -85,10 +99,8 @@ def _about_bounds(bounds: list[int], has_failed: bool) -> Complaint | None:
     if has_failed and bounds in (_DOWN[: len(bounds)], _UP[: len(bounds)]):
         return Complaint(_BOUNDS, "it crashes or hangs before it has them", is_certain=False)
     if not bounds:
-        doubt = "it asks for none, but its games differ"
-        return Complaint(
-            _BOUNDS, "it asks for none, so the deck is never shuffled", doubt_if_deals_vary=doubt
-        )
+        actual = "but its games differ" if deals_vary else "so the deck is never shuffled"
+        return Complaint(_BOUNDS, f"it asks for none, {actual}", is_certain=not deals_vary)
     return Complaint(_BOUNDS, _what_is_wrong(bounds))
 
 

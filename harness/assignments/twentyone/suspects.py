@@ -1,9 +1,14 @@
 """Which items could be to blame for a step that went wrong, the likeliest first."""
 
+from harness.analysis.callers import Callers
+from harness.analysis.dataflow.events import EventKind
+from harness.analysis.program import analyse
 from harness.assignments.twentyone import rules
-from harness.assignments.twentyone.reading import DEALER, PLAYER, Hand
-from harness.assignments.twentyone.rules import HIT, Ending, Item
-from harness.diagnostics import BUG, Diagnostic
+from harness.assignments.twentyone.reading import DEALER, PLAYER
+from harness.assignments.twentyone.rules import GOAL, HIT, STAND, Ending, Item
+from harness.check.findings import Finding
+from harness.diagnostics import BUG
+from harness.toolchain.elf.image import Image
 
 LONG_HAND = 5  # cards; a fault that needs this many suggests an array that is too short
 
@@ -20,8 +25,14 @@ Suspects = tuple[Item, ...]
 Counts = dict[str, int]  # of cards, by owner
 
 
-def can_change_a_game(error: Diagnostic) -> bool:
-    return error.code in _GAME_CHANGING_CODES and error.impact == BUG
+def can_change_a_game(error: Finding, image: Image) -> bool:
+    """A temporary that neither a function nor its caller sets is a result, and was not lost."""
+    register, convention = error.event.register, image.target.convention
+    if error.event.kind is EventKind.OVERWRITTEN and register not in convention.results:
+        callers = (caller for caller, _ in Callers(analyse(image)).of(error.function))
+        if not any(register in each.writes_itself for each in (error.function, *callers)):
+            return False
+    return error.diagnostic.code in _GAME_CHANGING_CODES and error.diagnostic.impact == BUG
 
 
 def for_wrong_draws(draws: Counts, drawn: Counts, answer: str) -> Suspects:
@@ -45,21 +56,24 @@ def for_extra_cards(player: tuple[int, ...], dealer: tuple[int, ...]) -> Suspect
     return (Item.DEALING, Item.SHUFFLE, Item.ARRAYS)
 
 
-def for_an_unseen_end(known: dict[str, Hand], answer: str, said: Ending | None) -> Suspects:
+def for_an_unseen_end(totals: tuple[int, int], answer: str, said: Ending | None) -> Suspects:
     """The game ended where hands were due. If those decide it, it checks before it shows."""
-    forced = rules.forced_ending(*(sum(it.cards) for it in known.values())) if known else None
     if not answer:
         return (Item.CHECK, Item.SHOW)
-    if said and said is forced:
+    if answer == STAND and said and max(totals) < GOAL:
+        return (Item.LOOP,)  # there was nothing for a check to find, right or wrong
+    if said and said is rules.forced_ending(*totals):
         return (Item.CHECK, Item.SHOW, Item.LOOP, Item.PROMPT)
     if answer == HIT and said:
         return (Item.PROMPT, Item.LOOP, Item.CHECK, Item.SHOW)
     return (Item.LOOP, Item.CHECK, Item.SHOW, Item.PROMPT)
 
 
-def for_an_early_end(said: Ending | None, answers: list[str]) -> Suspects:
+def for_an_early_end(totals: tuple[int, int], answers: list[str], said: Ending | None) -> Suspects:
     if said is None:
         return (Item.LOOP, Item.CHECK, Item.PROMPT)
     if not answers:
         return (Item.CHECK, Item.PROMPT)
-    return (Item.CHECK, Item.LOOP) if answers[-1] == HIT else (Item.LOOP, Item.CHECK)
+    if answers[-1] == HIT:
+        return (Item.CHECK, Item.LOOP)
+    return (Item.LOOP,) if max(totals) < GOAL else (Item.LOOP, Item.CHECK)

@@ -19,7 +19,7 @@ from harness.testing.results import CannotRunError
 COURSE_DIALECT = "pitt-2018"
 NOT_MARS = ("spim", "mipsy")
 TAGS = tuple(range(1, DECK_SIZE + 1))
-_PACK = Pack(bytes(TAGS), lambda cards: sorted(cards) == sorted(rules.DECK))
+_PACK = Pack(bytes(TAGS), lambda _: rules.DECK)
 _LONGEST_GAME, _MAX_QUESTIONS = 12, 24  # between the two we hit, to end a game that drags on
 _MAX_GREETINGS = 2
 _PROMPT_SEEDS = range(1, 6)  # a game may be over before its first prompt
@@ -90,9 +90,14 @@ class Table(TracedProgram):
         screens = [result.stdout[start:end] for start, end in zip(cuts, ends, strict=True)]
         flags = [f"--{name}={value}" for name, value in self.options.items()]
         command = replay_command(self.program, seed, result, memory, typed, flags)
-        return Game(
-            screens, answers, result, command, typed[self._greetings :], is_rigged=bool(memory)
-        )
+        stacked = {self.deck.offset: self.deck.encode(cards)} if self.deck and cards else {}
+        round_ = Round(seed, stdin="".join(f"{key}\n" for key in typed).encode(), memory=stacked)
+        return Game(screens, answers, result, command, typed[self._greetings :], round_=round_)
+
+    def reaches(self, game: Game, sites: set[int]) -> bool:
+        """Whether a game makes one of these calls or returns, or is too long to tell."""
+        survey = self.survey(game.round_, is_scripted=False, greetings=_MAX_QUESTIONS)
+        return survey.is_cut_short or not sites.isdisjoint(survey.visits)
 
     def survey_deal(self, seed: int, *, is_tagged: bool, is_scripted: bool = False) -> DeckTrace:
         """With `is_tagged`, the declared cards are numbered from 1 to 52."""
