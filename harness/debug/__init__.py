@@ -1,1 +1,1 @@
-"""GDB, set up for someone who is learning assembly."""
+"""The debug session, on which GDB (`gdb/`) and the page (`harness/view/`) are thin faces."""

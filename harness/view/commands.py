@@ -1,83 +1,112 @@
-"""What the page may ask for. Anything else is ignored."""
+"""The commands of the page. Anything else is ignored."""
 
 import re
 
-from harness.diagnostics import Place
+from harness.debug.goal import Move
+from harness.debug.origins import to_origin, to_painter
+from harness.debug.session import DebugSession
+from harness.diagnostics import Place, Refusal, refuse
 from harness.present.declarations import FLOAT, INTEGER
-from harness.view.debugger import Debugger
 from harness.view.panels.state import StateWriter
 from harness.view.values import TYPES, parse
 from harness.view.wire import CannotError, Json
 
 _WIDEST = 16  # bytes in a cell
+_SLICE = 0.08  # seconds of a long move between two pictures of it
+_SHOWN_SLICE = 0.005  # for a game; finding the step at which it stopped fills the rest of a frame
 
 
-def obey(command: Json, debugger: Debugger, writer: StateWriter) -> str:
+def obey(command: Json, session: DebugSession, writer: StateWriter) -> str:
     """Give what the user should be told, if anything."""
     try:
-        _obey(command, debugger, writer)
+        _obey(command, session, writer)
     except CannotError as error:
         return str(error)
+    except Refusal as refusal:
+        return refusal.diagnostics[0].message
     return ""
 
 
-def _obey(command: Json, debugger: Debugger, writer: StateWriter) -> None:
+def go_on(session: DebugSession) -> None:
+    """One slice of the move under way."""
+    session.advance(_SHOWN_SLICE if session.is_game and not session.is_held else _SLICE)
+
+
+def _obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
     match command:
         case {"do": "run" | "step" | "over" | "out" as kind}:
-            debugger.start(kind, backward=bool(command.get("backward")))
+            session.begin(Move(kind), backward=bool(command.get("backward")))
+            go_on(session)
         case {"do": "pause"}:
-            debugger.pause()
+            session.pause()
         case {"do": "restart"}:
-            debugger.restart()
+            session.restart()
         case {"do": "go", "moment": int(moment)}:
-            debugger.go(moment)
+            session.go(moment)
         case {"do": "go", "step": int(number)}:
-            debugger.go_to_step(number)
+            session.go_to_step(number)
         case {"do": "breakpoint", "file": str(file), "line": int(line)}:
-            debugger.toggle_breakpoint(writer.listing.as_built(Place(file, line)))
+            session.breakpoints.toggle(writer.listing.as_built(Place(file, line)))
         case {"do": "origin", "register": str(name)} if name in writer.registers.all:
-            debugger.to_origin(name)
+            to_origin(session, name)
         case {"do": "origin"} if cell := _cell(command):
-            debugger.to_origin(cell)
+            to_origin(session, cell)
         case {"do": "printer", "offset": int(piece), "index": int(index)} if piece >= 0:
             if (offset := writer.console_offset(piece, index)) is not None:
-                debugger.pause()
-                debugger.timeline.now = debugger.timeline.console.printer(offset)
+                session.go(session.timeline.console.printer(offset))
         case {"do": "input", "text": str(text)}:
-            debugger.type(text.encode(errors="replace"))
+            session.feed(text.encode(errors="replace"))
+            go_on(session)
         case {"do": "press" | "release" as kind, "key": str(key)}:
-            debugger.set_key(key, is_down=kind == "press")
+            was_running = session.is_running
+            session.set_key(key, is_down=kind == "press")
+            if session.is_running and not was_running:
+                go_on(session)
         case {"do": "pixel", "column": int(column), "row": int(row)}:
-            debugger.to_painter(column, row)
+            to_painter(session, column, row)
         case {"do": "pace", "held": bool(is_held)}:
-            debugger.is_paced = is_held
+            session.is_paced = is_held
         case {"do": "set", "value": str(text)}:
-            _set(command, text, debugger, writer)
+            _set(command, text, session, writer)
         case {"do": "show", "area": str(id), "type": str(name)} if name in TYPES:
             if writer.areas.shown(id):
-                debugger.types[id] = TYPES[name]
+                writer.areas.types[id] = TYPES[name]
                 writer.areas.turn(id, 0)
         case {"do": "show", "area": str(id), "first": int(first)} if writer.areas.shown(id):
             writer.areas.turn(id, first)
 
 
-def _set(command: Json, text: str, debugger: Debugger, writer: StateWriter) -> None:
-    timeline, image = debugger.timeline, debugger.timeline.image
+def _set(command: Json, text: str, session: DebugSession, writer: StateWriter) -> None:
+    timeline, image = session.timeline, session.timeline.image
     match command:
         case {"register": str(name)} if register := writer.registers.all.get(name):
             if name in image.target.convention.constant:
-                raise CannotError("That register cannot be changed.")
+                raise refuse("usage", "That register cannot be changed.")
             size = writer.registers.spelling(register, timeline.register(name)).size
             bits = parse(text, FLOAT if register.is_float else INTEGER, size, image)
             if register.upper:
                 high, bits = divmod(bits, 1 << 8 * image.target.word)
-                debugger.edit(register.upper, high, size)
-            debugger.edit(name, bits, size)
+                _edit(session, register.upper, high, size)
+            _edit(session, name, bits, size)
         case _ if cell := _cell(command):
             area = writer.areas.shown(str(command.get("area")))
             kind = area.type.kind if area else writer.stack.kind_at(cell.start)
             bits = parse(text, kind, len(cell), image)
-            debugger.edit(cell.start, bits, len(cell))
+            _edit(session, cell.start, bits, len(cell))
+
+
+def _edit(session: DebugSession, where: str | int, bits: int, size: int) -> None:
+    """Set a register, or some bytes at an address."""
+    session.pause()
+    if session.timeline.position.has_ended:
+        raise refuse("usage", "The program has ended. Step back to change a value.")
+    try:
+        if isinstance(where, str):
+            session.set_register(where, bits)
+        else:
+            session.write(where, bits.to_bytes(size, session.timeline.target.byte_order))
+    except ValueError as error:
+        raise refuse("usage", f"That cannot be changed: {error}.") from None
 
 
 def _cell(command: Json) -> range | None:

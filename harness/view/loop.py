@@ -6,15 +6,22 @@ All share one timeline, so each works in short slices and there are no threads.
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
+from harness.debug.goal import Move
+from harness.debug.rebuild import take_over
+from harness.debug.session import DebugSession
 from harness.diagnostics import Diagnostic, Refusal
-from harness.view.commands import obey
-from harness.view.debugger import Debugger, DeviceOptions, Loader
+from harness.replay.timeline import Timeline
+from harness.run.journal.recorded_inputs import RecordedInputs
+from harness.view.commands import go_on, obey
 from harness.view.panels.listing import Listing
 from harness.view.panels.screen import ScreenWriter
 from harness.view.panels.state import StateWriter
 from harness.view.sources import Sources
+from harness.view.values import Type
 from harness.view.wire import Json
 
 MAX_WAITING = 1000  # commands; more are dropped
@@ -22,7 +29,18 @@ _POLL = 0.1  # seconds between looks at the files
 _GAP = 0.002  # seconds between slices, in which the server does its own work
 _QUIET = 0.15  # seconds after a command or a request before chores go on
 _GAME_REPORTS = 0.25  # seconds between two `state` messages while a game runs
+_SKIMMED_SLICE = 0.012  # seconds, for a game that need not stop at a step
 _KEYS = ("press", "release")
+
+
+class DeviceOptions(NamedTuple):
+    """What the page has added to the machine that the command line asked for."""
+
+    display: str | None = None
+    has_devices: bool = False
+
+
+Loader = Callable[[RecordedInputs | None, DeviceOptions], Timeline]  # it builds, and starts a run
 
 
 class CommandLoop:
@@ -34,10 +52,12 @@ class CommandLoop:
         self.latest: dict[str, Json] = {}
         self.changed = asyncio.Event()
         self.errors: tuple[Diagnostic, ...] = ()
-        self.debugger: Debugger | None = None
+        self.session: DebugSession | None = None
         self._commands: asyncio.Queue[Json] = asyncio.Queue(MAX_WAITING)
         self._serial, self._polled = 0, 0.0
-        self._shown, self._screen = Sources(path, ()), ScreenWriter()
+        self._built = self._shown = Sources(path, ())  # they differ while the source has errors
+        self._screen = ScreenWriter()
+        self._types: dict[str, Type] = {}  # that the user has chosen, by the id of the area
         self._equipment = DeviceOptions()
         self._reported = 0.0
         self._build()
@@ -66,9 +86,9 @@ class CommandLoop:
 
     def _obey_all(self, first: Json) -> None:
         commands = [first, *(self._commands.get_nowait() for _ in range(self._commands.qsize()))]
-        if not self.debugger:
+        if not self.session:
             return
-        self.debugger.settle()
+        self.session.settle()
         notice = ""
         for command, following in zip(commands, [*commands[1:], {}], strict=True):
             if isinstance(command.get("serial"), int):
@@ -76,61 +96,62 @@ class CommandLoop:
             if command.get("do") == "display":
                 notice = self._set_display(str(command.get("setting")))
             elif not command.get("do") == following.get("do") == "go":  # the slider has moved on
-                notice = obey(command, self.debugger, self._writer) or notice
-        if not (self.debugger.is_running and all(each.get("do") in _KEYS for each in commands)):
+                notice = obey(command, self.session, self._writer) or notice
+        if not (self.session.is_running and all(each.get("do") in _KEYS for each in commands)):
             self._publish_state(notice)
         self.put_off_chores()
 
     def _set_display(self, setting: str) -> str:
         """Give what is wrong with the setting, if anything."""
-        assert self.debugger
+        assert self.session
         try:
-            display = self.debugger.timeline.image.executable.with_display(setting).display
+            display = self.session.timeline.image.executable.with_display(setting).display
         except ValueError as error:
             return f"The display {error}."
         self._equipment = self._equipment._replace(display=setting)
-        if any(each and each.is_device for each in (display, self.debugger.display)):
+        if any(each and each.is_device for each in (display, self.session.display)):
             self._build()
         else:
-            self.debugger.display = display
+            self.session.display = display
         return ""
 
     def _work_a_slice(self) -> bool:
         """Whether there may be more to do."""
-        debugger = self.debugger
-        if debugger is None:
+        session = self.session
+        if session is None:
             return False
-        if debugger.is_running:
-            if time.monotonic() >= debugger.due:
-                self._go_on(debugger)
+        if session.is_running:
+            if time.monotonic() >= session.due:
+                self._go_on(session)
         elif time.monotonic() > self._chores_due:
-            if debugger.survey.has_news():
+            if session.scan.has_news():
                 self._publish_state()
-            return debugger.survey.work() or debugger.survey.is_unreported
+            return session.scan.work() or session.scan.is_unreported
         return True
 
-    def _go_on(self, debugger: Debugger) -> None:
+    def _go_on(self, session: DebugSession) -> None:
         """The whole state takes too long to tell with each frame of a game."""
-        if not debugger.skim():
-            debugger.go_on()
-        is_playing = debugger.is_game and debugger.is_running
-        will_rest = debugger.due > time.monotonic() + _GAME_REPORTS
+        if not session.skim(_SKIMMED_SLICE):
+            go_on(session)
+        is_playing = session.is_game and session.is_running
+        will_rest = session.due > time.monotonic() + _GAME_REPORTS
         if is_playing and not will_rest and time.monotonic() < self._reported + _GAME_REPORTS:
             self._publish_screen()
         else:
-            debugger.settle()
+            session.settle()
             self._publish_state()
             self._attach_devices()
 
     def _attach_devices(self) -> None:
         """Start again with them, if the program has crashed on an address that it worked out."""
-        if self.debugger is None or self._equipment.has_devices:
+        if self.session is None or self._equipment.has_devices:
             return
-        timeline = self.debugger.timeline
+        timeline = self.session.timeline
         if (ending := timeline.ending) and ending.is_device_fault(timeline.image.executable):
             self._equipment = self._equipment._replace(has_devices=True)
             self._build()
-            self.debugger.start("run")
+            self.session.begin(Move.CONTINUE)
+            go_on(self.session)
             self._publish_state("The program uses a device, so it has started again with one.")
 
     def _follow_files(self) -> None:
@@ -143,7 +164,7 @@ class CommandLoop:
             self._build()
 
     def _build(self) -> None:
-        old, had_errors = self.debugger, bool(self.errors)
+        old, had_errors = self.session, bool(self.errors)
         if old:
             old.settle()
         try:
@@ -155,19 +176,23 @@ class CommandLoop:
         self.errors = ()
         if old and old.timeline.image.executable == timeline.image.executable:
             if had_errors:
-                self._show(old.sources)
+                self._show(self._built)
             return
-        self.debugger = Debugger(timeline, Sources(self._path, timeline.image.executable.sources))
+        before, self._built = self._built, Sources(self._path, timeline.image.executable.sources)
         if old:
-            self.debugger.take_over(old)
-        self._show(self.debugger.sources, "Rebuilt, with the same input." if old else "")
+            self.session = take_over(old, timeline, lambda it: before.moved(it, self._built))
+            if self.session.is_running:
+                go_on(self.session)
+        else:
+            self.session = DebugSession(timeline, is_paced=True)
+        self._show(self._built, "Rebuilt, with the same input." if old else "")
 
     def _show(self, sources: Sources, notice: str = "") -> None:
         self._shown = sources
-        listing = Listing(sources, self.debugger)
+        listing = Listing(sources, self._built, self.session)
         self._publish(listing.message(self._path.name, self.errors))
-        if self.debugger:
-            self._writer = StateWriter(self.debugger, listing)
+        if self.session:
+            self._writer = StateWriter(self.session, listing, self._types)
             self._publish_state(notice)
 
     def _publish_state(self, notice: str = "") -> None:
@@ -176,7 +201,7 @@ class CommandLoop:
         self._reported = time.monotonic()
 
     def _publish_screen(self) -> None:
-        if self.debugger and (message := self._screen.news(self.debugger)):
+        if self.session and (message := self._screen.news(self.session)):
             self._publish(message)
 
     def _publish(self, message: Json) -> None:

@@ -17,7 +17,7 @@ from harness.toolchain import builder
 
 if TYPE_CHECKING:
     from harness.replay.timeline import Timeline
-    from harness.view.debugger import DeviceOptions
+    from harness.view.loop import DeviceOptions
 
 
 class _Runs:
@@ -47,6 +47,7 @@ class _Runs:
 def view(arguments: Namespace) -> int:
     replay.require()
     gc.disable()  # modules are no garbage, and each look through them would hold the page up
+    from harness.debug.goal import Move
     from harness.view.loop import CommandLoop
     from harness.view.server import LOOPBACK, Server, listen
 
@@ -57,12 +58,12 @@ def view(arguments: Namespace) -> int:
         engine = CommandLoop(builder.locate(arguments.program), runs.start)
         output.report(engine.errors)
         earlier = runs.request and runs.request.earlier
-        if engine.debugger and earlier and (earlier.status or 0) > KILLED_BY_SIGNAL:
-            engine.debugger.start("run")  # to the crash that the user has come to see
+        if engine.session and earlier and (earlier.status or 0) > KILLED_BY_SIGNAL:
+            engine.session.begin(Move.CONTINUE)  # to the crash that the user has come to see
         server = Server(engine, listener, host)
         received = asyncio.run(server.serve(lambda: _announce(server.address, arguments)))
-    if engine.debugger and runs.request and engine.debugger.timeline.position.has_ended:
-        keep(runs.request, engine.debugger.timeline.record.journal())
+    if engine.session and runs.request and engine.session.timeline.position.has_ended:
+        keep(runs.request, engine.session.timeline.record.journal())
     return KILLED_BY_SIGNAL + received
 
 

@@ -1,13 +1,14 @@
 """A timeline's registers, numbered and laid out as GDB has them."""
 
-from harness.replay.timeline import Timeline
+from harness.debug.session import DebugSession
 
 
 class RegisterFile:
     """Those that the timeline lacks read as zero."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
+    def __init__(self, session: DebugSession) -> None:
+        timeline = session.timeline
+        self._session, self._timeline = session, timeline
         self._layout, self._order = timeline.target.gdb_layout, timeline.target.byte_order
 
     def all(self) -> bytes:
@@ -18,7 +19,7 @@ class RegisterFile:
         name = self._layout[number][0] if number < len(self._layout) else ""
         if not name:
             raise ValueError(f"the timeline has no register number {number}")
-        self._timeline.edits.set_register(name, int.from_bytes(content, self._order))
+        self._session.set_register(name, int.from_bytes(content, self._order))
 
     def _value(self, name: str) -> int:
         if name == "pc":

@@ -1,4 +1,4 @@
-"""Running GDB on a replay, on the user's own terminal."""
+"""GDB on a replay, on the user's own terminal."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ import subprocess
 from harness.debug.gdb.launch import gdb_command, on_interrupt, scratch_folder
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.stub import Stub
-from harness.debug.session import Terminal
+from harness.debug.gdb.terminal import Terminal
 from harness.host import process
 from harness.host.process import Launch
 from harness.replay.timeline import Timeline

@@ -1,20 +1,22 @@
-"""What our script in GDB may ask, beyond the remote protocol. Answers are made of JSON's types."""
+"""The requests of our script in GDB, beyond the remote protocol. Answers are of JSON's types."""
 
 import json
 
 from harness.debug.gdb.screen import render
 from harness.debug.gdb.views import Views
-from harness.debug.session import DebugSession, Goal
+from harness.debug.goal import Move, Unit
+from harness.debug.session import DebugSession
 from harness.diagnostics import Refusal, refuse
-from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
 from harness.text import decode, printable
 
+_MOVES = {"step": Move.STEP, "next": Move.OVER, "finish": Move.OUT}
+
 
 class RequestHandler:
-    def __init__(self, timeline: Timeline, pilot: DebugSession) -> None:
-        self._timeline, self._pilot = timeline, pilot
-        self._views = Views(timeline)
+    def __init__(self, session: DebugSession) -> None:
+        self._timeline, self._session = session.timeline, session
+        self._views = Views(session.timeline)
 
     def answer(self, line: bytes) -> bytes:
         """A line of JSON names one of the methods below, and gives its arguments."""
@@ -27,24 +29,20 @@ class RequestHandler:
 
     def stop(self) -> dict[str, object]:
         """The user is back at the prompt, so whatever they asked for is over."""
-        pilot, ending = self._pilot, self._timeline.ending
-        screen = self._views.screen(pilot.last_stop)
-        pilot.goal, pilot.last_stop = None, Stop.ARRIVED
+        ending = self._timeline.ending
+        screen = self._views.screen(self._session.last_stop)
+        self._session.pause()
         return {
             "text": render(screen),
             "depth": len(self._timeline.calls()) + 1,
             "status": ending.status if ending and ending.reason is Reason.EXIT else None,
         }
 
-    def aim(self, move: str, times: int, level: int) -> None:
+    def aim(self, command: str, times: int, level: int, backward: bool) -> None:
         """Set where the next resumption ends. `level` is that of GDB's selected frame."""
-        timeline = self._timeline
-        if move == "finish":
-            calls = timeline.calls()[level + max(times, 1) - 1 :]
-            self._pilot.goal = Goal(inside=calls[0]) if calls else None
-        else:
-            place = timeline.image.place(timeline.pc)
-            self._pilot.goal = Goal(times, place, passes_over_calls=move == "next")
+        if (move := _MOVES[command]) is Move.OUT:
+            times = level + max(times, 1)
+        self._session.begin(move, backward=backward, unit=Unit.LINE, times=times)
 
     def origin_of_register(self, word: str) -> bool:
         """False if the word names no register."""
@@ -59,7 +57,7 @@ class RequestHandler:
     def _go_to_last_write(self, words: str, what: str | range) -> None:
         if not self._timeline.to_last_write(what):
             raise refuse("usage", f"No line so far has been found to write `{words}`.")
-        self._pilot.goal = Goal()
+        self._session.begin(Move.STEP, backward=True, times=0)  # so the next resumption stays here
 
     def unwind(self, level: int) -> dict[str, object]:
         """What tells a frame from all others, and the registers of its caller."""
@@ -83,5 +81,5 @@ class RequestHandler:
         return printable("\n".join(self._views.stack()))
 
     def console(self) -> str:
-        text = decode(b"".join(each.text for each in self._timeline.console.pieces()))
+        text = decode(b"".join(each.text for each in self._session.output()))
         return printable(text.removesuffix("\n"))

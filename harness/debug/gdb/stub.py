@@ -1,4 +1,4 @@
-"""Serving a timeline to GDB, as if it were a remote process."""
+"""The remote stub, which serves a debug session to GDB as if it were a process."""
 
 import select
 import signal
@@ -8,14 +8,18 @@ from collections.abc import Callable
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.registers import RegisterFile
 from harness.debug.gdb.requests import RequestHandler
-from harness.debug.session import DebugSession, Terminal
+from harness.debug.gdb.terminal import Terminal, read_line
+from harness.debug.goal import Move
+from harness.debug.session import DebugSession
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.replay.timeline import Stop, Timeline, Triggers, Watch
+from harness.replay.kernel.state import INPUT
+from harness.replay.timeline import Stop, Timeline, Watch
 from harness.run.outcome import Reason
 
 _OK, _FAILED, _UNKNOWN = "OK", "E01", ""
 _FEATURES = "PacketSize=4000;QStartNoAckMode+;ReverseStep+;ReverseContinue+"
 _THREAD = "1"
+_SLICE = 0.2  # seconds that a long move runs between showings of its output
 _FIXED_ANSWERS = {
     "!": _OK,
     "qC": f"QC{_THREAD}",
@@ -35,14 +39,13 @@ class Stub:
         self, timeline: Timeline, gdb: Connection, terminal: Terminal, *, reads_stdin: bool
     ) -> None:
         self._timeline, self._gdb, self._terminal = timeline, gdb, terminal
-        self._pilot = DebugSession(timeline, gdb, terminal, reads_stdin=reads_stdin)
-        self._registers, self._questions = (
-            RegisterFile(timeline),
-            RequestHandler(timeline, self._pilot),
-        )
-        self._breakpoints: set[int] = set()
-        self._watches: set[Watch] = set()
-        self._owes_step = self._is_edited = False
+        self._session, self._reads_stdin = DebugSession(timeline), reads_stdin
+        self._breakpoints = self._session.breakpoints.instructions
+        self._watches = self._session.breakpoints.watches
+        self._registers, self._requests = RegisterFile(self._session), RequestHandler(self._session)
+        self._shown = 0  # how much of the console
+        self._owes_step = False
+        timeline.interrupted = gdb.is_interrupted
         self._handlers: dict[str, Callable[[str], str]] = {
             "qSupported": lambda _: _FEATURES,
             "QStartNoAckMode": self._stop_acknowledging,
@@ -71,7 +74,7 @@ class Stub:
                 ):
                     if not (line := questions.readline()):
                         return
-                    script.sendall(self._questions.answer(line))
+                    script.sendall(self._requests.answer(line))
                 else:
                     for packet in self._gdb.receive():
                         self._handle(packet)
@@ -99,17 +102,14 @@ class Stub:
 
     def _write(self, text: str) -> str:
         address, _, digits = text.replace(":", ",").split(",")
-        return self._edit(
-            lambda: self._timeline.edits.write(int(address, 16), bytes.fromhex(digits))
-        )
+        return self._edit(lambda: self._session.write(int(address, 16), bytes.fromhex(digits)))
 
     def _edit(self, change: Callable[[], None]) -> str:
         try:
             change()
         except ValueError:
             return _FAILED
-        self._pilot.forget_future()
-        self._is_edited = True
+        self._shown = self._timeline.console.size  # what the program prints from here is new
         return _OK
 
     # Running
@@ -127,27 +127,48 @@ class Stub:
         return _OK
 
     def _restart(self, _: str) -> str:
-        self._timeline.edits.undo()
-        if self._is_edited:  # this takes the edits back, so the run is a new one
-            self._pilot.forget_future()
-        self._owes_step = self._is_edited = False
+        was_edited = self._timeline.edits.first is not None
+        self._session.restart()
+        if was_edited:  # the edits are taken back, so what the program prints is new
+            self._shown = self._timeline.console.size
+        self._owes_step = False
         return _stopped(signal.SIGTRAP)
 
     def _resume(self, *, backward: bool, one_step: bool) -> str:
-        timeline, pilot = self._timeline, self._pilot
+        """GDB may stop and resume on the way to a goal, as at a breakpoint with a condition."""
+        timeline, session = self._timeline, self._session
         owed, self._owes_step = self._owes_step, False
         if owed and one_step:
             return _stopped(signal.SIGTRAP)
-        if pilot.has_arrived:
+        if session.has_arrived:
             return _stopped(_QUIET)
         if timeline.position.has_ended and not backward:
             self._terminal.explain_end(timeline)
             return _stopped(_QUIET)
         if not (backward or one_step) and timeline.pc in self._breakpoints:
             return _stopped(signal.SIGTRAP)  # GDB lifts a breakpoint to get past it
-        triggers = Triggers(self._breakpoints, self._watches)
-        pilot.last_stop = pilot.advance(triggers, backward=backward, one_step=one_step)
-        return self._report(pilot.last_stop, one_step=one_step)
+        if session.goal is None or session.goal.backward != backward:
+            session.begin(Move.CONTINUE, backward=backward)
+        return self._report(self._advance(one_step=one_step), one_step=one_step)
+
+    def _advance(self, *, one_step: bool) -> Stop:
+        """Until the session stops for anything but input, or the user presses Ctrl-C."""
+        while True:
+            stop = self._session.advance(_SLICE, one_step=one_step)
+            self._show_output()
+            if stop is Stop.WAITING:
+                if (line := read_line(self._gdb) if self._reads_stdin else b"") is None:
+                    return Stop.INTERRUPTED
+                self._session.feed(line)
+            elif stop or self._gdb.is_interrupted():
+                return stop or Stop.INTERRUPTED
+
+    def _show_output(self) -> None:
+        """Only what the program has printed for the first time."""
+        for stream, offset, text in self._session.output(self._shown):
+            if stream != INPUT:
+                self._terminal.write(stream, text)
+            self._shown = offset + len(text)
 
     def _report(self, stop: Stop, *, one_step: bool) -> str:
         timeline = self._timeline
@@ -163,7 +184,7 @@ class Stub:
             self._owes_step = True
             return _stopped(signal.SIGTRAP, f"watch:{timeline.watch.address:x};")
         is_expected = one_step or timeline.pc in self._breakpoints
-        is_under_way = stop in (Stop.ARRIVED, Stop.BREAKPOINT) and not self._pilot.has_arrived
+        is_under_way = stop in (Stop.ARRIVED, Stop.BREAKPOINT) and not self._session.has_arrived
         return _stopped(signal.SIGTRAP if is_expected and is_under_way else _QUIET)
 
 

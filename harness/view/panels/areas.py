@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from harness.debug.session import DebugSession
 from harness.diagnostics import Place
 from harness.present.declarations import INTEGER, TEXT, declarations_of
+from harness.present.names import Names
 from harness.present.variables import Variable
 from harness.systems.system import Block
 from harness.text import KEEP_BYTES, legible
-from harness.view.debugger import Debugger
 from harness.view.panels.cells import Cells
 from harness.view.values import TYPE_NAMES, TYPES, Type
 from harness.view.wire import Json, Locate
@@ -35,8 +36,11 @@ class Area(NamedTuple):
 class Areas:
     """An area's page turns to a cell that a step has just touched."""
 
-    def __init__(self, debugger: Debugger, locate: Locate) -> None:
-        self._debugger, self._timeline, self._locate = debugger, debugger.timeline, locate
+    def __init__(
+        self, session: DebugSession, names: Names, types: dict[str, Type], locate: Locate
+    ) -> None:
+        self._names, self.types = names, types
+        self._timeline, self._locate = session.timeline, locate
         self._declared = declarations_of(self._timeline.image)
         self._shown: dict[str, Area] = {}
         self._firsts: dict[str, int] = {}
@@ -79,7 +83,7 @@ class Areas:
 
     def _labels(self) -> Iterator[tuple[str, Variable]]:
         seen = Counter[str]()
-        for each in self._debugger.names.variables:
+        for each in self._names.variables:
             yield f"{each.name} {seen[each.name]}" if seen[each.name] else each.name, each
             seen[each.name] += 1
 
@@ -108,7 +112,7 @@ class Areas:
         return len(start) > width and is_plain
 
     def _type(self, id: str, usual: Type, extent: range) -> Type:
-        wanted = self._debugger.types.get(id, usual)
+        wanted = self.types.get(id, usual)
         return wanted if wanted in TYPE_NAMES and wanted.width <= len(extent) else TYPES["int8"]
 
     def _follow(self, cells: Cells) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from harness.debug.session import DebugSession
 from harness.present.declarations import FLOAT, TEXT
-from harness.present.names import AddressContext, floating, signed
+from harness.present.names import AddressContext, Names, floating, signed
 from harness.replay.history.changes import Step
 from harness.text import KEEP_BYTES, encode, legible
-from harness.view.debugger import Debugger
 from harness.view.values import ADDRESS, HEX, UNSIGNED, Type
 from harness.view.wire import Json
 
@@ -14,9 +14,9 @@ _CONTINUATION = 3  # the most bytes that follow the first of a character
 
 
 class Cells:
-    def __init__(self, debugger: Debugger, previous: Step | None) -> None:
-        timeline, display = debugger.timeline, debugger.display
-        self._timeline, self._names, self._target = timeline, debugger.names, timeline.target
+    def __init__(self, session: DebugSession, names: Names, previous: Step | None) -> None:
+        timeline, display = session.timeline, session.display
+        self._timeline, self._names, self._target = timeline, names, timeline.target
         self._pixels = range(display.base, display.base + display.size) if display else range(0)
         self.blocks = timeline.heap()
         self.around = AddressContext(

@@ -6,19 +6,22 @@ from collections.abc import Iterable
 
 from harness.analysis.program import analyse
 from harness.check.findings import check
+from harness.debug.background import Problem
+from harness.debug.session import DebugSession
 from harness.diagnostics import CONVENTION, Diagnostic, Place
-from harness.view.debugger import Debugger
+from harness.present.names import Names
 from harness.view.panels.highlight import highlight
 from harness.view.sources import Sources
-from harness.view.wire import Json, Problem, place_json
+from harness.view.wire import Json, place_json, problem_json
 
 
 class Listing:
     """After a save that fails to build, the text that is shown is newer than the one that runs."""
 
-    def __init__(self, shown: Sources, debugger: Debugger | None) -> None:
-        self._shown, self._debugger = shown, debugger
-        self._built = debugger.sources if debugger else shown
+    def __init__(self, shown: Sources, built: Sources, session: DebugSession | None) -> None:
+        self._shown, self._session = shown, session
+        self._built = built if session else shown
+        self._names = Names(session.timeline.image) if session else None
 
     def locate(self, place: Place | None) -> Json | None:
         """Where a line of the running program is shown."""
@@ -28,7 +31,7 @@ class Listing:
         return self._shown.moved(place, self._built)
 
     def message(self, name: str, errors: Iterable[Diagnostic]) -> Json:
-        image = self._debugger.timeline.image if self._debugger else None
+        image = self._session.timeline.image if self._session else None
         findings = check(analyse(image)) if image else []
         return {
             "type": "program",
@@ -37,16 +40,16 @@ class Listing:
             if image
             else "",
             "files": [self._file(each) for each in self._shown.lines],
-            "findings": [Problem(_toned(each)).to_json(self.locate) for each in findings],
-            "errors": [Problem(each).to_json(place_json) for each in errors],
+            "findings": [problem_json(Problem(_toned(each)), self.locate) for each in findings],
+            "errors": [problem_json(Problem(each), place_json) for each in errors],
         }
 
     def _file(self, file: str) -> Json:
-        debugger, name = self._debugger, os.path.basename(file)
-        is_register = functools.cache(lambda it: bool(debugger and debugger.names.meanings(it)))
-        comment = debugger.timeline.target.comment if debugger else None
+        session, name = self._session, os.path.basename(file)
+        is_register = functools.cache(lambda it: bool(self._names and self._names.meanings(it)))
+        comment = session.timeline.target.comment if session else None
         code = (
-            each for each in (debugger.breakpoints.entries if debugger else ()) if each.file == file
+            each for each in (session.breakpoints.entries if session else ()) if each.file == file
         )
         is_shared = sum(os.path.basename(each) == name for each in self._shown.lines) > 1
         return {

@@ -2,7 +2,7 @@
 
 import base64
 
-from harness.view.debugger import Debugger
+from harness.debug.session import DebugSession
 from harness.view.wire import Json
 
 
@@ -10,12 +10,12 @@ class ScreenWriter:
     def __init__(self) -> None:
         self._shown: object = None
 
-    def news(self, debugger: Debugger) -> Json | None:
+    def news(self, session: DebugSession) -> Json | None:
         """A message, unless the picture is that of the last one."""
-        timeline, display = debugger.timeline, debugger.display
+        timeline, display = session.timeline, session.display
         if display is None:
             return None
-        memory = debugger.screen()
+        memory = session.screen()
         if (display, memory) == self._shown:
             return None
         self._shown = (display, memory)

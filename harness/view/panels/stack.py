@@ -1,8 +1,9 @@
 """The stack as the page shows it: a frame for each call."""
 
+from harness.debug.session import DebugSession
 from harness.present.declarations import FLOAT, INTEGER
 from harness.present.frames import Frames, FrameSlot, StackFrame
-from harness.view.debugger import Debugger
+from harness.present.names import Names
 from harness.view.panels.cells import Cells
 from harness.view.values import ADDRESS, TYPE_NAMES, Type
 from harness.view.wire import Json, Locate
@@ -11,9 +12,9 @@ MAX_FRAMES = 50
 
 
 class Stack:
-    def __init__(self, debugger: Debugger, locate: Locate) -> None:
-        self._image, self._names, self._locate = debugger.timeline.image, debugger.names, locate
-        self._frames = Frames(debugger.timeline)
+    def __init__(self, session: DebugSession, names: Names, locate: Locate) -> None:
+        self._image, self._names, self._locate = session.timeline.image, names, locate
+        self._frames = Frames(session.timeline)
 
     def kind_at(self, address: int) -> str:
         slots = (slot for frame in self._frames.now(MAX_FRAMES) for slot in frame.slots)

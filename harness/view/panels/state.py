@@ -3,18 +3,20 @@
 from collections import Counter
 
 from harness.arch.instruction import Flow
+from harness.debug.session import DebugSession
 from harness.observe.changes import Change, Entry, Observer
 from harness.present.declarations import TEXT
+from harness.present.names import Names
 from harness.replay.kernel.state import ERRORS, INPUT, OUTPUT
 from harness.run.outcome import Reason
 from harness.text import KEEP_BYTES, legible
-from harness.view.debugger import Debugger
 from harness.view.panels.areas import Areas
 from harness.view.panels.cells import Cells
 from harness.view.panels.listing import Listing
 from harness.view.panels.registers import Registers
 from harness.view.panels.stack import Stack
-from harness.view.wire import Json
+from harness.view.values import Type
+from harness.view.wire import Json, problem_json
 
 MAX_CONSOLE = 32 * 1024  # bytes, from the end
 MAX_CHANGES = 12  # of one step, in words
@@ -22,21 +24,25 @@ _STREAMS = {INPUT: "input", OUTPUT: "output", ERRORS: "errors"}
 
 
 class StateWriter:
-    def __init__(self, debugger: Debugger, listing: Listing) -> None:
-        self._debugger, self._timeline, self.listing = debugger, debugger.timeline, listing
-        self._observer = Observer(self._timeline, debugger.names)
-        self.registers = Registers(self._timeline, debugger.names)
-        self.areas, self.stack = Areas(debugger, listing.locate), Stack(debugger, listing.locate)
+    def __init__(self, session: DebugSession, listing: Listing, types: dict[str, Type]) -> None:
+        names = self._names = Names(session.timeline.image)
+        self._session, self._timeline, self.listing = session, session.timeline, listing
+        self._observer = Observer(self._timeline, names)
+        self.registers = Registers(self._timeline, names)
+        self.areas, self.stack = (
+            Areas(session, names, types, listing.locate),
+            Stack(session, names, listing.locate),
+        )
 
     def message(self) -> Json:
-        debugger, timeline, locate = self._debugger, self._timeline, self.listing.locate
+        session, timeline, locate = self._session, self._timeline, self.listing.locate
         if timeline.position.has_ended:
-            debugger.survey.explain_ending()
-        previous = None if debugger.is_running else self._previous()
-        counts = None if debugger.is_running else debugger.survey.quick_counts()
+            session.scan.explain_ending()
+        previous = None if session.is_running else self._previous()
+        counts = None if session.is_running else session.scan.quick_counts()
         place, *macros = timeline.image.origin(timeline.pc) or [None]
         step, ending = previous.step if previous else None, timeline.ending
-        cells = Cells(debugger, step)
+        cells = Cells(session, self._names, step)
         areas = self.areas.message(cells)  # before the changes, which are named after its cells
         return {
             "type": "state",
@@ -44,21 +50,21 @@ class StateWriter:
             "exitStatus": ending.status if ending else None,
             "moment": timeline.now,
             "isAtStart": timeline.now == timeline.position.start,
-            "step": None if debugger.is_running else debugger.survey.step_number(timeline.now),
+            "step": None if session.is_running else session.scan.step_number(timeline.now),
             "slider": self._slider(),
             "place": locate(place),
             "macros": [locate(each) for each in macros],
             "branch": self._will_branch(),
-            "atBreakpoint": debugger.is_at_breakpoint,
+            "atBreakpoint": session.is_at_breakpoint,
             "previous": self._changes(previous) if previous else None,
-            "breakpoints": [locate(each) for each in sorted(debugger.breakpoints.places)],
+            "breakpoints": [locate(each) for each in sorted(session.breakpoints.places)],
             "counts": None if counts is None else self._by_line(counts),
             **self.registers.message(step, cells),
             **areas,
             **self.stack.message(cells),
             "console": self._console(),
             "devices": self._devices(),
-            "problems": [each.to_json(locate) for each in debugger.survey.problems],
+            "problems": [problem_json(each, locate) for each in session.scan.problems],
         }
 
     def console_offset(self, piece: int, index: int) -> int | None:
@@ -70,7 +76,7 @@ class StateWriter:
 
     def _status(self) -> str:
         timeline = self._timeline
-        if self._debugger.is_running:
+        if self._session.is_running:
             return "running"
         if timeline.problem:
             return "stuck"
@@ -80,17 +86,17 @@ class StateWriter:
 
     def _slider(self) -> Json:
         """It is measured in moments until the steps of all the known run have been counted."""
-        timeline, survey = self._timeline, self._debugger.survey
-        moments = [it.moment for it in survey.problems if it.moment is not None]
+        timeline, scan = self._timeline, self._session.scan
+        moments = [it.moment for it in scan.problems if it.moment is not None]
         ends = {
             "first": timeline.position.start,
             "now": timeline.now,
             "last": timeline.position.last,
         }
-        is_counted = not self._debugger.is_running and survey.is_counted
+        is_counted = not self._session.is_running and scan.is_counted
 
         def position(moment: int) -> int | None:
-            return survey.step_number(moment) if is_counted else moment
+            return scan.step_number(moment) if is_counted else moment
 
         return {
             **{name: position(moment) for name, moment in ends.items()},
@@ -124,21 +130,21 @@ class StateWriter:
 
     def _will_branch(self) -> bool | None:
         instructions = self._observer.instructions(self._timeline.pc)
-        if self._debugger.is_running or all(each.flow is not Flow.BRANCH for each in instructions):
+        if self._session.is_running or all(each.flow is not Flow.BRANCH for each in instructions):
             return None
         step = self._timeline.describe()
         return step.taken if step else None
 
     def _by_line(self, counts: Counter[int]) -> dict[str, dict[int, int]]:
         found: dict[str, dict[int, int]] = {}
-        for place, entries in self._debugger.breakpoints.entries.items():
+        for place, entries in self._session.breakpoints.entries.items():
             times = sum(counts[each] for each in entries)
             if times and (shown := self.listing.locate(place)):
                 found.setdefault(shown["file"], {})[shown["line"]] = times
         return found
 
     def _devices(self) -> Json:
-        display = self._debugger.display
+        display = self._session.display
         settings = display and {
             "setting": str(display),
             "name": display.name,
@@ -152,7 +158,7 @@ class StateWriter:
             "display": settings,
             "canDraw": self._timeline.image.executable.system.default_display is not None,
             "usesKeyboard": self._timeline.console.expects_keys,
-            "isPaced": self._debugger.is_paced,
+            "isPaced": self._session.is_paced,
         }
 
     def _console(self) -> Json:

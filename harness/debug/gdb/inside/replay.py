@@ -36,7 +36,7 @@ _CHANNEL = socket.socket(socket.AF_UNIX)
 
 
 def ask(question: str, *arguments: object) -> Any:
-    """Call a method of `Questions`, in questions.py.
+    """Call a method of `RequestHandler`, in requests.py.
 
     This has a socket of its own, since GDB cannot send a packet of ours while it unwinds.
     """
@@ -91,7 +91,7 @@ class ReplayClient:
     def move(self, name: str, argument: str) -> None:
         is_backward = name.startswith("reverse-") or gdb.parameter("exec-direction") == "reverse"
         level = _selected_level()
-        ask("aim", name.removeprefix("reverse-"), repeats(name, argument), level)
+        ask("aim", name.removeprefix("reverse-"), repeats(name, argument), level, is_backward)
         self._resume(is_backward=is_backward)
 
     def origin(self, expression: str) -> None:

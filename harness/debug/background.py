@@ -1,15 +1,13 @@
-"""What is learned of a run while the user is idle: its length, its counts and its problems."""
+"""The scan of a run while the user is idle, for its length, its counts and its problems."""
 
-import contextlib
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from harness.diagnostics import Place
+from harness.debug.deadline import within
+from harness.diagnostics import Diagnostic, Place
 from harness.explain import explain
 from harness.replay.timeline import Timeline, Triggers
-from harness.view.wire import Problem
 
 if TYPE_CHECKING:
     from harness.memory.check import MemoryCheck
@@ -22,21 +20,11 @@ _REPORT_EVERY = 0.25  # seconds
 _FINDING_CAUSE = 0.5  # seconds, for the moment of a finding that caused a crash
 
 
-@contextlib.contextmanager
-def within(timeline: Timeline, seconds: float) -> Iterator[Callable[[], bool]]:
-    """Interrupt the timeline's long moves after a while. It gives whether that has happened."""
-    deadline, has_interrupted = time.monotonic() + seconds, False
+class Problem(NamedTuple):
+    """A diagnostic, with the moment that it speaks of if that is known."""
 
-    def is_late() -> bool:
-        nonlocal has_interrupted
-        has_interrupted = time.monotonic() > deadline
-        return has_interrupted
-
-    timeline.interrupted = is_late
-    try:
-        yield lambda: has_interrupted
-    finally:
-        timeline.interrupted = lambda: False
+    diagnostic: Diagnostic
+    moment: int | None = None
 
 
 class BackgroundScan:
@@ -86,12 +74,12 @@ class BackgroundScan:
         return self._counted[1] if self._counted else None
 
     def quick_counts(self) -> Counter[int] | None:
-        """After a far jump, counting waits until the page has been drawn."""
+        """After a far jump, counting waits until the new state has been shown."""
         near = (0, self._counted[0]) if self._counted else (0,)
         return self.counts() if any(abs(self._timeline.now - it) < _NEAR for it in near) else None
 
     def has_news(self) -> bool:
-        """Whether the page should be told now. Asking counts as telling."""
+        """Whether the user should be told now. Asking counts as telling."""
         if not self.is_unreported or time.monotonic() < self._reported + _REPORT_EVERY:
             return False
         self.is_unreported, self._reported = False, time.monotonic()
@@ -123,7 +111,7 @@ class BackgroundScan:
         return self._check is not None and self._check.time >= self._timeline.now
 
     def _check_memory(self, until: int) -> None:
-        from harness.memory.check import MemoryCheck  # slow to import, and the page comes first
+        from harness.memory.check import MemoryCheck  # slow to import, and not always needed
 
         check = self._check = self._check or MemoryCheck(self._timeline)
         deadline = time.monotonic() + _SLICE

@@ -1,4 +1,4 @@
-"""Running a game at the speed that it was written for.
+"""The pace of a game: the speed that it was written for, or as fast as it can go.
 
 A run has a clock of its own: what it has slept, plus its instructions at a fixed rate. It is taken
 a frame at a time, and after each the wall clock is left to catch up. A frame ends where the program
@@ -8,6 +8,7 @@ waits, if it can, since its picture is whole there.
 import time
 from collections.abc import Collection
 
+from harness.debug.deadline import within
 from harness.replay.timeline import Stop, Timeline, Triggers
 
 RATE = 3_000_000  # instructions a second
@@ -25,7 +26,26 @@ class Pace:
         self._timeline, runtime = timeline, timeline.image.runtime
         self._waits = {runtime[name] for name in _WAITS if name in runtime}
         self._has_waited = False
+        self._skimmed: int | None = None
         self.due = 0.0
+
+    @property
+    def time(self) -> int:
+        """How far the run has got, which after `skim` is past the timeline's moment."""
+        return self._skimmed or self._timeline.now
+
+    def skim(self, seconds: float) -> bool:
+        """Run at full speed, and spare the search for a step. False at the edge of the run."""
+        with within(self._timeline, seconds):
+            reached = self._timeline.run_ahead(self.time)
+        self._skimmed = reached or self._skimmed
+        return reached is not None
+
+    def settle(self) -> None:
+        """Bring the timeline to where `skim` has got."""
+        if self._skimmed is not None:
+            self._timeline.go(max(self._skimmed, self._timeline.now))
+            self._skimmed = None
 
     def play_frame(self, breakpoints: Collection[int]) -> Stop:
         """It gives INTERRUPTED if the run can go on."""

@@ -1,0 +1,43 @@
+"""Moves back to the step that wrote a value or drew a pixel. Each refuses if it finds none."""
+
+from harness.debug.deadline import within
+from harness.debug.session import DebugSession
+from harness.diagnostics import refuse
+
+MAX_SEARCH = 10  # seconds
+
+
+def to_origin(session: DebugSession, what: str | range) -> None:
+    """`what` is a register's name, or some bytes."""
+    session.pause()
+    with within(session.timeline, MAX_SEARCH) as is_late:
+        if not session.timeline.to_last_write(what):
+            raise refuse(
+                "usage",
+                "That was written too long ago to find quickly; go back, and try again."
+                if is_late()
+                else "No step has written that: it has had this value since the start.",
+            )
+
+
+def to_painter(session: DebugSession, column: int, row: int) -> None:
+    """Go to the step that drew a unit of the display as it now shows."""
+    timeline, display = session.timeline, session.display
+    if not (display and 0 <= column < display.columns and 0 <= row < display.rows):
+        return
+    unit = display.unit_at(column, row)
+    if display.repaint is None:
+        to_origin(session, unit)
+        return
+    session.pause()
+    shown, now = session.screen(), timeline.now
+    with within(timeline, MAX_SEARCH):
+        repaint = range(display.repaint, display.repaint + timeline.target.word)
+        if timeline.to_last_write(repaint) and timeline.to_last_write(unit):
+            painter = timeline.now
+            timeline.step()
+            if shown.startswith(timeline.read(unit.start, len(unit)), unit.start - display.base):
+                timeline.now = painter
+                return
+    timeline.now = now
+    raise refuse("usage", "No step drew that: it has been blank since the display was cleared.")
