@@ -15,6 +15,7 @@ import pytest
 from harness.diagnostics import Refusal, refuse
 from harness.files import DISK_FULL, disk_full
 from harness.grading.assignment import Assignment
+from harness.grading.exercises import exercises_of
 from harness.grading.intake import submissions, unpacking
 from harness.grading.intake.submissions import Submission
 from harness.grading.kept import keep_scores, kept_scores
@@ -97,7 +98,8 @@ class Grader(NamedTuple):
         theirs = [_digest_of(files)]
         if submissions.is_zip(submission.path):
             theirs += [submission.path.name, digest(submission.path.read_bytes())]
-        return digest(json.dumps([ours, str(self.assignment.file), theirs]).encode())
+        course = [str(self.assignment.file), exercises_of(self.assignment)]
+        return digest(json.dumps([ours, course, theirs]).encode())
 
     def _run_tests(self, submission: Submission, files: dict[str, bytes] | Refusal) -> Graded:
         with tempfile.TemporaryDirectory(prefix="asmlab-") as folder:
@@ -121,6 +123,7 @@ class Grader(NamedTuple):
                 program,
                 handin,
                 self.sandbox(root, builds, secrets),
+                exercises=exercises_of(self.assignment),
                 gives_own_evidence=self.assignment.is_bundled,
             )
             os.chdir(root)  # so that messages name files as the student does
@@ -133,10 +136,8 @@ class Grader(NamedTuple):
                 "bad-assignment",
                 f"{self.assignment.file.name} cannot be used: {marking.problems[0]}",
             )
-        is_missing = isinstance(program, Refusal) and not marking.is_by_name
-        problem = str(program) if is_missing else marking.machine_fault
         work = "" if isinstance(files, Refusal) else _digest_of(files)
-        grade = Grade(submission.name, tuple(marking.scores.values()), problem, work=work)
+        grade = Grade(submission.name, tuple(marking.scores.values()), marking.problem, work=work)
         return Graded(grade, marking.is_repeatable, reads)
 
     def _run_pytest(self, marking: Marking, scratch: Path) -> None:

@@ -3,6 +3,7 @@
 import ast
 import glob
 import importlib.metadata
+import json
 import os
 import re
 import tempfile
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 from harness.diagnostics import Refusal, refuse, shorten
 from harness.grading.assignment import PROVIDED, Assignment
+from harness.grading.exercises import PACKED, exercises_of, python_nodes
 from harness.grading.grader import Graded, Grader
 from harness.grading.intake.submissions import Submission, is_ignored, is_source
 from harness.grading.reads import FILE, NAMES, Reads, is_installed
@@ -36,6 +38,11 @@ class Pack(NamedTuple):
     model: Path | None
     grade: Grade  # the model answer's, from these files alone
 
+    @property
+    def companions(self) -> list[str]:
+        """The assignment's own files, other than the tests."""
+        return [it for it in self.files if it != self.test and os.path.basename(it) != PACKED]
+
 
 def pack(assignment: Assignment, sandbox: type[Unconfined]) -> Pack:
     """Raises Refusal unless a copy of the files gives the model answer what the originals do."""
@@ -50,12 +57,13 @@ def pack(assignment: Assignment, sandbox: type[Unconfined]) -> Pack:
         paths = _needed(assignment, here.reads, model)
         top = Path(os.path.commonpath([each.parent for each in paths]))
         files = {str(each.relative_to(top)): each.read_bytes() for each in sorted(paths)}
+        test = assignment.file.relative_to(top)
+        files[str(test.with_name(PACKED))] = json.dumps(exercises_of(assignment)).encode()
         copy = Path(scratch, "assignment")
         for name, content in files.items():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             (copy / name).write_bytes(content)
             (copy / name).chmod(0o755 if content.startswith(b"#!") else 0o644)
-        test = assignment.file.relative_to(top)
         there = _try(assignment._replace(file=copy / test), sandbox, answer)
     if fixed := sorted(paths & set(_files_in(there.reads))):
         message = f"the tests reach {shorten(str(fixed[0]))} by a path that only this machine has"
@@ -132,7 +140,7 @@ def _files_in(reads: Reads) -> Iterator[Path]:
 
 def _packages(reads: Reads) -> list[str]:
     scripts, modules = list(_files_in(reads)), set[str]()
-    for node in (it for script in scripts for it in _nodes_of(script)):
+    for node in (it for script in scripts for it in python_nodes(script)):
         if isinstance(node, ast.Import):
             modules.update(each.name.partition(".")[0] for each in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
@@ -145,7 +153,7 @@ def _packages(reads: Reads) -> list[str]:
 
 def _named_in(script: Path) -> Iterator[Path]:
     """The paths that fit its strings, where a format's fields stand for anything."""
-    for node in _nodes_of(script):
+    for node in python_nodes(script):
         parts = node.values if isinstance(node, ast.JoinedStr) else [node]
         texts = [it.value if isinstance(it, ast.Constant) else "*" for it in parts]
         text = _PLACEHOLDER.sub("*", "".join(it for it in texts if isinstance(it, str)))
@@ -154,14 +162,6 @@ def _named_in(script: Path) -> Iterator[Path]:
         if is_name and len(pattern) < _LONGEST_NAME and ("." in pattern or "*" not in pattern):
             for name in glob.glob(pattern, root_dir=script.parent):
                 yield Path(os.path.normpath(script.parent / name))
-
-
-def _nodes_of(path: Path) -> list[ast.AST]:
-    """None unless it is Python."""
-    try:
-        return list(ast.walk(ast.parse(path.read_bytes()))) if path.suffix == ".py" else []
-    except (SyntaxError, ValueError):
-        return []
 
 
 def _beneath(top: Path) -> Iterator[Path]:

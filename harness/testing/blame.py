@@ -5,7 +5,7 @@ import functools
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from harness.arch import TARGETS
 from harness.diagnostics import Diagnostic, Refusal
 from harness.run.native import qemu
 from harness.toolchain import builder
-from harness.toolchain.executable import Options, is_compiled
+from harness.toolchain.executable import Exercises, Options, is_compiled
 
 MACHINE_FAULTS = ("missing-tool", "cannot-start", "no-cache", "disk-full", "no-sandbox")
 
@@ -40,6 +40,8 @@ class Course(NamedTuple):
     began: float  # the time when the tests were started
     provided: Path  # the files that are laid over each submission
     allows_absent: bool  # see `Grading`
+    exercises: Exercises
+    on_timeout: Callable[[], None]  # called when a submission reaches a time limit
 
     def originals(self, root: Path) -> dict[Path, Path]:
         """The submission's copies of provided files, each with the file that it came from."""
@@ -56,8 +58,13 @@ class Course(NamedTuple):
         is_written = path.exists() and path.stat().st_ctime >= self.began
         return not path.is_relative_to(root) and not is_written
 
-    def blame(self, refusal: Refusal, parts: list[Path], options: Options, root: Path) -> None:
-        """Raise if a build failed on the course's account. `parts` are the files asked for."""
+    def blame(
+        self, refusal: Refusal, parts: list[Path], options: Options, root: Path, *, is_joined: bool
+    ) -> None:
+        """Raise if a build failed on the course's account.
+
+        `parts` are the files asked for. With `is_joined`, they may include the student's.
+        """
         if refusal.diagnostics[0].code in MACHINE_FAULTS:
             return
         folders = list(map(Path, options.include))
@@ -67,7 +74,7 @@ class Course(NamedTuple):
             raise (UndecidedError if has_settings else AssignmentError)(str(refusal))
         if not all(it.is_dir() for it in folders if not it.is_relative_to(root)):
             raise AssignmentError(str(refusal))
-        if outside == parts:
+        if outside == parts and not (is_joined and all(self.owns(it, root) for it in parts)):
             is_model = all(self.owns(each, root) for each in (*parts, *folders))
             raise (AssignmentError if is_model else UndecidedError)(str(refusal))
         alone = options._replace(

@@ -12,7 +12,7 @@ from harness.host.process import Confinement
 from harness.run.native.inferior import NativeInferior
 from harness.run.native.restart import Restarter, Round, play_round
 from harness.run.native.streams import Pipes, Terminal
-from harness.run.outcome import Outcome
+from harness.run.outcome import Outcome, Reason
 from harness.run.script import Answers, Script, ScriptError
 from harness.run.setup import Breakpoint, Setup
 from harness.testing.blame import (
@@ -239,7 +239,10 @@ class Lab:
             setup = self._setup(program, (), options, needs_entry=True)
             setup = setup._replace(breakpoints=breakpoints)
             restarter = self._owners[-1].restarter((setup, os.getcwd()), lambda: Restarter(setup))
-            return restarter.run(round_, timeout), restarter.session
+            outcome = restarter.run(round_, timeout)
+        if self._course and outcome.reason is Reason.TIME:
+            self._course.on_timeout()
+        return outcome, restarter.session
 
     def _setup(
         self, program: Program, args: Sequence[object], options: BuildOptions, *, needs_entry: bool
@@ -336,13 +339,16 @@ class Lab:
     ) -> ProgramUnderTest:
         def on_trial(trial: RunRecord | None) -> None:
             self._owners[-1].last_trial = trial
+            if self._course and trial and trial.has_timed_out:
+                self._course.on_timeout()
 
         if self._confinement is None:
             return ProgramUnderTest(session, folder, None, on_trial)
         (path, chosen), root = self._request(program, options), self._confinement.root
         parts = [path, *map(Path, chosen.link)]
         if not any(each.is_relative_to(root) for each in parts):
-            course, files = self._course, (*parts, *map(Path, chosen.include))
+            sources = session.image.executable.sources
+            course, files = self._course, (*parts, *map(Path, (*chosen.include, *sources)))
             is_model = course is not None and all(course.owns(each, root) for each in files)
             return ProgramUnderTest(session, folder, None, on_trial, is_model)
         absent = session.image.executable.absent

@@ -90,6 +90,7 @@ class ProgramUnderTest:
             self.note(
                 output=as_text(self.session.streams.stdout),
                 has_crashed=outcome.reason is Reason.CRASH,
+                has_timed_out=outcome.reason is Reason.TIME,
                 was_killed=not outcome.machine
                 and outcome.status == KILLED_BY_SIGNAL + Signal.SIGKILL,
                 **facts,

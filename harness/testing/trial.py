@@ -30,4 +30,5 @@ class RunRecord:
     violations: Sequence[str] = ()
     diagnostics: Sequence[Diagnostic] = ()
     has_crashed: bool = False
+    has_timed_out: bool = False
     was_killed: bool = False  # by SIGKILL, as when the machine runs out of memory

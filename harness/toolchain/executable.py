@@ -28,11 +28,19 @@ def is_compiled(path: str) -> bool:
     return path.lower().endswith((*COMPILED_SUFFIXES, ".o", ".a"))
 
 
+class Exercises(NamedTuple):
+    """The names of the functions that an assignment asks for."""
+
+    certain: tuple[str, ...] = ()
+    possible: tuple[str, ...] = ()
+
+
 class Grading(NamedTuple):
     """The terms on which a submission is built."""
 
     supplied: tuple[str, ...]  # files within it that are the course's, or that a test chose
     allows_absent: bool  # a label that nobody defines fails only the runs that reach it
+    exercises: Exercises = Exercises()
 
 
 class Options(NamedTuple):

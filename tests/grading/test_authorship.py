@@ -134,3 +134,100 @@ def test_work_in_the_wrong_language_is_not_the_drivers_fault(grade, write):
     write("course/driver.c", DRIVER)
     source = write("lab.asm", "twice: add $v0, $a0, $a0\njr $ra\n")
     assert marks(grade(assignment_with(write, "driver.c"), source)) == "100000"
+
+
+HEADER_DRIVER = """
+#include <stdio.h>
+#include <string.h>
+int twice(int);
+int main(int argc, char **argv) { printf("%d", twice(0) + (int)strlen(argv[1])); }
+"""
+ASSEMBLY_DRIVER = """
+.global main
+main: stp x29, x30, [sp, -16]!
+ldr x0, [x1, 8]
+bl strlen
+bl twice
+lsr x1, x0, 1
+adr x0, form
+ldp x29, x30, [sp], 16
+b printf
+form: .asciz "%d"
+"""
+
+
+@pytest.mark.parametrize(
+    ("driver", "item", "model", "mark"),
+    [
+        ("driver.c", "strlen", TWICE + STRLEN, "0"),
+        ("driver.s", "strlen", TWICE + STRLEN, "0"),
+        ("driver.c", "strlen", None, "?"),
+        ("driver.c", "length", TWICE + STRLEN, "?"),
+        ("driver.c", "strlen", TWICE, "1"),
+        ("driver.s", "length", None, "1"),
+    ],
+)
+def test_libc_answers_no_function_that_the_assignment_sets(grade, write, driver, item, model, mark):
+    write("course/driver.c", HEADER_DRIVER)
+    write("course/driver.s", ASSEMBLY_DRIVER)
+    if model:
+        write("course/solution/lab.s", model)
+    tests = write("course/test_lab.py", "import pytest" + DRIVEN.format(item, 6, driver))
+    assert marks(grade(tests, write("lab.s", TWICE))) == mark
+
+
+ONE_ITEM = """
+import pytest
+@pytest.mark.points(1)
+def test_it(asm, {}):
+    {}
+"""
+INCLUDING = '.include "n.inc"\n.global main\nmain: mov x0, N\nb twice\n.include "lab.s"\n'
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        'asm.run("driver.s", include=submission.parent)',
+        'asm.run("driver.s")',
+        'asm.run(submission.with_name("other.s"), link="linked.s")',
+        "asm.run(joined)",
+    ],
+)
+def test_a_students_text_is_confined_however_it_reaches_a_build(grade, write, run):
+    write("course/driver.s", INCLUDING)
+    write("course/linked.s", INCLUDING + ".data\n.quad other\n")
+    write("course/n.inc", ".equ N, 21\n")
+    secret = write("private/answer.s", TWICE).absolute()
+    joins = (
+        'joined = tmp_path / "all.s"; '
+        'joined.write_text(".global main\\nmain: mov x0, 21\\nb twice\\n" + submission.read_text())'
+    )
+    tests = write(
+        "course/test_lab.py",
+        ONE_ITEM.format("submission, tmp_path", f"{joins}; assert {run}.status == 42"),
+    )
+    crashes = "twice: mov x0, 0\nldr x0, [x0]\n"
+    for name, text in {"ann": TWICE, "bob": f'.include "{secret}"\n', "cy": crashes}.items():
+        write(f"class/{name}/lab.s", text)
+        write(f"class/{name}/other.s", ".global other\nother: ret\n")
+    ann, bob, cy = grade(tests, "class")
+    assert (marks(ann), bob["score"], marks(cy)) == ("1", 0, "0")
+    assert "outside the submission" in bob["tests"][0]["output"]
+
+
+def test_a_file_that_may_be_the_one_asked_for_is_for_a_person(grade, write):
+    students = {
+        "copies": ({"a/sum.s": TWICE, "b/sum.s": TWICE}, "1"),
+        "old_below": ({"sum.s": TWICE, "old/sum.s": CUBE}, "1"),
+        "two_versions": ({"draft/sum.s": CUBE, "final/sum.s": TWICE}, "?"),
+        "downloaded": ({"sum (1).s": TWICE}, "?"),
+        "notepad": ({"sum.s.txt": TWICE}, "?"),
+        "another": ({"summary.s": TWICE, "sum.c": IN_C}, "0"),
+    }
+    for name, (files, _) in students.items():
+        for file, text in files.items():
+            write(f"class/{name}/{file}", text)
+    call = 'assert asm.load(handed_in("sum.s")).call("twice", 2).value == 4'
+    results = grade(write("course/test_lab.py", ONE_ITEM.format("handed_in", call)), "class")
+    assert {it["name"]: marks(it) for it in results} == {n: it for n, (_, it) in students.items()}

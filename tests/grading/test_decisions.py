@@ -148,3 +148,28 @@ def test_a_corrected_test_raises_no_penalty_and_no_decision_that_it_bears_out(ru
 def test_a_decision_about_an_item_that_is_gone_is_raised(run):
     run("pl1,Style,3,")
     assert run(None, Grade("Pat Lee", (Score("Runs", 6, PASSED),), work="first")).needs_review
+
+
+def test_owners_and_drafts_stay_with_the_folder(grade, write, zipped, work):
+    tests = write("test_lab.py", "import pytest\n@pytest.mark.points(2)\ndef test_it(): pass\n")
+    folders = ("Al_1_assignsubmission_file", "Red_9_assignsubmission_file")
+    write("all.zip", zipped({f"{each}/lab.asm": work() for each in folders}))
+    rows = "Participant 1,Al,Draft (not submitted),\nParticipant 2,Bea,Submitted for grading,\n"
+    write("roster.csv", "Identifier,Full name,Status,Grade\n" + rows)
+    write("owners.csv", "submission,student\nRed,Bea\n")
+
+    def run(*words):
+        return grade(tests, "all.zip", "--output=out", *words, as_json=False).stderr
+
+    def cells():
+        return [it.split(",")[-1] for it in Path("out/gradebook.csv").read_text().splitlines()[1:]]
+
+    assert "Al needs review: the roster" in run("--roster=roster.csv", "--owners=owners.csv")
+    assert "No score has changed" in run()
+    run("--roster=roster.csv")
+    assert cells() == ["", "2"]
+    write(
+        "roster.csv", Path("roster.csv").read_text().replace("Draft (not submitted)", "Submitted")
+    )
+    run("--roster=roster.csv", f"--owners={write('owners.csv', 'submission,student')}")
+    assert cells() == ["2", ""]

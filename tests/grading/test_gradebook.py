@@ -66,7 +66,7 @@ def test_each_gradebook_comes_back_with_one_cell_filled(system, write):
     assert roster.fill([Grade("it", (Score("It works", 4, FAILED, partial=3),))]) == 1
     assert roster.content() == text.format("7.5").encode(encoding)
     assert (roster.maximum, roster.unmatched, len(roster.absent)) == (10, [], 1)
-    assert roster.is_late("it") == (system in ("moodle", "gradescope"))
+    assert roster.standings()["it"].is_late == (system in ("moodle", "gradescope"))
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,17 @@ def test_a_damaged_grade_is_not_believed(regrade, write, damage):
     (record,) = cache.grades_folder().iterdir()
     record.write_bytes(damage(record.read_bytes()))
     assert regrade() == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "asm.run(submission, timeout=0.1).status == 0",
+        "asm.load(submission, timeout=0.1).call('main')",
+        "[asm.run(submission, timeout=0.1).status, asm.load(submission).call('twice', 1)][0] == 0",
+    ],
+)
+def test_a_loss_to_a_time_limit_is_not_kept(regrade, write, condition):
+    write("class/lab.s", TWICE + ".global main\nmain: b main\n")
+    write("course/test_lab.py", TEST.format(condition))
+    assert (regrade(), regrade()) == ((0, 1), (0, 2))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from harness.diagnostics import Refusal
+from harness.grading.gradebook.owners import read_owners
 from harness.grading.gradebook.roster import Roster
 from harness.grading.intake.downloads import read_download
 from harness.grading.intake.submissions import Student, Submission
@@ -176,6 +177,7 @@ def joined(write, zipped, tmp_path_factory):
     def joined(files, text, owners=None, title=None):
         work = read_download(write("all.zip", zipped(files)), tmp_path_factory.mktemp("work"), "")
         owners = owners and write("owners.csv", f"submission,student\n{owners}\n")
+        owners = read_owners(owners, [it.name for it in work.submissions]) if owners else ()
         roster = Roster(write("roster.csv", text), title, "lab4", work.submissions, owners)
         roster.fill(map(marked, work.submissions))
         return roster, [it.split(",")[-1] for it in roster.content().decode().splitlines()[1:]]
@@ -240,7 +242,7 @@ def test_a_moodle_groups_number_is_no_participants(joined):
 def test_a_draft_waits(joined, title, status, waits):
     text = f"Identifier,Full name,{title},Grade\nParticipant 7,A B,{status},\n"
     roster, _ = joined({"A B_7_assignsubmission_file/a.s": "8"}, text)
-    assert (status in roster.reason_to_wait("A B")) == waits
+    assert (status in roster.standings()["A B"].reason_to_wait) == waits
 
 
 def test_attempts_in_no_certain_order_are_refused(joined):

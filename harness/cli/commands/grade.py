@@ -22,7 +22,8 @@ from harness.files import write_whole
 from harness.grading import sandbox
 from harness.grading.assignment import Assignment, find_assignment
 from harness.grading.gradebook.decisions import Decisions
-from harness.grading.gradebook.roster import Roster
+from harness.grading.gradebook.owners import read_owners
+from harness.grading.gradebook.roster import Roster, Standing
 from harness.grading.grader import Grader
 from harness.grading.intake.downloads import read_download
 from harness.grading.intake.layout import find_submissions
@@ -67,11 +68,6 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
     work, is_class = found.submissions, found.is_class
     confinement = sandbox.Unconfined if arguments.no_sandbox else sandbox.require_bubblewrap()
     roster = reports = None
-    if arguments.roster is not None:
-        owners = _absolute(arguments.owners) if arguments.owners else None
-        roster = Roster(
-            _absolute(arguments.roster), arguments.column, assignment.name, work, owners
-        )
     hidden_paths = [path]
     if arguments.output is not None:
         from harness.grading.gradebook.reports import Reports
@@ -80,13 +76,22 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
         if path.is_dir() and (folder == path or folder in (each.path for each in work)):
             raise refuse("would-overwrite", "--output holds submissions; give it a new folder")
         hidden_paths.append(folder)
-        reports = Reports(folder, assignment.name, has_roster=roster is not None)
-    decisions = _read_decisions(arguments.adjust, reports, work, roster)
+        reports = Reports(folder, assignment.name, has_roster=arguments.roster is not None)
+    has_adjust = arguments.adjust is not None
+    decisions = reports.decisions(has_adjust=has_adjust) if reports else Decisions()
+    if arguments.owners is not None:
+        decisions.owners = read_owners(_absolute(arguments.owners), [it.name for it in work])
+    if arguments.roster is not None:
+        roster = Roster(
+            _absolute(arguments.roster), arguments.column, assignment.name, work, decisions.owners
+        )
+        decisions.standings |= roster.standings()
+    _read_adjustments(decisions, arguments.adjust, reports, work, roster)
     grader = Grader(assignment, confinement, tuple(hidden_paths), is_class)
     keeps_reasons = not is_class or arguments.format == "json"
     grades, filled = [], 0
     with reports.writing() if reports else contextlib.nullcontext():
-        for each in map(decisions.apply, _grade_each(grader, work, roster)):
+        for each in map(decisions.apply, _grade_each(grader, work, decisions.standings)):
             if reports:
                 reports.add(each)
             grades.append(each if keeps_reasons else each.without_reasons())
@@ -111,28 +116,32 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
         _describe_gradebook(roster, filled, grades, arguments.output)
 
 
-def _grade_each(grader: Grader, work: list[Submission], roster: Roster | None) -> Iterator[Grade]:
+def _grade_each(
+    grader: Grader, work: list[Submission], standings: dict[str, Standing]
+) -> Iterator[Grade]:
     """With what the download and the roster say of each."""
     by_name = {each.name: each for each in work}
     with progress_bar("Grading", len(work)) as advance:
         for raw in grader.grade_all(work):
-            submission = by_name[raw.name]
-            is_late = submission.is_late or bool(roster and roster.is_late(raw.name))
-            problem = raw.problem or (roster.reason_to_wait(raw.name) if roster else "")
+            submission, standing = by_name[raw.name], standings.get(raw.name, Standing())
+            is_late = submission.is_late or standing.is_late
+            problem = raw.problem or standing.reason_to_wait
             yield raw._replace(is_late=is_late, time=submission.time, problem=problem)
             advance(1)
 
 
-def _read_decisions(
-    adjust: str | None, reports: "Reports | None", work: list[Submission], roster: Roster | None
-) -> Decisions:
+def _read_adjustments(
+    decisions: Decisions,
+    adjust: str | None,
+    reports: "Reports | None",
+    work: list[Submission],
+    roster: Roster | None,
+) -> None:
     keys = {it.name: it.keys | (roster.keys_of(it.name) if roster else set()) for it in work}
-    decisions = reports.decisions(has_adjust=adjust is not None) if reports else Decisions()
     if reports and (starter := reports.edited_starter):
         decisions.read(starter, keys, is_named=False)
     if adjust is not None:
         decisions.read(_absolute(adjust), keys, is_named=True)
-    return decisions
 
 
 def _describe_decisions(decisions: Decisions, grades: list[Grade]) -> None:
@@ -145,6 +154,10 @@ def _describe_decisions(decisions: Decisions, grades: list[Grade]) -> None:
     )
     gone = sorted({each.adjustment.name for each in in_force} - names)
     _list("With a decision, but no submission now", gone)
+    _list("Owners given", [f"{it.submission} is {it.student}'s" for it in decisions.owners])
+    for each in grades:
+        if each.problem and not each.is_decided and len(grades) > 1:
+            output.say(one_line(f"{each.name} needs review: {each.problem}", _LONGEST_PATH))
     doubts = (f"{each.name} needs review: {doubt}" for each in grades for doubt in each.doubts)
     for line in (*sorted(decisions.notices), *doubts):
         output.say(one_line(f"{line}.", _LONGEST_PATH))
@@ -172,7 +185,7 @@ def _describe_gradebook(roster: Roster, filled: int, grades: list[Grade], folder
     out_of = roster.out_of(grades)
     if not roster.maximum:
         output.say(f"They are out of {number(out_of)}, as the roster gives no maximum.")
-    elif any(each.possible not in (0, out_of) for each in grades):
+    elif filled and any(each.possible not in (0, out_of) for each in grades):
         output.say(f"They are scaled to that column's maximum, {number(out_of)}.")
     unmatched = [f"{it.name} ({it.doubt})" if it.doubt else it.name for it in roster.unmatched]
     _list("No certain row in the roster", unmatched)
@@ -230,11 +243,12 @@ def gradescope(arguments: Namespace) -> int:
     write_whole(path, bundle(assignment, packed))
     print(one_line(str(path), _LONGEST_PATH))
     if packed:
-        _list("It also holds", [name for name in packed.files if name != packed.test])
+        _list("It also holds", packed.companions)
         _list("Its setup.sh also installs", packed.packages)
         if packed.model:
             model = shorten(str(packed.model))
-            output.say(one_line(f"With those files, {model} gets {packed.grade.total}."))
+            rest = ", and the rest is for a person" if packed.grade.needs_review else ""
+            output.say(one_line(f"With those files, {model} gets {packed.grade.total}{rest}."))
         else:
             output.say("It was not tried on a model answer; put one in solution/ beside the tests.")
     return 0

@@ -45,11 +45,7 @@ def read_adjustments(
 
     `known` has the name that a word stood for before, whose student or roster may now be gone.
     """
-    with path.open("rb") as file:
-        sheet = Sheet(shorten(str(path)), file, COLUMNS)
-    if missing := [each for each in COLUMNS[:3] if not sheet.has(each)]:
-        tip = f"its first row names {listing(COLUMNS)}"
-        raise refuse("bad-file", f"{sheet.name} has no column {missing[0]}", tip=tip)
+    sheet = read_sheet(path, COLUMNS, required=COLUMNS[:3])
     names = NameIndex((name, name) for name in keys)
     by_key = NameIndex((key, name) for name, theirs in keys.items() for key in theirs)
     rows = []
@@ -64,6 +60,15 @@ def read_adjustments(
                 raise bad_row(place, "has more cells than the first row", tip)
             rows.append(AdjustRow(row.number, word, _read(row, name, place)))
     return rows
+
+
+def read_sheet(path: Path, columns: tuple[str, ...], *, required: Iterable[str]) -> Sheet:
+    with path.open("rb") as file:
+        sheet = Sheet(shorten(str(path)), file, columns)
+    if missing := [each for each in required if not sheet.has(each)]:
+        tip = f"its first row names {listing(columns)}"
+        raise refuse("bad-file", f"{sheet.name} has no column {missing[0]}", tip=tip)
+    return sheet
 
 
 def _read(row: Row, name: str, place: str) -> Adjustment:

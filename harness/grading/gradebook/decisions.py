@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from harness.diagnostics import shorten
 from harness.grading.gradebook.adjustments import Adjustment, NameIndex, bad_row, read_adjustments
+from harness.grading.gradebook.owners import Ownership
+from harness.grading.gradebook.roster import Standing
 from harness.grading.scores import FAILED, PASSED, REVIEW, Grade, Score, number
 from harness.grading.sheets import as_key
 
@@ -42,11 +44,13 @@ class Decision(NamedTuple):
 
 
 class Decisions:
-    """`results` has what the tests alone last gave each submission, by item."""
+    """All that stays with a reports folder from one run to the next."""
 
     def __init__(self) -> None:
         self.all: list[Decision] = []
-        self.results: dict[str, dict[str, Basis]] = {}
+        self.results: dict[str, dict[str, Basis]] = {}  # of the tests alone, by name and item
+        self.owners: list[Ownership] = []
+        self.standings: dict[str, Standing] = {}  # from the last roster that had a row for each
         self.notices: list[str] = []
 
     @classmethod
@@ -59,13 +63,21 @@ class Decisions:
             )
         for name, result in record["results"].items():
             decisions.results[name] = {item: Basis(*it) for item, it in result.items()}
+        decisions.owners = [Ownership(*each) for each in record.get("owners", ())]
+        for name, standing in record.get("standings", {}).items():
+            decisions.standings[name] = Standing(*standing)
         return decisions
 
     def to_json(self, folder: Path) -> dict[str, Any]:
         """With paths that stay right when the course's folder is moved."""
         top = folder.resolve()
         rows = [(it.adjustment, os.path.relpath(it.source, top), *it[2:]) for it in self.all]
-        return {"decisions": rows, "results": self.results}
+        return {
+            "decisions": rows,
+            "results": self.results,
+            "owners": self.owners,
+            "standings": self.standings,
+        }
 
     def read(self, path: Path, keys: Mapping[str, Iterable[str]], *, is_named: bool) -> None:
         """Its rows replace all that it said before. A file that `is_named` has the last word."""

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.diagnostics import shorten
 from harness.grading import lms
 from harness.grading.gradebook import columns
 from harness.grading.gradebook.directory import Claim, Directory
-from harness.grading.gradebook.owners import read_owners
+from harness.grading.gradebook.owners import Ownership, owners_rows
 from harness.grading.intake.submissions import Submission
 from harness.grading.scores import Grade, number
 from harness.grading.sheets import Row, Sheet, as_key, number_in
@@ -17,11 +18,15 @@ _ALL_KEY_COLUMNS = (*lms.KEY_COLUMNS, *lms.PERSONAL_COLUMNS)
 _DECIMALS = 2  # of a scaled score
 
 
-class Roster:
-    """`unmatched` have no row, or no certain one. `absent` have a row, but no submission.
+class Standing(NamedTuple):
+    """The roster's account of how a submission was handed in."""
 
-    `owners` is a file in which a person has said whose some submissions are.
-    """
+    is_late: bool = False
+    reason_to_wait: str = ""  # why a person must decide whether it counts
+
+
+class Roster:
+    """`unmatched` have no row, or no certain one. `absent` have a row, but no submission."""
 
     def __init__(
         self,
@@ -29,7 +34,7 @@ class Roster:
         title: str | None,
         assignment: str,
         work: Sequence[Submission],
-        owners: Path | None = None,
+        owners: Sequence[Ownership] = (),
     ) -> None:
         with path.open("rb") as file:
             self._sheet = sheet = Sheet(shorten(str(path)), file, lms.STUDENT_COLUMNS)
@@ -42,7 +47,8 @@ class Roster:
             raise columns.doubtful_column(sheet, assignment, [column])
 
         directory = Directory(sheet, rows, column.assignment, work)
-        given = read_owners(owners, work, directory) if owners else {}
+        names = {each.name for each in work}
+        given = owners_rows([each for each in owners if each.submission in names], directory)
         claims = {each.name: directory.claims(each) for each in work if each.name not in given}
         self._rows: dict[str, list[Row]] = {name: [] for name in claims} | given
         self.unmatched: list[Claim] = []
@@ -52,17 +58,13 @@ class Roster:
         self.absent = [self._name(row) for row in rows if row not in claimed]
         self.may_have_groups = any(each.may_lead_group for each in every)
 
-    def is_late(self, submission: str) -> bool:
-        return any(map(lms.is_late, self._rows[submission]))
-
     def keys_of(self, submission: str) -> set[str]:
         """The logins, numbers and addresses in its rows."""
         return {row[it] for row in self._rows[submission] for it in _ALL_KEY_COLUMNS} - {""}
 
-    def reason_to_wait(self, submission: str) -> str:
-        """Why a person must decide whether it counts, if there is a reason."""
-        status = next(filter(None, map(lms.unsubmitted_status, self._rows[submission])), "")
-        return status and f'the roster does not show it as handed in, but as "{status}"'
+    def standings(self) -> dict[str, Standing]:
+        """Of each submission that has a row."""
+        return {name: _standing(rows) for name, rows in self._rows.items() if rows}
 
     def out_of(self, grades: Iterable[Grade]) -> float:
         """The column's maximum, or else the assignment's."""
@@ -121,6 +123,12 @@ class Roster:
     def _name(self, row: Row) -> str:
         others = (each.text for each in row.cells[: self.column.position])
         return lms.name_in(row) or next(filter(None, others), "")
+
+
+def _standing(rows: list[Row]) -> Standing:
+    status = next(filter(None, map(lms.unsubmitted_status, rows)), "")
+    reason = status and f'the roster does not show it as handed in, but as "{status}"'
+    return Standing(any(map(lms.is_late, rows)), reason)
 
 
 def _all_points(grades: Iterable[Grade]) -> float:

@@ -15,7 +15,7 @@ from harness.grading.intake.sketch import Sketch
 from harness.grading.intake.submissions import is_assembly, is_junk, is_zip
 from harness.host.process import MIB
 from harness.text import decode, listing
-from harness.toolchain.dependencies import MAX_FILE_SIZE
+from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, MAX_FILE_SIZE
 from harness.toolchain.project.program import SETTINGS_FILE
 
 MAX_FILES, MAX_SIZE, MAX_DEPTH = 1000, 32 * MIB, 16
@@ -135,6 +135,32 @@ def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
         return topmost[0]
     _require_no_rivals(topmost)
     return topmost[0].parent
+
+
+def find_by_name(root: Path, name: str) -> Path | None:
+    """The topmost file or folder of that name. Raises Refusal if a person must choose one."""
+    paths = sorted(it for it in root.rglob("*") if not is_litter(str(it.relative_to(root))))
+    found = [each for each in paths if each.name.lower() == name.lower()]
+    if not found:
+        if similar := [each.name for each in paths if _is_renamed(each, name)]:
+            shown = listing(similar[:_FOLDERS_SHOWN], "or")
+            raise refuse("ambiguous", f"the submission has no {name}, but it may be {shown}")
+        return None
+    depth = min(len(each.parts) for each in found)
+    topmost = [each for each in found if len(each.parts) == depth]
+    if len({each.read_bytes() if each.is_file() else each for each in topmost}) > 1:
+        shown = listing([str(each.relative_to(root)) for each in topmost[:_FOLDERS_SHOWN]], "or")
+        raise refuse("ambiguous", f"{name} could be {shown}, which differ")
+    return topmost[0]
+
+
+def _is_renamed(path: Path, name: str) -> bool:
+    """Whether it is like `lab (1).s`, `ann_lab.asm` or `lab.s.txt`, for the name `lab.s`."""
+    if path.name.lower() == f"{name.lower()}.txt":
+        return True
+    stem = re.escape(Path(name).stem.lower())
+    has_stem = re.search(rf"(?<![^\W_]){stem}(?![^\W_])", path.stem.lower())
+    return bool(has_stem) and is_assembly(path) and name.endswith(ASSEMBLY_SUFFIXES)
 
 
 def _require_no_rivals(paths: list[Path]) -> None:

@@ -16,6 +16,7 @@ import pytest
 from harness.diagnostics import Refusal, render
 from harness.files import DISK_FULL, disk_full
 from harness.grading.assignment import PROVIDED
+from harness.grading.intake.unpacking import find_by_name
 from harness.grading.marking import reasons
 from harness.grading.marking.assertions import Compared
 from harness.grading.marking.marks import (
@@ -33,6 +34,7 @@ from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
 from harness.testing.results import CannotRunError
 from harness.testing.trial import RunRecord
 from harness.text import printable
+from harness.toolchain.executable import Exercises
 
 MAX_SECONDS = 420  # for one submission, which leaves room in Gradescope's ten minutes
 MAX_FAILING_SECONDS = 60  # for an item whose cases share its points, once one has failed
@@ -59,19 +61,29 @@ class Marking:
         handin: Path | None,
         confinement: Confinement,
         *,
+        exercises: Exercises,
         gives_own_evidence: bool = False,
     ) -> None:
         self._program, self._handin, self._confinement = program, handin, confinement
-        self._gives_own_evidence = gives_own_evidence
+        self._exercises, self._gives_own_evidence = exercises, gives_own_evidence
+        self._has_timed_out = False
         self._deadline = time.monotonic() + MAX_SECONDS
         self._cases: dict[str, list[Score]] = {}  # these three are by test function
         self._shared: dict[str, bool] = {}
         self._began: dict[str, float] = {}
         self._compared: list[Compared] = []  # by the assertion that is failing
         self.problems: list[str] = []  # with the assignment itself
-        self.machine_fault = ""  # what this machine lacks, which must cost the student nothing
+        self._machine_fault = ""  # what this machine lacks, which must cost the student nothing
         self.is_repeatable = True  # nothing but the submission has decided the scores
-        self.is_by_name = False  # the assignment has picked its programs itself
+        self._is_by_name = False  # a test has found a program with `handed_in`
+        self._asked_for_program = False
+
+    @property
+    def problem(self) -> str:
+        """What kept the submission from being graded."""
+        if isinstance(self._program, Refusal) and (self._asked_for_program or not self._is_by_name):
+            return str(self._program)
+        return self._machine_fault
 
     @property
     def scores(self) -> dict[str, Score]:
@@ -79,6 +91,7 @@ class Marking:
 
     @pytest.fixture(scope="session")
     def submission(self) -> Path:
+        self._asked_for_program = True
         if isinstance(self._program, Refusal):
             pytest.fail(str(self._program))
         return self._program
@@ -86,13 +99,14 @@ class Marking:
     @pytest.fixture(scope="session")
     def handed_in(self) -> Callable[[str], Path]:
         def find(name: str) -> Path:
-            found = [
-                it for it in self._confinement.root.rglob("*") if it.name.lower() == name.lower()
-            ]
-            if not found:
+            try:
+                found = find_by_name(self._confinement.root, name)
+            except Refusal as refusal:
+                raise NeedsReview(refusal.diagnostics[0].message) from None
+            if found is None:
                 pytest.fail(f"the submission has no {name}")
-            self.is_by_name = True
-            return min(found, key=lambda it: (len(it.parts), it))
+            self._is_by_name = True
+            return found
 
         return find
 
@@ -120,7 +134,13 @@ class Marking:
         config.stash[CONFINEMENT] = self._confinement
         # A bundled rubric judges a whole game, which must build.
         allows_absent = not self._gives_own_evidence
-        config.stash[COURSE] = Course(time.time(), config.rootpath / PROVIDED, allows_absent)
+        provided = config.rootpath / PROVIDED
+        config.stash[COURSE] = Course(
+            time.time(), provided, allows_absent, self._exercises, self._note_timeout
+        )
+
+    def _note_timeout(self) -> None:
+        self._has_timed_out = True
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -202,7 +222,7 @@ class Marking:
             self.problems.append(f"in {name_of(item)}, {mistake}")
             item.session.shouldfail = mistake
         if error and state != LEFT_OUT and (fault := _machine_fault(error, last, root)):
-            state, reason, self.machine_fault = REVIEW, fault, fault
+            state, reason, self._machine_fault = REVIEW, fault, fault
             self.is_repeatable = False
         elif error and state == FAILED and not (is_unbuilt or self._gives_own_evidence):
             reason = reasons.for_student(error, self._compared, last, root)
@@ -213,7 +233,8 @@ class Marking:
             self.is_repeatable = False
         elif state == PASSED:
             reason = item.stash.get(_REMARK, "")
-        self.is_repeatable &= not isinstance(error, _OutOfTime)
+        if isinstance(error, _OutOfTime) or (state == FAILED and self._has_timed_out):
+            self.is_repeatable = False  # on a quieter machine it might finish
         self._compared.clear()
         if reason and not is_unbuilt and (case := case_of(item)):
             reason = f"with {case}: {reason}"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from harness.arch.syntax import code_only
 from harness.diagnostics import Diagnostic, refuse
@@ -17,6 +17,9 @@ from harness.toolchain.project.program import Program, has_entry, settle
 _SERVICES = frozenset(
     "printf fprintf sprintf snprintf scanf fscanf sscanf puts fputs putchar getchar fgets fflush "
     "exit abort read write open close stdin stdout stderr".split()
+)
+_SETTLES_EXERCISE = (
+    "the instructor settles this with a model answer in solution/, or a prototype in the driver"
 )
 
 
@@ -63,17 +66,27 @@ class GradedSelection(Selection):
         objects = (each for each in self.objects if not self.is_students_c(each.source))
         return {name for each in objects for name in each.exports | each.private}
 
-    def withheld(self) -> dict[str, Diagnostic | None]:
-        """The names that a driver needs and libc must not answer, each with any doubt about it."""
+    def withheld(self, from_libc: Collection[str] = ()) -> dict[str, Diagnostic | None]:
+        """The names that a driver needs and libc must not answer, each with any doubt about it.
+
+        `from_libc` are those that a link has shown libc to have.
+        """
         found: dict[str, Diagnostic | None] = {}
+        exercises = self._grading.exercises
         for name in sorted(self.missing & {it for each in self._drivers for it in each.needs}):
             asks = any(self._declares(each, name) for each in self._drivers)
             promises = any(self._only_promises(each, name) for each in self._assembly)
-            if (asks and promises) if name in _SERVICES else (asks or promises):
+            if name in _SERVICES:
+                if (asks and promises) or name in exercises.certain:
+                    found[name] = None
+            elif asks or promises or name in exercises.certain:
                 found[name] = None
-            elif name not in _SERVICES and any(name in it.private for it in self._assembly):
+            elif any(name in each.private for each in self._assembly):
                 message = f"this `{name}` is not global, and the driver may mean it or libc's"
                 found[name] = Diagnostic("ambiguous", message, self.definition(name))
+            elif name in exercises.possible and name in from_libc:
+                message = f"the driver may mean libc's `{name}`, or one that the submission lacks"
+                found[name] = Diagnostic("ambiguous", message, tip=_SETTLES_EXERCISE)
         return found
 
     def doubt(self, name: str) -> Diagnostic | None:

@@ -83,8 +83,9 @@ def _link(
     """
     graded = selection if isinstance(selection, GradedSelection) else None
     absent: dict[str, Diagnostic] = {}
+    from_libc: set[str] = set()
     while True:
-        if graded and (withheld := graded.withheld()).keys() - absent.keys():
+        if graded and (withheld := graded.withheld(from_libc)).keys() - absent.keys():
             if graded.take_helpers(withheld):
                 continue
             for name, doubt in withheld.items():
@@ -110,7 +111,9 @@ def _link(
                 error_of_name = linker_errors.undefined_label(name, graded, target)
                 absent[name] = graded.doubt(name) or error_of_name
         else:
-            return libc, absent
+            from_libc |= selection.missing - absent.keys()
+            if not graded or graded.withheld(from_libc).keys() <= absent.keys():
+                return libc, absent
 
 
 class _LinkError(Exception):
