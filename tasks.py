@@ -46,7 +46,7 @@ def lint(c: Context) -> None:
 
 @task(klass=PassThroughTask, takes_command_names=True)
 def bench(c: Context, words: Sequence[str] = ()) -> None:
-    """Measure the speed targets, as ratios. Further words name the groups."""
+    """Measure the speed targets, as ratios. Takes names of groups, and --mars JAR."""
     execute(c, [*PYTHON, "bench", *words], ROOT)
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,12 +26,14 @@ Job = Callable[[], object]
 class Ratio(NamedTuple):
     title: str
     value: float
-    target: float
+    target: float | None
     at_most: bool
     detail: str
 
     @property
     def holds(self) -> bool:
+        if self.target is None:
+            return True
         return self.value <= self.target if self.at_most else self.value >= self.target
 
 
@@ -52,10 +55,14 @@ def seconds(job: Job) -> float:
     return time.perf_counter() - began
 
 
+def medians(*measurements: Callable[[], float], rounds: int) -> list[float]:
+    """The median of each measurement. They take turns, so that noise affects all alike."""
+    results = [[measure() for measure in measurements] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*results, strict=True)]
+
+
 def median_times(*jobs: Job, rounds: int) -> list[float]:
-    """The median time of each job. They take turns, so that noise affects all alike."""
-    times = [[seconds(job) for job in jobs] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    return medians(*(partial(seconds, job) for job in jobs), rounds=rounds)
 
 
 def empty_task(scratch: Path) -> Job:
@@ -83,7 +90,7 @@ def memory_ratio(title: str, ours: float, base: float, *, at_most: float) -> Rat
     return Ratio(title, ours / base, at_most, True, f"{ours:.0f} MiB / {base:.0f} MiB")
 
 
-def speedup(title: str, value: float, detail: str, *, at_least: float) -> Ratio:
+def speedup(title: str, value: float, detail: str, *, at_least: float | None) -> Ratio:
     return Ratio(title, value, at_least, False, detail)
 
 

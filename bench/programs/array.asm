@@ -1,4 +1,4 @@
-# A bubble sort of 700 words, as many times as the input says. It runs in SPIM too.
+# A bubble sort of 700 words, as many times as the input says.
         .data
         .align  2
 array:  .space  2800

@@ -1,4 +1,4 @@
-# The 25th Fibonacci number, by recursion, as many times as the input says. It runs in SPIM too.
+# The 25th Fibonacci number, by recursion, as many times as the input says.
 
         .text
         .globl  main

@@ -16,5 +16,5 @@ next:   lw      $t2, 0($t0)
         bgtz    $t1, next
         addiu   $s0, $s0, -1
         bgtz    $s0, round
-        li      $v0, 10
+done:   li      $v0, 10
         syscall
