@@ -1,32 +1,26 @@
-"""What a step changed, in the user's terms."""
+"""The changes that a step made to the user's registers and memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow, Instruction
 from harness.diagnostics import Place
-from harness.present.declarations import FLOAT
-from harness.present.names import AddressContext, Names, floating, signed
+from harness.present.names import AddressContext
+from harness.present.presenter import Presenter
+from harness.present.values import DOUBLE, ShownValue
 from harness.replay.history.changes import Step, Write
 from harness.replay.timeline import Timeline
+from harness.source_map import INTEGER
 
-_INT, _DOUBLE = 4, 8
-
-
-class Value(NamedTuple):
-    plain: int | float | str  # a number, but for the flags
-    shown: str
+_INT = 4
 
 
 class Change(NamedTuple):
-    """`where` is the register's own name, or the bytes of memory."""
+    """One register or cell, before and after a step."""
 
-    what: str
-    where: str | range
-    old: Value
-    new: Value
+    old: ShownValue
+    new: ShownValue
 
 
 class Entry(NamedTuple):
@@ -38,12 +32,11 @@ class Entry(NamedTuple):
 
 
 class Observer:
-    def __init__(self, timeline: Timeline, names: Names) -> None:
-        self._timeline, self._names, self._image = timeline, names, timeline.image
+    def __init__(self, timeline: Timeline, presenter: Presenter) -> None:
+        self._timeline, self._image = timeline, timeline.image
+        self._presenter, self._names = presenter, presenter.names
         self._target, self._convention = timeline.target, timeline.target.convention
-        self._flags = self._target.emulation.flags
-        self._flag_registers = {register for register, _ in self._flags.values()}
-        self._heap: list[range] = []
+        self._heap: Sequence[range] = []
         self._arrived: int | None = None  # the moment that `_heap` is from
 
     def take_step(self) -> Entry | None:
@@ -55,7 +48,7 @@ class Observer:
         timeline.step()
         self._heap, self._arrived = self._blocks() if step.calls_out else earlier_heap, timeline.now
         around = AddressContext(timeline.register(self._convention.stack_pointer), self._heap)
-        own, origin = self.instructions(step.address), self._image.origin(step.address)
+        own, origin = self._presenter.instructions(step.address), self._image.origin(step.address)
         in_library = self._image.executable.libc and step.calls_out
         in_library = in_library and own[-1].flow is not Flow.SYSTEM_CALL
         if not step.calls_out:
@@ -71,13 +64,8 @@ class Observer:
         changes += self._registers(step, shown, own, around, is_result=in_library)
         return Entry(step, origin, changes)
 
-    def instructions(self, address: int) -> list[Instruction]:
-        """Those of the step at an address."""
-        span = range(address, self._timeline.steps[address], INSTRUCTION_SIZE)
-        return list(filter(None, map(self._timeline.code.instructions.get, span)))
-
-    def _blocks(self) -> list[range]:
-        return [range(each.address, each.address + each.size) for each in self._timeline.heap()]
+    def _blocks(self) -> Sequence[range]:
+        return self._presenter.context().heap
 
     # Memory
 
@@ -105,23 +93,11 @@ class Observer:
             if variable and (step.calls_out or variable.length > 1):
                 size = min(size, variable.width - (address - variable.address) % variable.width)
             elif step.calls_out:
-                size = min(size, word) if len(write.new) in (_INT, _DOUBLE) else 1
+                size = min(size, word) if len(write.new) in (_INT, DOUBLE) else 1
             old, new = write.old[offset : offset + size], write.new[offset : offset + size]
             if old != new:
-                is_float = bool(variable and variable.kind == FLOAT and size == variable.width)
-                values = [
-                    Value(
-                        (floating if is_float else signed)(self._bits(data), size),
-                        self._names.content(address, data, around),
-                    )
-                    for data in (old, new)
-                ]
-                cell = self._names.cell(address, size, around)
-                yield Change(cell, range(address, address + size), *values)
+                yield Change(*(self._presenter.cell(address, each, around) for each in (old, new)))
             offset += size
-
-    def _bits(self, data: bytes) -> int:
-        return int.from_bytes(data, self._target.byte_order)
 
     # Registers
 
@@ -145,47 +121,22 @@ class Observer:
         *,
         is_result: bool,
     ) -> Iterator[Change]:
-        origin, floats = self._image.origin(step.address), self._convention.float_registers
-        pairs = self._pairs(step, own) if any(each in floats for each in registers) else {}
-        for register in dict.fromkeys(pairs.get(each, (each,))[0] for each in registers):
-            name, size = self._names.register(register, origin)
-            if register in self._flag_registers:
-                old, new = (self._set_flags(bits) for bits in step.registers[register])
-                if old != new:
-                    yield Change("flags", register, Value(old, old), Value(new, new))
-                continue
+        """Each as the step's line names it. Two halves of a double are one change."""
+        views, origin = self._presenter.views, self._image.origin(step.address)
+        written = {*step.registers, *(name for each in own for name in each.writes)}
+        uppers = dict(views.pairs(written))
+        lowers = {upper: lower for lower, upper in uppers.items()}
+        halves = {it: self._timeline.register(it) for it in (*uppers, *lowers)}
+        before = halves | {name: old for name, (old, _) in step.registers.items()}
+        after = halves | {name: new for name, (_, new) in step.registers.items()}
+        for register in dict.fromkeys(lowers.get(each, each) for each in registers):
             if register in self._convention.reserved and not self._names.written(register, origin):
                 continue
-            if register in pairs:
-                low, high = (self._both(step, each) for each in pairs[register])
-                both, size = [low[n] | high[n] << 8 * _INT for n in (0, 1)], _DOUBLE
-            else:
-                both = list(step.registers[register])
-            if is_result and register not in floats and both[1] >> 8 * _INT - 1 == 1:
-                size = _INT  # a negative int
-            if signed(both[0], size) == signed(both[1], size):  # only the rest of it changed
-                size = self._target.word
-            values = [
-                Value(
-                    (floating if register in floats else signed)(bits, size),
-                    self._names.register_value(register, bits, size, around),
-                )
-                for bits in both
-            ]
-            yield Change(name, register, *values)
-
-    def _pairs(self, step: Step, own: list[Instruction]) -> dict[str, tuple[str, str]]:
-        """Where a double takes two registers: the pairs that a step wrote, by either half."""
-        if self._target.word >= _DOUBLE:
-            return {}
-        floats = self._convention.float_registers
-        written = {*step.registers, *(name for each in own for name in each.writes)}
-        pairs = zip(floats[::2], floats[1::2], strict=True)
-        return {half: pair for pair in pairs if written.issuperset(pair) for half in pair}
-
-    def _both(self, step: Step, register: str) -> tuple[int, int]:
-        now = self._timeline.register(register)
-        return step.registers.get(register, (now, now))
-
-    def _set_flags(self, bits: int) -> str:
-        return "".join(name for name, (_, bit) in self._flags.items() if bits >> bit & 1) or "none"
+            view = views.on_line(register, step.address, uppers.get(register))
+            if is_result and view.type.kind == INTEGER and after[register] >> 8 * _INT - 1 == 1:
+                view = view.with_width(_INT)  # a negative int
+            if view.bits(before) == view.bits(after):  # only the rest of it changed
+                view = view.with_width(self._target.word)
+            old, new = (self._presenter.register(view, each, around) for each in (before, after))
+            if old.bits != new.bits:  # beside the flags, a register may hold bits that are hidden
+                yield Change(old, new)

@@ -6,7 +6,7 @@ from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.diagnostics import refuse
 from harness.observe.changes import Change, Entry, Observer
-from harness.present.names import Names
+from harness.present.presenter import Presenter
 from harness.replay.timeline import Timeline, Triggers, Watch
 from harness.text import nearest
 
@@ -15,8 +15,8 @@ class Tracer:
     """With `watched` labels or registers, or a `function`, the other steps are passed over."""
 
     def __init__(self, timeline: Timeline, watched: Sequence[str], function: str | None) -> None:
-        self._timeline, self._names = timeline, Names(timeline.image)
-        self._observer = Observer(timeline, self._names)
+        self._timeline, self._presenter = timeline, Presenter(timeline)
+        self._observer = Observer(timeline, self._presenter)
         self._registers: set[str] = set()
         self._watches: list[Watch] = []
         for name in watched:
@@ -58,7 +58,7 @@ class Tracer:
         return not (self._registers or self._watches) or any(map(self._is_watched, entry.changes))
 
     def _is_watched(self, change: Change) -> bool:
-        where = change.where
+        where = change.new.where
         if isinstance(where, str):
             return where in self._registers
         return any(each.covers(where.start, len(where), True) for each in self._watches)
@@ -68,14 +68,13 @@ class Tracer:
         names = {known_as.get(each, each) for each in self._registers}
         return bool(names) and any(
             each.flow is not Flow.NEXT or not names.isdisjoint(each.writes)
-            for each in self._observer.instructions(address)
+            for each in self._presenter.instructions(address)
         )
 
     def _watch(self, name: str) -> None:
-        variables, emulation = self._names.variables, self._timeline.target.emulation
-        # A shell eats an unquoted `$`, so a register may be named without it.
-        registers = self._names.meanings(name) or self._names.meanings(f"${name}")
-        registers = registers or {name.lstrip("$")} & emulation.analysed_as.keys()
+        names, emulation = self._presenter.names, self._timeline.target.emulation
+        variables = names.variables
+        registers = names.typed_register(name) or {name.lstrip("$")} & emulation.analysed_as.keys()
         if variable := variables.named(name):
             self._watches.append(Watch(variable.address, variable.size))
         elif registers:

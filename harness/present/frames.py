@@ -73,6 +73,15 @@ class Frames:
                 pc, low = call.site, call.stack_pointer or found[-1].extent.stop
         return found
 
+    def kept_for_caller(self, level: int) -> dict[str, int]:
+        """The callee-saved registers as the caller of a frame will get them back."""
+        values = self._timeline.registers()
+        for frame in self.now(level + 1):
+            for register, slot in frame.saved.items():
+                values[register] = int.from_bytes(slot.content, self._image.target.byte_order)
+        kept = self._convention.callee_saved
+        return {each: values[each] for each in self._convention.registers if each in kept}
+
     def _frame(self, pc: int, low: int, call: Call | None) -> StackFrame:
         code = self._analysis.code
         called = code.instructions[call.site].target if call else self._analysis.entry

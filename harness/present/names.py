@@ -1,27 +1,25 @@
-"""Speaking of addresses, values and registers as the user does."""
+"""The user's names for addresses, cells and registers."""
 
 import bisect
 import functools
 import re
-import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.arch.target import Spelling
 from harness.diagnostics import Place
 from harness.host.process import MIB
-from harness.present.declarations import FLOAT, TEXT, declarations_of
-from harness.present.variables import Variable, Variables
+from harness.present.declarations import declarations_of
+from harness.present.variables import Variables
 from harness.toolchain.elf.image import Image
 
 _STACK_BELOW, _STACK_ABOVE = 4096, 8 * MIB  # how far from the stack pointer the stack is seen
 _MAX_ALIASES = 8  # names that stand for one another
-_SINGLE, _SINGLE_DIGITS = 4, 9
 _WORD = re.compile(r"[\w$]+")
 
 
 class AddressContext(NamedTuple):
-    """What gives names to the addresses that have no label, at one moment."""
+    """The stack and the heap at one moment, which name the addresses that have no label."""
 
     stack_pointer: int | None = None
     heap: Sequence[range] = ()  # its blocks, in the order of their addresses
@@ -82,29 +80,6 @@ class Names:
             return variable.name if variable.length == 1 else f"{variable.name}[{index}]"
         return f"[{self.address(address, around)}]"
 
-    def content(self, address: int, data: bytes, around: AddressContext = _NOWHERE) -> str:
-        """The value of a cell, by its variable's type."""
-        variable = self.variables.at(address)
-        bits = int.from_bytes(data, self._target.byte_order)
-        if variable and variable.kind == TEXT and len(data) == 1:
-            return ascii(chr(bits)) if bits else "0"
-        if variable and variable.kind == FLOAT and len(data) == variable.width:
-            return repr(floating(bits, len(data)))
-        return self.value(bits, len(data), around)
-
-    def elements(self, variable: Variable, data: bytes) -> list[str]:
-        """The values in the bytes of a variable, or in their start."""
-        starts = range(0, len(data) - variable.width + 1, variable.width)
-        return [
-            self.content(variable.address + at, data[at : at + variable.width]) for at in starts
-        ]
-
-    def value(self, bits: int, size: int | None = None, around: AddressContext = _NOWHERE) -> str:
-        """As a pointer if it is one, and otherwise signed. The size is by default a word."""
-        size = size or self._target.word
-        name = self.pointer(bits, around) if size == self._target.word else None
-        return name or str(signed(bits, size))
-
     # Registers
 
     def register(self, register: str, origin: Sequence[Place] = ()) -> Written:
@@ -115,21 +90,16 @@ class Names:
         """As the lines of an instruction name it, if they do."""
         return next(filter(None, (self._on_line(place).get(register) for place in origin)), None)
 
-    def register_value(
-        self, register: str, bits: int, size: int | None = None, around: AddressContext = _NOWHERE
-    ) -> str:
-        convention, size = self._target.convention, size or self._target.word
-        if register in convention.float_registers:
-            return repr(floating(bits, size))
-        if register not in self._target.emulation.registers:  # one of kernel mode's
-            return self.pointer(bits, around) or hex(bits)
-        return hex(bits) if register == convention.stack_pointer else self.value(bits, size, around)
-
     def meanings(self, word: str) -> set[str]:
         """The registers that a word stands for, anywhere in the program."""
         places = [each.place for each in self._declared.definitions.get(word, ())]
         found = (self._resolve(word, place) for place in places or [Place("", 0)])
         return {each.register for each in found if each}
+
+    def typed_register(self, word: str) -> set[str]:
+        """The same, with or without `$`: GDB puts one before any register, and a shell eats it."""
+        bare = word.removeprefix("$")
+        return self.meanings(bare) or self.meanings(f"${bare}")
 
     def _registers_on_line(self, place: Place) -> dict[str, Written]:
         line = "".join(self._declared.code.get(place.file, [])[place.line - 1 : place.line])
@@ -152,24 +122,6 @@ class Names:
             ]
             word = (above or definitions)[-1].text
         return self._spellings.get(word.lower())
-
-
-def signed(bits: int, size: int) -> int:
-    """The low bytes of a number, read as two's complement."""
-    half = 1 << 8 * size - 1
-    return (bits + half) % (2 * half) - half
-
-
-def floating(bits: int, size: int) -> float:
-    """The low bytes of a number as a float, with no more digits than tell it from the next."""
-    data = (bits % (1 << 8 * size)).to_bytes(size, "little")
-    exact: float = struct.unpack("<f" if size == _SINGLE else "<d", data)[0]
-    if size == _SINGLE:
-        for digits in range(1, _SINGLE_DIGITS + 1):
-            short = float(f"{exact:.{digits}g}")
-            if struct.pack("f", short) == struct.pack("f", exact):
-                return short
-    return exact
 
 
 def _offset(name: str, offset: int) -> str:

@@ -6,10 +6,10 @@ from harness.debug.goal import Move
 from harness.debug.origins import to_origin, to_painter
 from harness.debug.session import DebugSession
 from harness.diagnostics import Place, Refusal, refuse
-from harness.present.declarations import FLOAT, INTEGER
+from harness.source_map import Element
+from harness.view.panels.areas import TYPES
 from harness.view.panels.state import StateWriter
-from harness.view.values import TYPES, parse
-from harness.view.wire import CannotError, Json
+from harness.view.wire import Json
 
 _WIDEST = 16  # bytes in a cell
 _SLICE = 0.08  # seconds of a long move between two pictures of it
@@ -20,8 +20,6 @@ def obey(command: Json, session: DebugSession, writer: StateWriter) -> str:
     """Give what the user should be told, if anything."""
     try:
         _obey(command, session, writer)
-    except CannotError as error:
-        return str(error)
     except Refusal as refusal:
         return refusal.diagnostics[0].message
     return ""
@@ -47,7 +45,7 @@ def _obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
             session.go_to_step(number)
         case {"do": "breakpoint", "file": str(file), "line": int(line)}:
             session.breakpoints.toggle(writer.listing.as_built(Place(file, line)))
-        case {"do": "origin", "register": str(name)} if name in writer.registers.all:
+        case {"do": "origin", "register": str(name)} if name in writer.presenter.views.listed:
             to_origin(session, name)
         case {"do": "origin"} if cell := _cell(command):
             to_origin(session, cell)
@@ -77,26 +75,19 @@ def _obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
 
 
 def _set(command: Json, text: str, session: DebugSession, writer: StateWriter) -> None:
-    timeline, image = session.timeline, session.timeline.image
+    presenter = writer.presenter
     match command:
-        case {"register": str(name)} if register := writer.registers.all.get(name):
-            if name in image.target.convention.constant:
-                raise refuse("usage", "That register cannot be changed.")
-            size = writer.registers.spelling(register, timeline.register(name)).size
-            bits = parse(text, FLOAT if register.is_float else INTEGER, size, image)
-            if register.upper:
-                high, bits = divmod(bits, 1 << 8 * image.target.word)
-                _edit(session, register.upper, high, size)
-            _edit(session, name, bits, size)
+        case {"register": str(name)} if name in presenter.views.listed:
+            for register, bits in presenter.parse_register(name, text).items():
+                _edit(session, register, bits)
         case _ if cell := _cell(command):
             area = writer.areas.shown(str(command.get("area")))
-            kind = area.type.kind if area else writer.stack.kind_at(cell.start)
-            bits = parse(text, kind, len(cell), image)
-            _edit(session, cell.start, bits, len(cell))
+            kind = area.type.kind if area else writer.stack.kind_of(cell)
+            _edit(session, cell, presenter.parse_cell(Element(kind, len(cell)), text))
 
 
-def _edit(session: DebugSession, where: str | int, bits: int, size: int) -> None:
-    """Set a register, or some bytes at an address."""
+def _edit(session: DebugSession, where: str | range, bits: int) -> None:
+    """Set a register, or some bytes of memory."""
     session.pause()
     if session.timeline.position.has_ended:
         raise refuse("usage", "The program has ended. Step back to change a value.")
@@ -104,7 +95,8 @@ def _edit(session: DebugSession, where: str | int, bits: int, size: int) -> None
         if isinstance(where, str):
             session.set_register(where, bits)
         else:
-            session.write(where, bits.to_bytes(size, session.timeline.target.byte_order))
+            order = session.timeline.target.byte_order
+            session.write(where.start, bits.to_bytes(len(where), order))
     except ValueError as error:
         raise refuse("usage", f"That cannot be changed: {error}.") from None
 

@@ -16,12 +16,12 @@ from harness.debug.session import DebugSession
 from harness.diagnostics import Diagnostic, Refusal
 from harness.replay.timeline import Timeline
 from harness.run.journal.recorded_inputs import RecordedInputs
+from harness.source_map import Element
 from harness.view.commands import go_on, obey
 from harness.view.panels.listing import Listing
 from harness.view.panels.screen import ScreenWriter
 from harness.view.panels.state import StateWriter
 from harness.view.sources import Sources
-from harness.view.values import Type
 from harness.view.wire import Json
 
 MAX_WAITING = 1000  # commands; more are dropped
@@ -57,7 +57,7 @@ class CommandLoop:
         self._serial, self._polled = 0, 0.0
         self._built = self._shown = Sources(path, ())  # they differ while the source has errors
         self._screen = ScreenWriter()
-        self._types: dict[str, Type] = {}  # that the user has chosen, by the id of the area
+        self._types: dict[str, Element] = {}  # that the user has chosen, by the id of the area
         self._equipment = DeviceOptions()
         self._reported = 0.0
         self._build()

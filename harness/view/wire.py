@@ -10,10 +10,6 @@ Json = dict[str, Any]
 Locate = Callable[[Place | None], Json | None]
 
 
-class CannotError(Exception):
-    """A command cannot be carried out. The text is for the user."""
-
-
 def problem_json(problem: Problem, locate: Locate) -> Json:
     it = problem.diagnostic
     return {

@@ -1,12 +1,9 @@
 """Data labels get their types from directives and from use, and values are named as written."""
 
-import random
-import struct
-
 import pytest
 
 from harness.diagnostics import Place
-from harness.present.names import AddressContext, Names, floating
+from harness.present.names import AddressContext, Names
 from harness.toolchain import builder
 from harness.toolchain.elf.image import load_image
 from tests.support import EXIT, START
@@ -89,10 +86,9 @@ sw $t1, table($t0)
     assert found.address(grid.address + 13) == "grid+13"
     assert found.cell(grid.address + 8, 4) == "grid[2]"
     assert found.cell(grid.address + 9, 1) == "[grid+9]"
-    assert found.value(2**32 - 5) == "-5"
     around = AddressContext(0x7FFF_0000, [range(0x1004_0000, 0x1004_0010)])
     assert found.cell(0x7FFF_0004, 4, around) == "[$sp+4]"
-    assert found.value(0x1004_0008, around=around) == "heap#1+8"
+    assert found.pointer(0x1004_0008, around) == "heap#1+8"
 
 
 def test_the_c_librarys_labels_are_left_out_and_m4_is_seen_through(names):
@@ -127,13 +123,6 @@ def test_a_register_has_the_name_that_holds_on_its_line(names, tmp_path):
     assert found.register("x3", second) == ("w3", 4)
     assert found.register("x4", second) == ("n", 4)
     assert found.meanings("n") == {"x3", "x4"}
-
-
-def test_a_float_is_short_and_still_the_same_float():
-    generator = random.Random(13)
-    assert floating(0x4048F5C3, 4) == 3.14
-    for bits in (0x7F7FFFFF, 0x7F800000, *(generator.getrandbits(30) for _ in range(500))):
-        assert struct.pack("<f", floating(bits, 4)) == bits.to_bytes(4, "little")
 
 
 def test_a_number_is_no_name_for_a_register_where_the_dialect_drops_the_dollar(names, tmp_path):

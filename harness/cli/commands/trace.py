@@ -13,10 +13,11 @@ from harness.arch.syntax import LABELS
 from harness.cli.playback import playing
 from harness.diagnostics import Place, shorten, source_lines
 from harness.present.declarations import declarations_of
+from harness.present.values import FLAGS, ShownValue
 from harness.text import KEEP_BYTES, legible, one_line
 
 if TYPE_CHECKING:
-    from harness.observe.changes import Change, Entry, Value
+    from harness.observe.changes import Change, Entry
     from harness.replay.timeline import Timeline
 
 _CODE_WIDTH, _CHANGES_SHOWN, _TEXT_SHOWN = 28, 8, 200
@@ -59,18 +60,17 @@ def _json(entries: Iterable["Entry"], timeline: "Timeline", end: int | None) -> 
             "file": file_name(place.file),
             "line": place.line,
             "changes": [
-                {"what": each.what, "old": _plain(each.old), "new": _plain(each.new)}
-                for each in changes
+                {"what": new.name, "old": _plain(old), "new": _plain(new)} for old, new in changes
             ],
             "output": _decoded(step.output),
         }
         yield json.dumps(fields if step.taken is None else {**fields, "taken": step.taken})
 
 
-def _plain(value: "Value") -> int | float | str:
-    """JSON has no infinity and no NaN."""
-    is_odd = isinstance(value.plain, float) and not math.isfinite(value.plain)
-    return value.shown if is_odd else value.plain
+def _plain(value: ShownValue) -> int | float | str:
+    """Flags are given by their letters, and JSON has no infinity and no NaN."""
+    number = value.number
+    return number if value.type.kind != FLAGS and math.isfinite(number) else value.literal
 
 
 def _text(entries: Iterable["Entry"], timeline: "Timeline") -> Iterator[str]:
@@ -104,18 +104,19 @@ def _changes(changes: list["Change"], *, is_call: bool) -> Iterator[str]:
     """Letters that a call puts side by side are shown as one text."""
 
     def run_of(item: tuple[int, "Change"]) -> int | None:
-        index, (_, where, _, new) = item
-        if is_call and isinstance(where, range) and len(where) == 1 and new.plain in _LETTERS:
+        index, (_, new) = item
+        where = new.where
+        if is_call and isinstance(where, range) and len(where) == 1 and new.number in _LETTERS:
             return where.start - index
         return None
 
     for start, group in itertools.groupby(enumerate(changes), run_of):
         run = [change for _, change in group]
         if start is None or len(run) == 1:
-            yield from (one_line(f"{it.what}: {it.old.shown} -> {it.new.shown}") for it in run)
+            yield from (one_line(f"{new.name}: {old.text} -> {new.text}") for old, new in run)
         else:
-            text = _quoted(bytes(int(each.new.plain) for each in run))
-            yield f"{one_line(run[0].what)}..{one_line(run[-1].what)}: -> {text}"
+            text = _quoted(bytes(each.new.bits for each in run))
+            yield f"{one_line(run[0].new.name)}..{one_line(run[-1].new.name)}: -> {text}"
 
 
 def _decoded(content: bytes) -> str:

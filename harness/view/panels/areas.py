@@ -1,47 +1,47 @@
-"""Labels and heap blocks as rows of cells, a page at a time."""
+"""The page's panel of labels and heap blocks: rows of cells, a page at a time."""
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from harness.debug.session import DebugSession
-from harness.diagnostics import Place
-from harness.present.declarations import INTEGER, TEXT, declarations_of
-from harness.present.names import Names
+from harness.present.areas import BYTE, CHARACTER, Area, block_area, label_area
+from harness.present.names import AddressContext
+from harness.present.presenter import Presenter
+from harness.present.values import HEX, UNSIGNED
 from harness.present.variables import Variable
-from harness.systems.system import Block
-from harness.text import KEEP_BYTES, legible
+from harness.replay.timeline import Timeline
+from harness.source_map import FLOAT, INTEGER, Element
 from harness.view.panels.cells import Cells
-from harness.view.values import TYPE_NAMES, TYPES, Type
 from harness.view.wire import Json, Locate
 
 MAX_AREAS = 100  # labels, and as many heap blocks
 MAX_CELLS = 128  # of one area at a time
-
-
-class Area(NamedTuple):
-    """`id` is the name, but for a label that several files have."""
-
-    id: str
-    name: str
-    extent: range
-    type: Type
-    place: Place | None
-
-    @property
-    def length(self) -> int:
-        return len(self.extent) // self.type.width
+TYPES = {  # the menu
+    "int8": BYTE,
+    "uint8": Element(UNSIGNED, 1),
+    "int16": Element(INTEGER, 2),
+    "int32": Element(INTEGER, 4),
+    "int64": Element(INTEGER, 8),
+    "hex8": Element(HEX, 1),
+    "hex32": Element(HEX, 4),
+    "float": Element(FLOAT, 4),
+    "double": Element(FLOAT, 8),
+    "text": CHARACTER,
+}
+_TYPE_NAMES = {each: name for name, each in TYPES.items()}
 
 
 class Areas:
-    """An area's page turns to a cell that a step has just touched."""
+    """An area's page turns to a cell that a step has just touched.
+
+    An area's id is its name, with a number after a label that several files have. `types` has
+    the user's choices from the menu, by id.
+    """
 
     def __init__(
-        self, session: DebugSession, names: Names, types: dict[str, Type], locate: Locate
+        self, timeline: Timeline, presenter: Presenter, types: dict[str, Element], locate: Locate
     ) -> None:
-        self._names, self.types = names, types
-        self._timeline, self._locate = session.timeline, locate
-        self._declared = declarations_of(self._timeline.image)
+        self._timeline, self._presenter, self._locate = timeline, presenter, locate
+        self.types = types
         self._shown: dict[str, Area] = {}
         self._firsts: dict[str, int] = {}
         self._followed: int | None = None  # the moment at which pages last turned by themselves
@@ -59,81 +59,61 @@ class Areas:
     def turn(self, id: str, first: int) -> None:
         self._firsts[id] = first
 
-    def message(self, cells: Cells) -> Json:
-        labels, blocks = list(self._labels()), cells.blocks
+    def message(self, cells: Cells, around: AddressContext) -> Json:
+        timeline = self._timeline
+        labels, blocks = list(self._labels()), timeline.heap()
         data = [
-            self._label(id, it)
+            (id, label_area(timeline, it))
             for index, (id, it) in enumerate(labels)
             if index < MAX_AREAS or cells.touched(range(it.address, it.end))
         ][: 2 * MAX_AREAS]
         heap = [
-            self._block(number, blocks[number - 1])
-            for number, extent in enumerate(cells.around.heap, 1)
+            block_area(timeline, number, blocks[number - 1])
+            for number, extent in enumerate(around.heap, 1)
             if number > len(blocks) - MAX_AREAS or cells.touched(extent)
         ][: 2 * MAX_AREAS]
-        self._shown = {each.id: each for each in (*data, *heap)}
-        if self._followed != self._timeline.now:
-            self._followed = self._timeline.now
+        areas = [*data, *((each.name, each) for each in heap)]
+        self._shown = {id: self._retyped(id, area) for id, area in areas}
+        if self._followed != timeline.now:
+            self._followed = timeline.now
             self._follow(cells)
         return {
-            "data": [self._area(each, cells) for each in data],
-            "heap": [self._area(each, cells) for each in heap],
+            "data": [self._area(id, cells, around) for id, _ in data],
+            "heap": [self._area(each.name, cells, around) for each in heap],
             "hiddenAreas": len(labels) + len(blocks) - len(self._shown),
         }
 
     def _labels(self) -> Iterator[tuple[str, Variable]]:
         seen = Counter[str]()
-        for each in self._names.variables:
+        for each in self._presenter.names.variables:
             yield f"{each.name} {seen[each.name]}" if seen[each.name] else each.name, each
             seen[each.name] += 1
 
-    def _label(self, id: str, variable: Variable) -> Area:
-        extent, usual = range(variable.address, variable.end), Type(variable.kind, variable.width)
-        if usual == TYPES["int8"] and self._is_reserved(variable) and self._holds_text(extent, 1):
-            usual = TYPES["text"]
-        return Area(id, variable.name, extent, self._type(id, usual, extent), variable.place)
-
-    def _block(self, number: int, block: Block) -> Area:
-        name, extent = f"heap#{number}", range(block.address, block.address + block.size)
-        width = next(it for it in (self._timeline.target.word, 4, 1) if block.size % it == 0)
-        usual = Type(TEXT, 1) if self._holds_text(extent, width) else Type(INTEGER, width)
-        place = self._timeline.image.place(block.site) if block.site else None
-        return Area(name, name, extent, self._type(name, usual, extent), place)
-
-    def _is_reserved(self, variable: Variable) -> bool:
-        """Whether its directives give it only a size."""
-        return not any(map(self._declared.element, self._declared.labels.get(variable.name, ())))
-
-    def _holds_text(self, extent: range, width: int) -> bool:
-        """Whether it starts with a string that is too long to be one number."""
-        start = self._timeline.read(extent.start, min(len(extent), MAX_CELLS)).partition(b"\0")[0]
-        words = legible(start.decode(errors=KEEP_BYTES)).split()
-        is_plain = any(map(str.isascii, "".join(words))) and all(map(str.isprintable, words))
-        return len(start) > width and is_plain
-
-    def _type(self, id: str, usual: Type, extent: range) -> Type:
-        wanted = self.types.get(id, usual)
-        return wanted if wanted in TYPE_NAMES and wanted.width <= len(extent) else TYPES["int8"]
+    def _retyped(self, id: str, area: Area) -> Area:
+        wanted = self.types.get(id, area.type)
+        fits = wanted in _TYPE_NAMES and wanted.width <= len(area.extent)
+        return area._replace(type=wanted if fits else BYTE)
 
     def _follow(self, cells: Cells) -> None:
-        for area in self._shown.values():
+        for id, area in self._shown.items():
             if access := cells.touched(area.extent):
                 index = max(access.start - area.extent.start, 0) // area.type.width
-                if not 0 <= index - self._firsts.get(area.id, 0) < MAX_CELLS:
-                    self.turn(area.id, index - index % MAX_CELLS)
+                if not 0 <= index - self._firsts.get(id, 0) < MAX_CELLS:
+                    self.turn(id, index - index % MAX_CELLS)
 
-    def _area(self, area: Area, cells: Cells) -> Json:
-        first = max(min(self._firsts.get(area.id, 0), area.length - 1), 0)
-        end, width = min(first + MAX_CELLS, area.length), area.type.width
+    def _area(self, id: str, cells: Cells, around: AddressContext) -> Json:
+        area = self._shown[id]
+        first = max(min(self._firsts.get(id, 0), area.length - 1), 0)
+        page = range(first, min(first + MAX_CELLS, area.length))
         return {
-            "id": area.id,
+            "id": id,
             "name": area.name,
             "address": hex(area.extent.start),
             "size": len(area.extent),
-            "type": TYPE_NAMES[area.type],
+            "type": _TYPE_NAMES[area.type],
             "length": area.length,
-            "first": first,
-            "end": end,
-            "cells": cells.row(area.extent[first * width : end * width], area.type, area.extent),
+            "first": page.start,
+            "end": page.stop,
+            "cells": [cells.message(each) for each in self._presenter.memory(area, page, around)],
             "place": self._locate(area.place),
         }

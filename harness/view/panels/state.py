@@ -2,20 +2,19 @@
 
 from collections import Counter
 
-from harness.arch.instruction import Flow
 from harness.debug.session import DebugSession
 from harness.observe.changes import Change, Entry, Observer
-from harness.present.declarations import TEXT
-from harness.present.names import Names
+from harness.present.names import AddressContext
+from harness.present.presenter import Presenter
 from harness.replay.kernel.state import ERRORS, INPUT, OUTPUT
 from harness.run.outcome import Reason
+from harness.source_map import Element
 from harness.text import KEEP_BYTES, legible
 from harness.view.panels.areas import Areas
 from harness.view.panels.cells import Cells
 from harness.view.panels.listing import Listing
-from harness.view.panels.registers import Registers
+from harness.view.panels.registers import registers_message
 from harness.view.panels.stack import Stack
-from harness.view.values import Type
 from harness.view.wire import Json, problem_json
 
 MAX_CONSOLE = 32 * 1024  # bytes, from the end
@@ -24,15 +23,12 @@ _STREAMS = {INPUT: "input", OUTPUT: "output", ERRORS: "errors"}
 
 
 class StateWriter:
-    def __init__(self, session: DebugSession, listing: Listing, types: dict[str, Type]) -> None:
-        names = self._names = Names(session.timeline.image)
+    def __init__(self, session: DebugSession, listing: Listing, types: dict[str, Element]) -> None:
         self._session, self._timeline, self.listing = session, session.timeline, listing
-        self._observer = Observer(self._timeline, names)
-        self.registers = Registers(self._timeline, names)
-        self.areas, self.stack = (
-            Areas(session, names, types, listing.locate),
-            Stack(session, names, listing.locate),
-        )
+        self.presenter = Presenter(self._timeline)
+        self._observer = Observer(self._timeline, self.presenter)
+        self.areas = Areas(self._timeline, self.presenter, types, listing.locate)
+        self.stack = Stack(self.presenter, listing.locate)
 
     def message(self) -> Json:
         session, timeline, locate = self._session, self._timeline, self.listing.locate
@@ -42,8 +38,8 @@ class StateWriter:
         counts = None if session.is_running else session.scan.quick_counts()
         place, *macros = timeline.image.origin(timeline.pc) or [None]
         step, ending = previous.step if previous else None, timeline.ending
-        cells = Cells(session, self._names, step)
-        areas = self.areas.message(cells)  # before the changes, which are named after its cells
+        cells, around = Cells(step), self.presenter.context()
+        areas = self.areas.message(cells, around)  # first, as changes are named after its cells
         return {
             "type": "state",
             "status": self._status(),
@@ -54,12 +50,12 @@ class StateWriter:
             "slider": self._slider(),
             "place": locate(place),
             "macros": [locate(each) for each in macros],
-            "branch": self._will_branch(),
+            "branch": None if session.is_running else self.presenter.will_branch(),
             "atBreakpoint": session.is_at_breakpoint,
-            "previous": self._changes(previous) if previous else None,
+            "previous": self._changes(previous, around) if previous else None,
             "breakpoints": [locate(each) for each in sorted(session.breakpoints.places)],
             "counts": None if counts is None else self._by_line(counts),
-            **self.registers.message(step, cells),
+            **registers_message(self.presenter, step),
             **areas,
             **self.stack.message(cells),
             "console": self._console(),
@@ -113,27 +109,18 @@ class StateWriter:
         entry, timeline.now = self._observer.take_step(), now
         return entry
 
-    def _changes(self, entry: Entry) -> Json:
-        changes = [self._change(each) for each in entry.changes[:MAX_CHANGES]]
+    def _changes(self, entry: Entry, around: AddressContext) -> Json:
+        changes = [self._change(each, around) for each in entry.changes[:MAX_CHANGES]]
         return {"place": self.listing.locate(next(iter(entry.origin), None)), "changes": changes}
 
-    def _change(self, change: Change) -> Json:
+    def _change(self, change: Change, around: AddressContext) -> Json:
         """A cell has the name and the type that it has in its panel."""
-        what, cell, old, new = change
-        shown = old.shown, new.shown
-        if isinstance(cell, range) and (area := self.areas.with_cell(cell)):
-            index = area.extent.index(cell.start) // len(cell)
-            what = area.name if area.length == 1 else f"{area.name}[{index}]"
-            if area.type.kind == TEXT:
-                shown = _character(int(old.plain)), _character(int(new.plain))
-        return {"what": what, "old": shown[0], "new": shown[1]}
-
-    def _will_branch(self) -> bool | None:
-        instructions = self._observer.instructions(self._timeline.pc)
-        if self._session.is_running or all(each.flow is not Flow.BRANCH for each in instructions):
-            return None
-        step = self._timeline.describe()
-        return step.taken if step else None
+        old, new = change
+        if isinstance(cell := new.where, range) and (area := self.areas.with_cell(cell)):
+            order = self._timeline.target.byte_order
+            contents = (each.bits.to_bytes(len(cell), order) for each in change)
+            old, new = (self.presenter.element(area, cell.start, it, around) for it in contents)
+        return {"what": new.name, "old": old.text, "new": new.text}
 
     def _by_line(self, counts: Counter[int]) -> dict[str, dict[int, int]]:
         found: dict[str, dict[int, int]] = {}
@@ -172,7 +159,3 @@ class StateWriter:
             for each in self._timeline.console.pieces(hidden)
         ]
         return {"hidden": hidden, "pieces": pieces}
-
-
-def _character(byte: int) -> str:
-    return ascii(chr(byte % 256)) if byte else "0"

@@ -1,60 +1,38 @@
-"""The types that memory can be shown as, and values as the user types them."""
+"""The parser of values that the user types."""
 
 import contextlib
 import re
 import struct
-from typing import NamedTuple
 
-from harness.diagnostics import Refusal
-from harness.present.declarations import FLOAT, INTEGER, TEXT
+from harness.diagnostics import Refusal, refuse
+from harness.present.values import FLOAT_FORMATS
+from harness.source_map import FLOAT, TEXT, Element
 from harness.text import count
 from harness.toolchain.elf.image import Image
-from harness.view.wire import CannotError
 
-UNSIGNED, HEX, ADDRESS = "unsigned", "hex", "address"  # kinds, beside those of declarations
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\0": "\0", "\\\\": "\\", "\\'": "'"}
-_SINGLE = 4
 
 
-class Type(NamedTuple):
-    kind: str
-    width: int
-
-
-TYPES = {
-    "int8": Type(INTEGER, 1),
-    "uint8": Type(UNSIGNED, 1),
-    "int16": Type(INTEGER, 2),
-    "int32": Type(INTEGER, 4),
-    "int64": Type(INTEGER, 8),
-    "hex8": Type(HEX, 1),
-    "hex32": Type(HEX, 4),
-    "float": Type(FLOAT, 4),
-    "double": Type(FLOAT, 8),
-    "text": Type(TEXT, 1),
-}
-TYPE_NAMES = {each: name for name, each in TYPES.items()}
-
-
-def parse(text: str, kind: str, width: int, image: Image) -> int:
-    """The bits of a value."""
+def parse(text: str, element: Element, image: Image) -> int:
+    """The bits of a value. A refusal's message is a sentence for the user."""
+    kind, width = element
     if kind == FLOAT:
         try:
-            packed = struct.pack("<f" if width == _SINGLE else "<d", float(text))
+            return int.from_bytes(struct.pack(FLOAT_FORMATS[width], float(text)), "little")
         except (ValueError, OverflowError):
-            raise CannotError("Type a number that fits, such as 2.5.") from None
-        return int.from_bytes(packed, "little")
+            raise refuse("usage", "Type a number that fits, such as 2.5.") from None
     if kind == TEXT and (character := text if len(text) == 1 else _quoted(text.strip())):
         content = image.executable.system.encode(character)
         if len(content) != width:
-            raise CannotError(f"That takes {count(len(content), 'byte')}, and this has {width}.")
+            taken = count(len(content), "byte")
+            raise refuse("usage", f"That takes {taken}, and this has {width}.")
         return int.from_bytes(content, image.target.byte_order)
     number = _whole(text.strip(), image)
     if number is None:
-        raise CannotError("Type a number, a character or an address: -5, 0x1f, 'a' or deck+13.")
+        raise refuse("usage", "Type a number, a character or an address: -5, 0x1f, 'a' or deck+13.")
     limit = 1 << 8 * width
     if not -limit // 2 <= number < limit:
-        raise CannotError(f"That does not fit in {8 * width} bits.")
+        raise refuse("usage", f"That does not fit in {8 * width} bits.")
     return number % limit
 
 

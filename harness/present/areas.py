@@ -1,0 +1,62 @@
+"""Labels and heap blocks as arrays, each with the type that it is first shown in."""
+
+from typing import NamedTuple
+
+from harness.diagnostics import Place
+from harness.present.declarations import declarations_of
+from harness.present.variables import Variable
+from harness.replay.timeline import Timeline
+from harness.source_map import INTEGER, TEXT, Element
+from harness.systems.system import Block
+from harness.text import KEEP_BYTES, legible
+
+BYTE, CHARACTER = Element(INTEGER, 1), Element(TEXT, 1)
+_SAMPLED = 128  # the bytes at the start of an area that tell whether it holds text
+
+
+class Area(NamedTuple):
+    """`place` is where it is declared or allocated."""
+
+    name: str
+    extent: range
+    type: Element
+    place: Place | None
+
+    @property
+    def length(self) -> int:
+        return len(self.extent) // self.type.width
+
+    def name_at(self, address: int) -> str:
+        """Of an element: `hand[2]`, or `count` if there is only one."""
+        index = (address - self.extent.start) // self.type.width
+        return self.name if self.length == 1 else f"{self.name}[{index}]"
+
+
+def label_area(timeline: Timeline, variable: Variable) -> Area:
+    extent, element = range(variable.address, variable.end), Element(variable.kind, variable.width)
+    if element == BYTE and _is_reserved(timeline, variable) and _holds_text(timeline, extent, 1):
+        element = CHARACTER
+    return Area(variable.name, extent, element, variable.place)
+
+
+def block_area(timeline: Timeline, number: int, block: Block) -> Area:
+    """Blocks are numbered from 1, in the order of their addresses."""
+    extent = range(block.address, block.address + block.size)
+    width = next(it for it in (timeline.target.word, 4, 1) if block.size % it == 0)
+    element = CHARACTER if _holds_text(timeline, extent, width) else Element(INTEGER, width)
+    place = timeline.image.place(block.site) if block.site else None
+    return Area(f"heap#{number}", extent, element, place)
+
+
+def _is_reserved(timeline: Timeline, variable: Variable) -> bool:
+    """Whether its directives give it only a size."""
+    declared = declarations_of(timeline.image)
+    return not any(map(declared.element, declared.labels.get(variable.name, ())))
+
+
+def _holds_text(timeline: Timeline, extent: range, width: int) -> bool:
+    """Whether it starts with a string that is too long to be one number."""
+    start = timeline.read(extent.start, min(len(extent), _SAMPLED)).partition(b"\0")[0]
+    words = legible(start.decode(errors=KEEP_BYTES)).split()
+    is_plain = any(map(str.isascii, "".join(words))) and all(map(str.isprintable, words))
+    return len(start) > width and is_plain

@@ -1,0 +1,240 @@
+"""The presenter of values: a timeline's registers, memory and stack, as data for any face."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from harness.arch.instruction import Flow, Instruction
+from harness.diagnostics import Place, refuse
+from harness.present.areas import Area
+from harness.present.frames import Frames, FrameSlot
+from harness.present.names import AddressContext, Names
+from harness.present.parsing import parse
+from harness.present.registers import RegisterView, RegisterViews
+from harness.present.values import (
+    ADDRESS,
+    FLAGS,
+    HEX,
+    UNSIGNED,
+    ShownValue,
+    accessed_as,
+    floating,
+    quoted,
+    signed,
+)
+from harness.replay.timeline import Timeline
+from harness.source_map import FLOAT, INTEGER, TEXT, Element
+from harness.text import KEEP_BYTES, encode, legible
+
+_CONTINUATION = 3  # the most bytes that follow the first of a character
+_CHARACTERS = {code: chr(code) for code in (*b"\t\n", *range(ord(" "), ord("~") + 1))}
+
+
+class ShownFlag(NamedTuple):
+    name: str
+    is_set: bool
+    has_changed: bool
+
+
+class ShownSlot(NamedTuple):
+    """Part of a frame. It is a local unless it has `saved` what a register held on entry."""
+
+    value: ShownValue
+    offset: str  # as in `sp+16`
+    saved: str | None
+    is_return_address: bool
+
+
+class ShownFrame(NamedTuple):
+    """`place` is the next line or, in a caller, the call. Slots rise from the stack pointer."""
+
+    function: str
+    place: Place | None
+    size: int
+    returns_to: Place | None
+    slots: list[ShownSlot]
+
+
+class Presenter:
+    """Make one for a timeline, and ask it at any moment.
+
+    `before` holds earlier values of registers, against which changes are marked. `around` is
+    from `context`, which a caller that shows many values asks for once.
+    """
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline, self._image, self._target = timeline, timeline.image, timeline.target
+        self.names = Names(self._image)
+        self.views = RegisterViews(timeline, self.names)
+        display = self._image.executable.display
+        self._pixels = range(display.base, display.base + display.size) if display else range(0)
+
+    @functools.cached_property
+    def frames(self) -> Frames:
+        return Frames(self._timeline)
+
+    def context(self) -> AddressContext:
+        """The stack pointer and the heap blocks now."""
+        stack_pointer = self._timeline.register(self._target.convention.stack_pointer)
+        heap = [range(each.address, each.address + each.size) for each in self._timeline.heap()]
+        return AddressContext(stack_pointer, heap)
+
+    # Registers
+
+    def registers(self, before: Mapping[str, int] | None = None) -> list[ShownValue]:
+        now, around = self._timeline.registers(), self.context()
+        earlier, found = {**now, **(before or {})}, []
+        for view in map(self.views.current, self.views.listed):
+            # A change to the part that is not shown counts too, except beside the flags.
+            whole = view if view.upper else view.with_width(self._target.word)
+            has_changed = self._bits(whole, earlier) != self._bits(whole, now)
+            found.append(self.register(view, now, around)._replace(has_changed=has_changed))
+        return found
+
+    def register(
+        self, view: RegisterView, values: Mapping[str, int], around: AddressContext
+    ) -> ShownValue:
+        """One of them, given the values of the registers at some moment."""
+        bits = self._bits(view, values)
+        shown = self._show(view.name, view.register, view.type, bits, around)
+        is_stack_pointer = view.register == self._target.convention.stack_pointer
+        return shown._replace(pointer=None) if is_stack_pointer else shown
+
+    def flags(self, before: Mapping[str, int] | None = None) -> list[ShownFlag]:
+        """None, unless the program uses them."""
+        found = []
+        for name, (register, bit) in self._target.emulation.flags.items():
+            if self.views.is_used(register):
+                now = self._timeline.register(register)
+                changed = now ^ (before or {}).get(register, now)
+                found.append(ShownFlag(name, bool(now >> bit & 1), bool(changed >> bit & 1)))
+        return found
+
+    def _bits(self, view: RegisterView, values: Mapping[str, int]) -> int:
+        """A register that holds the flags may hold more, which is left out."""
+        if view.type.kind != FLAGS:
+            return view.bits(values)
+        flags = self._target.emulation.flags.values()
+        return values[view.register] & sum(1 << bit for _, bit in flags)
+
+    # Memory
+
+    def memory(self, area: Area, indexes: range, around: AddressContext) -> list[ShownValue]:
+        """Some elements of an area. A character that crosses an end of them is whole."""
+        width = area.type.width
+        extent = area.extent[indexes.start * width : indexes.stop * width]
+        if area.type.kind == TEXT:
+            return [self.element(area, *it, around) for it in self._characters(extent, area.extent)]
+        content = self._timeline.read(extent.start, len(extent))
+        return [
+            self.element(area, extent.start + at, content[at : at + width], around)
+            for at in range(0, len(content) - width + 1, width)
+        ]
+
+    def element(
+        self, area: Area, address: int, content: bytes, around: AddressContext
+    ) -> ShownValue:
+        """Some bytes, with the name and kind that an area gives them."""
+        return self._stored(area.name_at(address), address, content, area.type.kind, around)
+
+    def cell(self, address: int, content: bytes, around: AddressContext) -> ShownValue:
+        """Some bytes anywhere. They are an integer unless they are one element of a variable."""
+        variable, size = self.names.variables.at(address), len(content)
+        kind = variable.kind if variable and variable.width == size else INTEGER
+        return self._stored(self.names.cell(address, size, around), address, content, kind, around)
+
+    def _characters(self, extent: range, within: range) -> Iterator[tuple[int, bytes]]:
+        address = max(extent.start - _CONTINUATION, within.start)
+        end = min(extent.stop + _CONTINUATION, within.stop)
+        text = self._timeline.read(address, end - address).decode(errors=KEEP_BYTES)
+        for content in map(encode, text):
+            if extent.start - len(content) < address < extent.stop:
+                yield address, content
+            address += len(content)
+
+    # The stack
+
+    def stack(self, limit: int) -> list[ShownFrame]:
+        """The innermost frames, the innermost first."""
+        around = self.context()
+        return [
+            ShownFrame(
+                frame.function,
+                frame.place,
+                len(frame.extent),
+                None if frame.return_address is None else self._image.place(frame.return_address),
+                [self._slot(each, around) for each in frame.slots],
+            )
+            for frame in self.frames.now(limit)
+        ]
+
+    def _slot(self, slot: FrameSlot, around: AddressContext) -> ShownSlot:
+        offset = self.names.address(slot.address, around)
+        is_link = slot.saved == self._target.convention.link
+        kind = ADDRESS if is_link else accessed_as(len(slot.content), is_float=slot.is_float).kind
+        value = self._stored(f"[{offset}]", slot.address, slot.content, kind, around)
+        saved = self.names.register(slot.saved).name if slot.saved else None
+        return ShownSlot(value, offset, saved, is_link)
+
+    # The current step
+
+    def instructions(self, address: int) -> list[Instruction]:
+        """Those of the step at an address."""
+        span = range(address, self._timeline.steps[address])
+        return list(filter(None, map(self._timeline.code.instructions.get, span)))
+
+    def will_branch(self) -> bool | None:
+        """Only a branch is tried out, since any other step may be a long call of a library."""
+        is_branch = any(it.flow is Flow.BRANCH for it in self.instructions(self._timeline.pc))
+        step = self._timeline.describe() if is_branch else None
+        return step.taken if step else None
+
+    # Values that the user types
+
+    def parse_register(self, register: str, text: str) -> dict[str, int]:
+        """The new values of the one or two registers that a shown register stands for."""
+        view = self.views.current(register)
+        if register in self._target.convention.constant or view.type.kind == FLAGS:
+            raise refuse("usage", "That register cannot be changed.")
+        return view.split(parse(text, view.type, self._image))
+
+    def parse_cell(self, element: Element, text: str) -> int:
+        return parse(text, element, self._image)
+
+    # The written form of every value
+
+    def _stored(
+        self, name: str, address: int, content: bytes, kind: str, around: AddressContext
+    ) -> ShownValue:
+        where, element = range(address, address + len(content)), Element(kind, len(content))
+        bits = int.from_bytes(content, self._target.byte_order)
+        if kind == TEXT:
+            character = legible(content.decode(errors=KEEP_BYTES))
+            return ShownValue(name, where, element, bits, quoted(content), character=character)
+        return self._show(name, where, element, bits, around)
+
+    def _show(
+        self, name: str, where: str | range, element: Element, bits: int, around: AddressContext
+    ) -> ShownValue:
+        (kind, width), pointer, character = element, None, ""
+        if kind == FLOAT:
+            literal = repr(floating(bits, width))
+        elif kind == HEX:
+            literal = f"{bits:0{2 * width}x}"
+        elif kind == UNSIGNED:
+            literal = str(bits)
+        elif kind == FLAGS:
+            flags = self._target.emulation.flags.items()
+            literal = "".join(flag for flag, (_, bit) in flags if bits >> bit & 1) or "none"
+        else:
+            is_word = width == self._target.word
+            pointer = self.names.pointer(bits, around) if is_word else None
+            is_address = kind == ADDRESS or (is_word and not pointer and self._is_address(bits))
+            literal = hex(bits) if is_address else str(signed(bits, width))
+            character = _CHARACTERS.get(bits, "")
+        return ShownValue(name, where, element, bits, literal, pointer, character)
+
+    def _is_address(self, bits: int) -> bool:
+        """Whether a word points into memory. Negative numbers and the largest stay numbers."""
+        largest = 256**self._target.word // 2 - 1
+        return bits in self._pixels or (bits < largest and bool(self._timeline.read(bits, 1)))
