@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
-from harness.text import LOOKALIKES, decode, legible, one_line
+from harness.sources import DISK, SourceStore
+from harness.text import LOOKALIKES, legible, one_line
 
 STOPPED_BY_LIMIT = 124
 NEVER_STARTED = 125
@@ -92,9 +93,10 @@ class Refusal(Exception):  # noqa: N818 - "RefusalError" would say it twice
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = diagnostics
+        self.store = DISK  # which has the text that they quote
 
     def __str__(self) -> str:
-        return render(self.diagnostics)
+        return render(self.diagnostics, store=self.store)
 
 
 def refuse(code: str, message: str, place: Place | None = None, tip: str = "") -> Refusal:
@@ -126,7 +128,13 @@ def shorten(path: str) -> str:
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "tip": "1;32", "place": "1"}
 
 
-def render(diagnostics: Iterable[Diagnostic], *, colour: bool = False, brief: bool = False) -> str:
+def render(
+    diagnostics: Iterable[Diagnostic],
+    *,
+    colour: bool = False,
+    brief: bool = False,
+    store: SourceStore = DISK,
+) -> str:
     """Each diagnostic with its source line, notes, tip and calls, or if `brief` without them.
 
     It has no final newline.
@@ -138,7 +146,7 @@ def render(diagnostics: Iterable[Diagnostic], *, colour: bool = False, brief: bo
 
     def source(place: Place) -> list[str]:
         if place.file not in files:
-            files[place.file] = source_lines(place.file)
+            files[place.file] = store.lines(place.file)
         lines = files[place.file][place.line - 1 : place.line] if place.line > 0 else []
         return [f"{place.line:5} | {one_line(line.expandtabs().rstrip(), 200)}" for line in lines]
 
@@ -170,10 +178,4 @@ def _lines(
         yield one_line(diagnostic.calls, 2000)
 
 
-def source_lines(path: str) -> list[str]:
-    """The lines of a file, or none if it has gone since it was built."""
-    try:
-        with open(path, "rb") as file:
-            return decode(file.read()).split("\n")
-    except OSError:
-        return []
+source_lines = DISK.lines

@@ -1,7 +1,9 @@
 """The source map: the labels, aliases and statements of a program, as its build saw them."""
 
+import dataclasses
 import enum
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.diagnostics import Place
@@ -31,13 +33,6 @@ ELEMENTS = {
 }
 
 
-def common_element(elements: set[Element]) -> Element | None:
-    """The type of a label's values, if its directives give one and agree."""
-    if elements == {Element(TEXT, 1), Element(INTEGER, 1)}:  # a string with its own ending
-        return Element(TEXT, 1)
-    return next(iter(elements)) if len(elements) == 1 else None
-
-
 class Declaration(NamedTuple):
     """A label, and all that follows it up to the next one. The image has its address."""
 
@@ -48,6 +43,39 @@ class Declaration(NamedTuple):
     is_code: bool = False  # an instruction comes first
     mentions: tuple[str, ...] = ()  # the names among its values
     section_start: Place | None = None  # the directive that opened its section, in GNU syntax
+
+
+@dataclasses.dataclass
+class LabelledRun:
+    """The statements from one label to the next, as a build meets them."""
+
+    is_empty: bool = True
+    is_code: bool = False
+    has_code: bool = False
+    end: int | None = None  # of its last data, if that is known
+    elements: set[Element] = dataclasses.field(default_factory=set)
+    mentions: dict[str, None] = dataclasses.field(default_factory=dict)
+
+    def add_instruction(self) -> None:
+        self.is_code |= self.is_empty
+        self.is_empty, self.has_code = False, True
+
+    def add_data(self, end: int | None, element: Element | None, words: Iterable[str]) -> None:
+        self.is_empty, self.end = False, end
+        self.elements.update([element] if element else ())
+        self.mentions.update(dict.fromkeys(word for word in words if not word[0].isdigit()))
+
+    def declaration(self, name: str, place: Place, start: int | None) -> Declaration:
+        size = 0 if self.is_empty else None
+        if not (self.is_empty or self.has_code or self.end is None or start is None):
+            size = max(self.end - start, 0)
+        return Declaration(name, place, size, self._element(), self.is_code, tuple(self.mentions))
+
+    def _element(self) -> Element | None:
+        """The type of its values, if the directives give one and agree."""
+        if self.elements == {Element(TEXT, 1), Element(INTEGER, 1)}:  # a string and its ending
+            return Element(TEXT, 1)
+        return next(iter(self.elements)) if len(self.elements) == 1 else None
 
 
 class AliasKind(str, enum.Enum):
@@ -67,6 +95,42 @@ class Alias(NamedTuple):
     files: Sequence[str]  # those that were assembled with it, and so can see it
     end: Place | None = None  # where .unreq, #undef or the like takes it away
     number: int | None = None  # its value, if the build worked one out
+
+
+def plain_number(text: str) -> int | None:
+    """The value of a decimal or hexadecimal literal, which every dialect reads alike."""
+    is_plain = re.fullmatch(r"-?(?:0|[1-9][0-9]{0,19}|0[xX][0-9a-fA-F]{1,16})", text)
+    return int(text, 0) if is_plain else None
+
+
+class AliasTable:
+    """The aliases of some files, as a build meets them."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        self._files = files
+        self._aliases: list[Alias] = []
+        self._latest: dict[str, int] = {}
+
+    def define(
+        self, name: str, kind: AliasKind, text: str, place: Place, number: int | None = None
+    ) -> None:
+        """A line that defines a name again and again, as in a loop, keeps only the last."""
+        alias, index = (
+            Alias(name, kind, text, place, self._files, None, number),
+            self._latest.get(name),
+        )
+        if index is not None and self._aliases[index].place == place:
+            self._aliases[index] = alias
+        else:
+            self._latest[name] = len(self._aliases)
+            self._aliases.append(alias)
+
+    def undefine(self, name: str, place: Place) -> None:
+        if (index := self._latest.pop(name, None)) is not None:
+            self._aliases[index] = self._aliases[index]._replace(end=place)
+
+    def aliases(self) -> list[Alias]:
+        return list(self._aliases)
 
 
 class WrittenStatement(NamedTuple):

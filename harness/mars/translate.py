@@ -22,6 +22,7 @@ from harness.mars.syntax.operands import REGISTERS, Address, Register
 from harness.mars.syntax.spim import respell
 from harness.mars.syntax.statements import SEGMENTS, Statement
 from harness.mars.syntax.tokens import Mistake, integer, is_name, is_unclosed
+from harness.source_map import Declaration
 from harness.systems.mars.dialects import DIALECTS, Dialect
 from harness.text import gnu_string, nearest
 
@@ -58,6 +59,7 @@ class Translation(NamedTuple):
     switches: tuple[str, ...] = ()  # the symbols to assemble the runtime with
     entry_has_caller: bool = False
     absent: tuple[tuple[str, Diagnostic], ...] = ()  # symbols left to the linker, and their errors
+    declarations: tuple[Declaration, ...] = ()
 
 
 def translate(
@@ -346,7 +348,14 @@ class _Translator:
             switches=self._dialect.switches,
             entry_has_caller=self._dialect.spim_like and main is not None,
             absent=tuple(self._absent.values()),
+            declarations=tuple(map(self._declaration, self._labels)),
         )
+
+    def _declaration(self, label: Label) -> Declaration:
+        segment = self._kernel_data if label.in_kernel else self._user_data
+        place = label.statement.origin[0]
+        data = segment.declaration(label.symbol, label.name, place)
+        return data or Declaration(label.name, place, is_code=label.in_text)
 
 
 def _out_of_reach(label: str, mnemonic: str) -> Mistake:

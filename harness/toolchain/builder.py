@@ -4,8 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from harness.diagnostics import Refusal
 from harness.host.process import Confinement
 from harness.resources import ASM, GAMES
+from harness.sources import DISK, SourceStore
 from harness.toolchain.cache import Result, cached
 from harness.toolchain.dependencies import Dependencies, missing_file, sources_in
 from harness.toolchain.executable import Executable, Grading, Options
@@ -30,11 +32,12 @@ def build(
     needs_entry: bool = True,
     confinement: Confinement | None = None,
     grading: Grading | None = None,
+    store: SourceStore = DISK,
 ) -> Executable:
     """Build a file or folder, or raise Refusal.
 
     With `probe`, the result runs only under the harness. Without `needs_entry`, a file of
-    functions builds too.
+    functions builds too. `store` may have unsaved text, which the Refusal then quotes.
     """
     options = options._replace(
         link=tuple(map(os.path.abspath, options.link)),
@@ -62,4 +65,8 @@ def build(
         return note_extension(executable, inputs).to_json()
 
     request = ["program", str(path), options, probe, needs_entry, grading]
-    return Executable.from_json(*cached(request, Dependencies(confinement), make))
+    try:
+        return Executable.from_json(*cached(request, Dependencies(confinement, store), make))
+    except Refusal as refusal:
+        refusal.store = store
+        raise

@@ -21,16 +21,13 @@ from harness.diagnostics import refuse
 from harness.files import DISK_FULL, disk_full
 from harness.host import process
 from harness.resources import PACKAGE, RUNTIME
+from harness.sources import SourceStore
 from harness.toolchain.dependencies import Dependencies, digest, fingerprint
 
 _MANIFEST = "manifest.json"
-_BUILD_CODE = (
-    RUNTIME,
-    *(
-        PACKAGE / name
-        for name in ("arch", "mars", "systems", "toolchain", "diagnostics.py", "text.py")
-    ),
-)
+SOURCE_RECORDS = "sources.jsonl"  # kept beside a result, and read only for the source map
+_BUILD_MODULES = "arch mars systems toolchain diagnostics.py source_map.py sources.py text.py"
+_BUILD_CODE = (RUNTIME, *(PACKAGE / name for name in _BUILD_MODULES.split()))
 _STATES_TRIED = 8
 _HOUR, _DAY = 3600, 24 * 3600
 
@@ -87,13 +84,14 @@ def cached(
     """
     root = parent.confinement.cache if parent.confinement else cache_folder()
     states = root / digest(json.dumps([request, code_fingerprint(*_BUILD_CODE)]).encode())
-    folder, manifest = _look_up(states) or _add(states, Dependencies(parent.confinement), make)
+    inputs = Dependencies(parent.confinement, parent.store)
+    folder, manifest = _look_up(states, parent.store) or _add(states, inputs, make)
     parent.fingerprints.update(manifest["fingerprints"])
     return folder, manifest["result"]
 
 
-def _look_up(states: Path) -> tuple[Path, Result] | None:
-    current = functools.cache(fingerprint)
+def _look_up(states: Path, store: SourceStore) -> tuple[Path, Result] | None:
+    current = functools.cache(functools.partial(fingerprint, store=store))
     for folder in sorted(_children(states), key=_age)[:_STATES_TRIED]:
         manifest = _manifest(folder)
         if manifest and all(current(it) == was for it, was in manifest["fingerprints"].items()):
@@ -115,9 +113,14 @@ def _manifest(folder: Path) -> Result | None:
 
 
 def _checksum(path: Path) -> str | None:
-    """Of a file's content and mode. A cached run has time for a CRC, and this is no defence."""
+    """Of a file's content and mode, and the size of its records.
+
+    A cached run has time for a CRC, and this is no defence.
+    """
+    records = path.with_name(SOURCE_RECORDS)
     try:
-        return f"{zlib.crc32(path.read_bytes())} {path.stat().st_mode & stat.S_IRWXU}"
+        size = records.stat().st_size if records.exists() else 0
+        return f"{zlib.crc32(path.read_bytes())} {path.stat().st_mode & stat.S_IRWXU} {size}"
     except OSError:
         return None
 
@@ -130,7 +133,9 @@ def _add(
         result = make(inputs, scratch)
         product = scratch / result["path"]
         for file in scratch.iterdir():
-            if file != product:
+            if file.is_dir():
+                shutil.rmtree(file)
+            elif file.name not in (product.name, SOURCE_RECORDS):
                 file.unlink()
         facts = {"fingerprints": inputs.fingerprints, "checksum": _checksum(product)}
         text = json.dumps({**facts, "result": result})

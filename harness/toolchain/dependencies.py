@@ -1,5 +1,6 @@
 """All that a build looks at, noted with a fingerprint so that the cache can tell a change."""
 
+import errno
 import hashlib
 import os
 import re
@@ -9,10 +10,11 @@ import unicodedata
 from pathlib import Path
 
 from harness.diagnostics import Refusal, refuse, shorten
-from harness.host.process import MIB, Confinement
+from harness.host.process import Confinement
+from harness.sources import DISK, NotAFileError, SourceStore
+from harness.sources import MAX_FILE_SIZE as MAX_FILE_SIZE
 from harness.text import decode, legible, listing, nearest
 
-MAX_FILE_SIZE = 16 * MIB
 ASSEMBLY_SUFFIXES = (".s", ".S", ".sx", ".asm", ".ASM", ".mips", ".spim")
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 COMPILED_SUFFIXES = (".c", *CXX_SUFFIXES)
@@ -27,14 +29,11 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
-def sources_in(folder: str | Path, suffixes: tuple[str, ...] = SOURCE_SUFFIXES) -> list[str]:
+def sources_in(
+    folder: str | Path, suffixes: tuple[str, ...] = SOURCE_SUFFIXES, store: SourceStore = DISK
+) -> list[str]:
     """The names of the files in a folder that could be part of a program."""
-    try:
-        with os.scandir(folder) as entries:
-            names = [entry.name for entry in entries if entry.is_file()]
-    except OSError:
-        return []
-    return sorted(name for name in names if name.endswith(suffixes) and name[0] != ".")
+    return [it for it in store.names(str(folder)) if it.endswith(suffixes) and it[0] != "."]
 
 
 def join(folder: str, name: str) -> str:
@@ -72,7 +71,7 @@ def _subfolders(folder: str) -> list[str]:
         return []
 
 
-def fingerprint(dependency: str) -> str:
+def fingerprint(dependency: str, store: SourceStore) -> str:
     """The present state of something that a build looked at; empty if it is missing.
 
     That is `file:PATH`, `folder:PATH` (its sources), `subfolders:PATH`, `kind:PATH` (file or
@@ -80,7 +79,7 @@ def fingerprint(dependency: str) -> str:
     """
     kind, _, name = dependency.partition(":")
     if kind == "folder":
-        return digest(os.fsencode("/".join(sources_in(name, _LINKABLE_SUFFIXES))))
+        return digest(os.fsencode("/".join(sources_in(name, _LINKABLE_SUFFIXES, store))))
     if kind == "subfolders":
         return "/".join(_subfolders(name))
     if kind == "spellings":
@@ -89,12 +88,13 @@ def fingerprint(dependency: str) -> str:
         if kind == "cwd":
             return os.getcwd()
         if kind == "kind":
-            return "folder" if stat.S_ISDIR(os.stat(name).st_mode) else "file"
+            is_folder = name not in store.unsaved and stat.S_ISDIR(os.stat(name).st_mode)
+            return "folder" if is_folder else "file"
         if kind == "file":
-            return digest(_read(name))
+            return digest(store.read(name))
         path = shutil.which(name) or ""
         status = os.stat(path)
-    except (OSError, ValueError, Refusal):
+    except (OSError, ValueError):
         return ""
     return f"{path} {status.st_size} {status.st_mtime_ns}"
 
@@ -102,14 +102,18 @@ def fingerprint(dependency: str) -> str:
 class Dependencies:
     """The user's files, as one step of a build sees them."""
 
-    def __init__(self, confinement: Confinement | None) -> None:
-        self.confinement = confinement
+    def __init__(self, confinement: Confinement | None, store: SourceStore = DISK) -> None:
+        self.confinement, self.store = confinement, store
         self.fingerprints: dict[str, str] = {}
         self._texts: dict[str, str] = {}
 
+    def unconfined(self) -> "Dependencies":
+        """For the assignment's own files, which lie outside a submission."""
+        return Dependencies(None, self.store)
+
     def depend_on(self, dependency: str) -> str:
         if dependency not in self.fingerprints:
-            self.fingerprints[dependency] = fingerprint(dependency)
+            self.fingerprints[dependency] = fingerprint(dependency, self.store)
         return self.fingerprints[dependency]
 
     def allows(self, path: str) -> bool:
@@ -147,7 +151,7 @@ class Dependencies:
 
     def linkable(self, folder: str) -> list[str]:
         """The sources in a folder, and its static libraries."""
-        libraries = (os.path.join(folder, name) for name in sources_in(folder, (".a",)))
+        libraries = (os.path.join(folder, name) for name in sources_in(folder, (".a",), self.store))
         return [*self.folder(folder), *filter(self.allows, libraries)]
 
     def siblings(self, path: str) -> list[str]:
@@ -156,7 +160,7 @@ class Dependencies:
     def folder(self, path: str) -> list[str]:
         """The sources in a folder, less those that were made from another."""
         self.depend_on(f"folder:{path}")
-        names = sources_in(path)
+        names = sources_in(path, store=self.store)
         stems = {_stem(name) for name in names if not name.endswith(".o")}
         paths = (
             os.path.join(path, name)
@@ -169,10 +173,16 @@ class Dependencies:
     def bytes(self, path: str) -> bytes:
         self.require_allowed(path)
         try:
-            content = _read(path)
+            content = self.store.read(path)
         except FileNotFoundError:
             raise missing_file(path) from None
+        except NotAFileError:
+            message = f"{shorten(path)} is not an ordinary file; name a source file"
+            raise refuse("bad-file", message) from None
         except OSError as error:
+            if error.errno == errno.EFBIG:
+                message = f"{shorten(path)} is over the limit of 16 MiB for a source"
+                raise refuse("too-large", message) from None
             raise refuse("bad-file", f"cannot read {shorten(path)}: {error.strerror}") from None
         self.fingerprints.setdefault(f"file:{path}", digest(content))
         return content
@@ -225,16 +235,3 @@ def missing_file(path: str, also: tuple[str, ...] = ()) -> Refusal:
 
 def _stem(path: str) -> str:
     return os.path.splitext(path)[0]
-
-
-def _read(path: str) -> bytes:
-    try:
-        status = os.stat(path)
-    except ValueError:  # a name with a zero byte in it
-        raise FileNotFoundError from None
-    if not stat.S_ISREG(status.st_mode):
-        raise refuse("bad-file", f"{shorten(path)} is not an ordinary file; name a source file")
-    if status.st_size > MAX_FILE_SIZE:
-        raise refuse("too-large", f"{shorten(path)} is over the limit of 16 MiB for a source")
-    with open(path, "rb") as file:
-        return file.read(MAX_FILE_SIZE)

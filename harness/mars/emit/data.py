@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
+from harness.diagnostics import Place
 from harness.mars.syntax import tokens as literals
 from harness.mars.syntax.operands import NO_ARITHMETIC, unexpected_token
 from harness.mars.syntax.tokens import Mistake
+from harness.source_map import ELEMENTS, Declaration, LabelledRun
 
 SEGMENT_START, STATIC_START, SEGMENT_END = 0x1000_0000, 0x1001_0000, 0x1040_0000
 _STACK_BOTTOM = 0x7FC0_0000
@@ -48,6 +50,8 @@ class DataSegment:
         self._pointers: dict[int, tuple[str, int]] = {}  # address to label and width
         self._addresses: dict[str, int] = {}
         self._labels_here: list[str] = []  # those at the next address; alignment moves them too
+        self._run = LabelledRun()
+        self._runs: dict[str, LabelledRun] = {}
         self._next, self._next_extern = extent.first, extent.start
         self._written = 0
         self._auto_align = True
@@ -64,7 +68,7 @@ class DataSegment:
                     f"{self._extent.start:#x} to {self._extent.end - 1:#x}",
                     "leave the address out; only MARS's default memory layout is supported",
                 )
-            self._next, self._labels_here = address, []
+            self._next, self._labels_here, self._run = address, [], LabelledRun()
 
     @property
     def end(self) -> int:
@@ -75,11 +79,20 @@ class DataSegment:
     def label(self, symbol: str) -> None:
         self._addresses[symbol] = self._next
         self._labels_here.append(symbol)
+        if not self._run.is_empty:  # otherwise it is a second name for what follows
+            self._run = LabelledRun()
+        self._runs[symbol] = self._run
+
+    def declaration(self, symbol: str, name: str, place: Place) -> Declaration | None:
+        """None for a label that is not in this segment."""
+        run = self._runs.get(symbol)
+        return run.declaration(name, place, self._addresses[symbol]) if run else None
 
     def extern(self, symbol: str, size: int) -> None:
         if symbol not in self._addresses:
             self._addresses[symbol] = self._next_extern
             self._next_extern = self._within_segment(self._next_extern + size)
+            self._runs[symbol] = LabelledRun(is_empty=False, end=self._next_extern)
 
     def add(self, directive: str, operands: list[str], resolve: Callable[[str], str]) -> None:
         if directive == ".space":
@@ -95,6 +108,10 @@ class DataSegment:
                 self._add_strings(operands)
             else:
                 self._add_numbers(operands, resolve)
+        if directive != ".align":
+            self._run.add_data(
+                self._next, ELEMENTS.get(directive), filter(literals.is_name, operands)
+            )
 
     def amount(self, directive: str, operands: list[str]) -> int:
         """The one number, zero or more, that a directive takes."""

@@ -74,6 +74,11 @@ class Labels:
             if len(self.errors) < MAX_ERRORS:
                 self._export(scope, name, statement)
 
+    def __iter__(self) -> Iterator[Label]:
+        """Each label once, those of the first file first."""
+        tables = (*self._own, self.shared)
+        return iter({it.symbol: it for table in tables for it in table.values()}.values())
+
     def find(self, name: str, scope: LabelScope, *, in_text: bool | None = None) -> Label:
         """`in_text` is where a label must be to be offered for a misspelt one, if that matters."""
         if label := self.visible(name, scope):

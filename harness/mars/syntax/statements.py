@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from harness.diagnostics import Diagnostic, Note, Place, Refusal, pasted_character
 from harness.mars.syntax.forms import FORMS
-from harness.mars.syntax.tokens import Mistake, is_name, join_signs, tokenize
+from harness.mars.syntax.tokens import Mistake, integer, is_name, join_signs, tokenize
+from harness.source_map import AliasKind, AliasTable
 from harness.text import count, listing
 
 MAX_NESTING = 64
@@ -55,14 +56,19 @@ class _Macro(NamedTuple):
     body: list[Statement]
 
 
-def read_statements(path: str, read: Reader, locate: Locator | None = None) -> list[Statement]:
-    """`locate` finds what a file includes, given both names; by default it is beside that file."""
-    return _Expander(read, locate).expand_file(path)
+def read_statements(
+    path: str, read: Reader, locate: Locator | None = None, aliases: AliasTable | None = None
+) -> list[Statement]:
+    """`locate` finds what a file includes, given both names; by default it is beside that file.
+
+    Each `.eqv` and macro is entered in `aliases`.
+    """
+    return _Expander(read, locate, aliases or AliasTable([path])).expand_file(path)
 
 
 class _Expander:
-    def __init__(self, read: Reader, locate: Locator | None) -> None:
-        self._read, self._locate = read, locate
+    def __init__(self, read: Reader, locate: Locator | None, aliases: AliasTable) -> None:
+        self._read, self._locate, self._aliases = read, locate, aliases
         self._included: set[str] = set()
         self._equivalents: dict[str, list[str]] = {}
         self._macros: dict[tuple[str, int], _Macro] = {}
@@ -140,6 +146,8 @@ class _Expander:
                 f"`{name}` already stands for `{' '.join(self._equivalents[name])}`",
                 "an .eqv cannot be changed; choose another name",
             )
+        place, number = self._current.origin[0], None if value[1:] else integer(value[0])
+        self._aliases.define(name, AliasKind.SUBSTITUTION, " ".join(value), place, number)
 
     def _substituted(self, tokens: list[str]) -> list[str]:
         if not self._equivalents.keys().isdisjoint(tokens):
@@ -174,6 +182,7 @@ class _Expander:
                 body.append(line._replace(tokens=[]))
                 self._macros[name, len(parameters)] = _Macro(parameters, body)
                 self._macro_names.add(name)
+                self._aliases.define(name, AliasKind.MACRO, "", header.origin[0])
                 return
             body.append(line)
         tip = "end it with a line `.end_macro`; one macro cannot be defined inside another"

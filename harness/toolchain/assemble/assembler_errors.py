@@ -7,7 +7,8 @@ from harness.arch.directive_hints import DIRECTIVE_RULES
 from harness.arch.hints import Explanation, Hints, Line, Rule, first_fitting
 from harness.arch.syntax import LABELS, code_only
 from harness.arch.target import Target
-from harness.diagnostics import Diagnostic, Note, Place, source_lines
+from harness.diagnostics import Diagnostic, Note, Place
+from harness.sources import DISK, SourceStore
 from harness.toolchain.assemble.messages import MAX_ERRORS, Message, assembler_messages
 from harness.toolchain.project import sniff
 
@@ -17,7 +18,9 @@ _HARMLESS = re.compile(
 )
 
 
-def explain(errors: str, target: Target, sources: Collection[str]) -> list[Diagnostic]:
+def explain(
+    errors: str, target: Target, sources: Collection[str], store: SourceStore = DISK
+) -> list[Diagnostic]:
     """Errors and warnings in the order of their lines, one for each line."""
     found: dict[Place | str, Diagnostic] = {}
     for message in assembler_messages(errors, sources):
@@ -26,34 +29,36 @@ def explain(errors: str, target: Target, sources: Collection[str]) -> list[Diagn
         key = message.places[0] if message.places else message.text
         is_new = key not in found or (found[key].severity, message.kind) == ("warning", "error")
         if is_new and not (message.kind == "warning" and _HARMLESS.search(message.text)):
-            found[key] = _explain(message, target, sources)
+            found[key] = _explain(message, target, sources, store)
         if len(found) == 10 * MAX_ERRORS:
             break
     ordered = sorted(found.values(), key=lambda each: each.place or Place("", 0))
     return ([each for each in ordered if each.severity == "error"] or ordered)[:MAX_ERRORS]
 
 
-def _explain(message: Message, target: Target, sources: Collection[str]) -> Diagnostic:
+def _explain(
+    message: Message, target: Target, sources: Collection[str], store: SourceStore
+) -> Diagnostic:
     places = list(message.places[:1])
     for claimed in dict.fromkeys(message.places[1 : _MACROS_TRACED + 1]):
-        places.append(_in_macro(places[-1], claimed, sources))
+        places.append(_in_macro(places[-1], claimed, sources, store))
     place = places[0] if places else None
     notes = tuple(Note("in this line of the macro", at) for at in places[1:])
     plain = Diagnostic("assembler", message.text, place, notes[:4], severity=message.kind)
     if place is None and (local := re.match(r'local label `"(\d+)"', message.text)):
-        return _missing_local_label(local[1], sources)
+        return _missing_local_label(local[1], sources, store)
     if place is None or message.kind == "warning":
         return plain
-    line = line_at(places[-1], message.text, target)._replace(suggestions=message.hints)
+    line = line_at(places[-1], message.text, target, store)._replace(suggestions=message.hints)
     if line.says("not word aligned|misaligned|unaligned opcodes"):
         return misaligned_code(places[-1], line.lines) or plain
     explanation = first_fitting(_rules(target.hints), line)
     return plain._replace(**explanation._asdict()) if explanation else plain
 
 
-def line_at(place: Place, complaint: str, target: Target) -> Line:
-    written = source_lines(place.file)
-    lines = _code_lines(place.file)
+def line_at(place: Place, complaint: str, target: Target, store: SourceStore) -> Line:
+    written = store.lines(place.file)
+    lines = _code_lines(place.file, store)
     code = "".join(lines[place.line - 1 : place.line])
     # What the assembler quotes has been through macros and m4, so it is the truth.
     quoted = re.search(r"(?: --|operands|opcode|expression|constant|range) `(.*)'$", complaint)
@@ -63,27 +68,27 @@ def line_at(place: Place, complaint: str, target: Target) -> Line:
     return Line(complaint, (), target, lines, code, text, mnemonic.lower(), operands.strip())
 
 
-def _code_lines(path: str) -> list[str]:
-    return code_only("\n".join(source_lines(path))).split("\n")
+def _code_lines(path: str, store: SourceStore) -> list[str]:
+    return code_only("\n".join(store.lines(path))).split("\n")
 
 
-def _in_macro(use: Place, claimed: Place, sources: Collection[str]) -> Place:
+def _in_macro(use: Place, claimed: Place, sources: Collection[str], store: SourceStore) -> Place:
     """Some assemblers give a macro's line the name of the file that uses it."""
-    statement = re.sub(LABELS, "", "".join(_code_lines(use.file)[use.line - 1 : use.line]))
+    statement = re.sub(LABELS, "", "".join(_code_lines(use.file, store)[use.line - 1 : use.line]))
     name = re.split(r"[\s,(]", statement)[0]
     for path in (claimed.file, *sources):
-        above = "\n".join(_code_lines(path)[: claimed.line - 1]) + "\n"
+        above = "\n".join(_code_lines(path, store)[: claimed.line - 1]) + "\n"
         definition = rf"(?im)^[ \t]*\.macro[ \t]+{re.escape(name)}[\s,](?![\s\S]*\.endm\b)"
         if re.search(definition, above):
             return Place(path, claimed.line)
     return claimed
 
 
-def _missing_local_label(number: str, sources: Collection[str]) -> Diagnostic:
+def _missing_local_label(number: str, sources: Collection[str], store: SourceStore) -> Diagnostic:
     uses = [
         Place(path, line)
         for path in sources
-        for line in sniff.mentions("\n".join(source_lines(path)), f"{number}f")
+        for line in sniff.mentions("\n".join(store.lines(path)), f"{number}f")
     ]
     message = f"there is no `{number}:` after this line"
     return Diagnostic("undefined-label", message, uses[-1] if uses else None)

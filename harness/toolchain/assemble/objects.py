@@ -13,6 +13,8 @@ from harness.arch.syntax import code_only
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place, Refusal, refuse, shorten
 from harness.resources import RUNTIME
+from harness.source_map import Alias
+from harness.sources import MAX_FILE_SIZE
 from harness.text import KEEP_BYTES, encode
 from harness.toolchain import tools
 from harness.toolchain.assemble import assembler_errors, messages
@@ -26,10 +28,14 @@ from harness.toolchain.definitions import (
     preprocessor_flags,
 )
 from harness.toolchain.dependencies import COMPILED_SUFFIXES, CXX_SUFFIXES, Dependencies
+from harness.toolchain.mapping.listing import listing_flags
+from harness.toolchain.mapping.record import SourceRecord
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.includes import IncludePath
+from harness.toolchain.project.overlay import Overlay
 
 OBJECT = "code.o"
+_LISTING = "listing"
 _CROSS_HEADERS = {f"/usr/{target.triplet}/include/" for target in TARGETS.values()}
 _LABELS_CHECKED, _LINES_AFTER_LABEL = 20, 9
 _GLOBAL, _WEAK, _UNIQUE, _LOCAL, _NEEDED = "GLOBAL", "WEAK", "UNIQUE", "LOCAL", "NEEDED"
@@ -81,6 +87,7 @@ def make_object(
     def make(inputs: Dependencies, scratch: Path) -> Result:
         inputs.confinement = None if trusted else inputs.confinement
         sources, warnings = [source], list[Diagnostic]()
+        aliases: list[Alias] = []
         if member is not None:
             (scratch / OBJECT).write_bytes(archives.members(source, inputs.bytes(source))[member])
         elif source.endswith(".o"):
@@ -91,11 +98,15 @@ def make_object(
             flags += preprocessor_flags(definitions, CPP)
             sources = _compile(source, target, include, flags, inputs, scratch)
         else:
-            sources, warnings = _assemble(
+            sources, aliases, warnings = _assemble(
                 source, target, include, definitions, inputs, scratch, probe=probe
             )
-        symbols, misaligned = _symbols(source, target, inputs, scratch)
+        symbols, values, misaligned = _symbols(source, target, inputs, scratch)
         _require_aligned(misaligned, sources, inputs)
+        is_binary = member is not None or source.endswith(".o")
+        texts = {} if is_binary else {path: inputs.text_if_readable(path) for path in sources}
+        is_c = source.endswith(COMPILED_SUFFIXES)
+        SourceRecord(texts, is_c, (), aliases, _listing(scratch), values).save(scratch)
         return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
 
     request = ["object", source, member, target.name, include, definitions, probe, trusted]
@@ -145,7 +156,7 @@ def _assemble(
     scratch: Path,
     *,
     probe: bool,
-) -> tuple[list[str], list[Diagnostic]]:
+) -> tuple[list[str], list[Alias], list[Diagnostic]]:
     stage = Stage(source, target, include, definitions, inputs, scratch)
     files = [stage.prepare()]
     if probe:
@@ -160,16 +171,33 @@ def _assemble(
         scratch / "rule",
         *assembler_flags(definitions),
     ]
-    done = run_assembler(target, [*flags, *search, *files], inputs, scratch, folder)
-    said = assembler_errors.explain(done.errors, target, stage.sources) if done.errors else []
+    arguments = [*flags, *search, *files]
+    try:
+        listed = [*listing_flags(str(scratch / _LISTING)), *arguments]
+        done = run_assembler(target, listed, inputs, scratch, folder)
+    except Refusal:  # a long .rept can be within the limits although its listing is not
+        (scratch / _LISTING).unlink(missing_ok=True)
+        done = run_assembler(target, arguments, inputs, scratch, folder)
+    said = (
+        assembler_errors.explain(done.errors, target, stage.sources, inputs.store)
+        if done.errors
+        else []
+    )
     if errors := [each for each in said if each.severity == "error"]:
         raise Refusal(*errors)
     if not done.ok:
         raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
-    _depend_on_listed(folder, inputs, scratch)  # .incbin
+    _depend_on_listed(folder, stage.overlay, inputs, scratch)  # .incbin
     for line, (code, message, tip) in target.hints.warnings(code_only(inputs.text(source))):
         said.append(Diagnostic(code, message, Place(source, line), tip=tip, severity="warning"))
-    return stage.sources, said
+    return stage.sources, stage.aliases, said
+
+
+def _listing(scratch: Path) -> str:
+    """Empty if there is none, or it is too long to keep. Symbols alone then give the sizes."""
+    path = scratch / _LISTING
+    is_kept = path.exists() and path.stat().st_size <= MAX_FILE_SIZE
+    return path.read_bytes().decode(errors=KEEP_BYTES) if is_kept else ""
 
 
 def _compile(
@@ -186,29 +214,37 @@ def _compile(
     inputs.text(source)
     tool = tools.compiler(target, "g++" if source.endswith(CXX_SUFFIXES) else "gcc")
     flags = [*flags, "-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
-    with include.compiler_flags(source, inputs, scratch) as search:
-        done = tools.run(tool, [*flags, *search, "-o", OBJECT, source], inputs, scratch)
+    overlay = include.overlay(source, inputs, scratch)
+    if overlay.root:
+        flags.append(f"-ffile-prefix-map={overlay.root}=")
+    with include.compiler_flags(source, inputs, scratch, overlay) as search:
+        arguments: list[str | Path] = [*flags, *search, "-o", OBJECT, overlay.path(source)]
+        done = tools.run(tool, arguments, inputs, scratch)
     if not done.ok:
         folder = os.path.dirname(source)
-        beside = [os.path.join(folder, name) for name in os.listdir(folder)]
-        raise Refusal(*messages.compiler_errors(done.errors, list(filter(inputs.allows, beside))))
-    sources = _depend_on_listed(Path(source).parent, inputs, scratch)
+        beside = [os.path.join(folder, name) for name in inputs.store.names(folder)]
+        errors = overlay.restore(done.errors)
+        raise Refusal(*messages.compiler_errors(errors, list(filter(inputs.allows, beside))))
+    sources = _depend_on_listed(Path(source).parent, overlay, inputs, scratch)
     include.watch_headers(sources, inputs)
     return sources
 
 
-def _depend_on_listed(folder: Path, inputs: Dependencies, scratch: Path) -> list[str]:
+def _depend_on_listed(
+    folder: Path, overlay: Overlay, inputs: Dependencies, scratch: Path
+) -> list[str]:
     """Take in the files that a tool says it read."""
     names = messages.dependencies((scratch / "rule").read_text("utf-8", KEEP_BYTES))
-    paths = [os.path.normpath(folder / name) for name in names]
+    paths = [overlay.original(os.path.normpath(folder / name)) for name in names]
     ours = (str(scratch), "/usr/include/", "/usr/local/include/", *_CROSS_HEADERS, "/usr/lib/gcc")
-    return [p for p in paths if not p.startswith(ours) and os.path.isfile(p) and inputs.exists(p)]
+    files = (path for path in paths if path in inputs.store.unsaved or os.path.isfile(path))
+    return [path for path in files if not path.startswith(ours) and inputs.exists(path)]
 
 
 def _symbols(
     source: str, target: Target, inputs: Dependencies, scratch: Path
-) -> tuple[dict[str, str], list[str]]:
-    """Each symbol's role, and the global ones that are not at a multiple of 4.
+) -> tuple[dict[str, str], dict[str, int], list[str]]:
+    """Each symbol's role and value, and the global ones that are not at a multiple of 4.
 
     We ask readelf, since nm takes longer to load its plugins than the assembler takes in all.
     """
@@ -218,12 +254,14 @@ def _symbols(
         raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
     pattern = r"(?m): (\w+) +\w+ (?:NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$"
     special = {(_GLOBAL, "UND"): _NEEDED, (_GLOBAL, "COM"): _WEAK, (_WEAK, "UND"): ""}
-    roles, misaligned = {}, []
+    roles, values, misaligned = {}, {}, []
     for value, binding, section, name in re.findall(pattern, done.output):
         roles[name] = special.get((binding, section), binding)
+        if section != "UND":
+            values[name] = target.signed(int(value, 16))
         if roles[name] == _GLOBAL and section.isdecimal() and int(value, 16) % 4:
             misaligned.append(name)
-    return roles, misaligned
+    return roles, values, misaligned
 
 
 def _require_aligned(labels: list[str], sources: list[str], inputs: Dependencies) -> None:

@@ -4,6 +4,7 @@ The copy is plain UTF-8, has been through m4 or cpp if it needs that, and carrie
 so that errors and debug information name the user's own file and line.
 """
 
+import functools
 import os
 import re
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from pathlib import Path
 from harness.arch.syntax import code_only
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place, Refusal, pasted_character, refuse
+from harness.source_map import Alias
 from harness.text import KEEP_BYTES, ODD_SPACES, encode, gnu_string
 from harness.toolchain import tools
 from harness.toolchain.assemble import directives, messages
@@ -23,12 +25,13 @@ from harness.toolchain.definitions import (
     preprocessor_flags,
 )
 from harness.toolchain.dependencies import Dependencies
+from harness.toolchain.mapping import preprocessors
+from harness.toolchain.mapping.listing import END_OF_FILE
 from harness.toolchain.project.includes import IncludePath, watch
 
 MAX_FILES = 100
 
 _INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?)(\.include|\.incbin)[ \t]+"([^"\n\0]+)"')
-_MARKER = re.compile(r'(?m)^#(?:line)? (\d+)(?: "((?:\\.|[^"\\\n])*)")?[ \d]*$')
 _USES_M4 = re.compile(r"(?m)^[ \t]*(?:define|include|divert|ifdef|changequote)\(")
 _USES_CPP = re.compile(r'(?m)^[ \t]*#(?:[ \t]*include[ \t]*[<"]|(?:define|ifn?def)[ \t]+\w)')
 
@@ -47,8 +50,10 @@ class Stage:
         self._target, self._folder = target, Path(main).parent
         self._include_path, self._definitions = include, definitions
         self._copies: dict[str, Path] = {}
-        self._aliases: dict[str, str] = {}  # the links that m4 is given, and their files
+        self._links: dict[str, str] = {}  # those that m4 is given, and their files
+        self.overlay = include.overlay(main, inputs, scratch)
         self.sources: list[str] = []
+        self.aliases: list[Alias] = []  # those of m4 or cpp
 
     def prepare(self) -> Path:
         text = self._clean(self._main)
@@ -71,7 +76,7 @@ class Stage:
             return []
         folders = list(self._include_path.folders(self._inputs))
         watch(names, [str(self._folder), *folders], self._inputs)
-        return [f"-I{folder}" for folder in folders]
+        return [f"-I{folder}" for folder in self.overlay.folders(folders)]
 
     def _write(self, path: str, text: str, within: tuple[str, ...] = ()) -> Path:
         copy = self._copies[path] = self._scratch / f"source-{len(self._copies)}.s"
@@ -85,7 +90,8 @@ class Stage:
             found = self._include_path.find(include[3], [str(self._folder)], self._inputs)
             return f"{include[1]}.incbin {gnu_string(found)}" if found else include[0]
 
-        copy.write_bytes(encode(f"# 1 {gnu_string(path)}\n{_INCLUDE.sub(redirect, text)}\n"))
+        text = _INCLUDE.sub(redirect, text)
+        copy.write_bytes(encode(f"# 1 {gnu_string(path)}\n{text}\n{END_OF_FILE}\n"))
         return copy
 
     def _include(self, name: str, within: tuple[str, ...]) -> str:
@@ -107,6 +113,7 @@ class Stage:
         text = self._inputs.text(path)
         if not re.search(r"\.loc\b", text):  # a compiler's `.file "x.c"` would rename every line
             text = re.sub(r'(?m)^[ \t]*\.file[ \t]+".*$', "", text)
+        text = re.sub(r"(?im)^[ \t]*\.(?:no)?list[ \t]*$", "", text)  # the listing is ours
         if text.isascii():
             return text
         characters = list(text)
@@ -122,33 +129,43 @@ class Stage:
         return "".join(characters)
 
     def _m4(self, text: str) -> str:
-        copy = self._scratch / "m4-input"
+        copy, trace_file = self._scratch / "m4-input", self._scratch / "m4-trace"
         copy.write_bytes(encode(text + "\n"))
-        arguments: list[str | Path] = ["--synclines", "--debug=i", "--nesting-limit=1000"]
+        arguments: list[str | Path] = ["--synclines", "--nesting-limit=1000"]
+        arguments += [f"--debugfile={trace_file}", *preprocessors.M4_TRACE_FLAGS]
+        working, *beside = self.overlay.folders([str(self._folder)])
+        arguments += [f"-I{folder}" for folder in beside]
         arguments += preprocessor_flags(self._definitions, M4)
         arguments += self.search_flags(r"\bs?include\(`?([^'()\n\0]+)")
         inputs, scratch = self._inputs, self._scratch
         with self._include_path.aliases(self._main, inputs, scratch, self._link) as aliases:
             arguments += [*(f"-I{folder}" for folder in aliases), copy]
-            done = tools.run(tools.M4, arguments, inputs, scratch, self._folder)
-        for name in re.findall(r"input read from (.*)", done.errors):
+            done = tools.run(tools.M4, arguments, inputs, scratch, Path(working))
+        trace = trace_file.read_bytes().decode(errors=KEEP_BYTES)
+        for name in re.findall(r"(?m)^m4debug:.*? input read from (.*)", trace):
             if name != str(copy):
                 self._note_source(name)
         if not done.ok:
             raise Refusal(self._m4_error(done.errors.replace(str(copy), self._main)))
         current = self._main
 
+        @functools.cache
+        def path_of(name: str) -> str:
+            return self._main if name == str(copy) else self._absolute(name)
+
+        self.aliases = preprocessors.m4_aliases(trace, path_of, self.sources)
+
         def marker(found: re.Match[str]) -> str:
             nonlocal current
             if name := found[2]:
-                current = self._main if name == str(copy) else self._absolute(name)
+                current = path_of(name)
             return f"# {found[1]} {gnu_string(current)}"
 
         return re.sub(r'(?m)^#line (\d+)(?: "(.*)")?$', marker, done.output)
 
     def _link(self, alias: Path, path: str) -> None:
-        alias.symlink_to(path)
-        self._aliases[os.path.normpath(alias)] = path
+        alias.symlink_to(self.overlay.path(path))
+        self._links[os.path.normpath(alias)] = path
 
     def _m4_error(self, errors: str) -> Diagnostic:
         found = re.search(r"(?m)^\S*m4:(.*?):(\d+): (?:ERROR: )?(.*)", errors)
@@ -163,33 +180,38 @@ class Stage:
         text = directives.without_comments(text)
         copy = self._scratch / "cpp-input"
         copy.write_bytes(encode(f"#line 1 {gnu_string(self._main)}\n{text}\n"))
-        arguments: list[str | Path] = ["-E", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix"]
+        arguments: list[str | Path] = ["-E", "-dD", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix"]
         if not self._target.has_libc:  # the compiler is another machine's, and so are its headers
             arguments += ["-undef", "-nostdinc", *(f"-D{each}" for each in self._target.macros)]
         inputs, scratch = self._inputs, self._scratch
-        with self._include_path.compiler_flags(self._main, inputs, scratch) as search:
+        with self._include_path.compiler_flags(self._main, inputs, scratch, self.overlay) as search:
             arguments += [
                 *preprocessor_flags(self._definitions, CPP),
-                "-I",
-                self._folder,
+                *(f"-I{folder}" for folder in self.overlay.folders([str(self._folder)])),
                 *search,
                 copy,
             ]
             done = tools.run(tools.preprocessor(self._target), arguments, inputs, scratch)
-        for _, name in set(_MARKER.findall(done.output)):
-            path = encode(name).decode("unicode_escape").encode("latin-1").decode(errors=KEEP_BYTES)
-            if path.startswith("/") and not path.startswith((str(self._scratch), "/usr/")):
-                self._note_source(path)
+        for name in dict.fromkeys(it for _, it in preprocessors.MARKER.findall(done.output)):
+            opened = preprocessors.marked_path(name)
+            path = self.overlay.restore(opened)
+            is_users = path.startswith("/") and not path.startswith((str(self._scratch), "/usr/"))
+            if is_users and opened != self._main:
+                self._note_source(opened)
         if not done.ok:
-            raise Refusal(*messages.compiler_errors(done.errors, self.sources))
+            raise Refusal(
+                *messages.compiler_errors(self.overlay.restore(done.errors), self.sources)
+            )
         self._include_path.watch_headers(self.sources, self._inputs)
-        return done.output
+        output = self.overlay.restore(done.output)
+        self.aliases = preprocessors.cpp_aliases(output, self.sources)
+        return re.sub(r"(?m)^#(?:define|undef) .*", "", output)
 
     def _absolute(self, name: str) -> str:
-        path = os.path.normpath(self._folder / name)
-        return self._aliases.get(path, path)
+        path = os.path.normpath(self._folder / self.overlay.restore(name))
+        return self._links.get(path, path)
 
     def _note_source(self, name: str) -> None:
-        path = self._absolute(name)
+        path = self._absolute(self.overlay.original(name))
         if self._inputs.exists(path):
             self.sources.append(path)

@@ -9,15 +9,17 @@ import re
 import struct
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from harness.diagnostics import Place, refuse, source_lines
+from harness.diagnostics import Place, refuse
 from harness.text import nearest
 from harness.toolchain.executable import Executable
-from harness.toolchain.project import sniff
+
+if TYPE_CHECKING:
+    from harness.source_map import SourceMap
 
 
 class Section(NamedTuple):
@@ -205,11 +207,16 @@ class Image:
         return label.name if label.address == address else f"{label.name}+{address - label.address}"
 
     def definition(self, label: str) -> Place | None:
-        """The line of a label. Data has no line table, so this searches the text."""
-        for path in self.executable.sources:
-            if line := sniff.defines(path, "\n".join(source_lines(path)), label):
-                return Place(path, line)
-        return None
+        """The line of a label, or the first line of a C function."""
+        if declarations := self.source_map.labels.get(label):
+            return declarations[0].place
+        return self.place(self.labels[label]) if label in self.labels else None
+
+    @functools.cached_property
+    def source_map(self) -> "SourceMap":
+        from harness.toolchain.mapping.load import load_source_map
+
+        return load_source_map(self.executable)
 
     @functools.cached_property
     def end_of_code(self) -> int:

@@ -145,9 +145,8 @@ class GradedSelection(Selection):
         return any(isinstance(each, Object) and name in each.exports for each in objects)
 
     def _text(self, path: str) -> str:
-        return (self._inputs if self._inputs.allows(path) else Dependencies(None)).text_if_readable(
-            path
-        )
+        reader = self._inputs if self._inputs.allows(path) else self._inputs.unconfined()
+        return reader.text_if_readable(path)
 
 
 def without_students_c(

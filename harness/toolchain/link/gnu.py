@@ -19,6 +19,7 @@ from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent
 from harness.toolchain.link import linker_errors, suggestions
 from harness.toolchain.link.authorship import GradedSelection
 from harness.toolchain.link.siblings import Selection
+from harness.toolchain.mapping import record
 from harness.toolchain.project.program import Program
 
 _NO_ENTRY = "0x400000"  # a file of functions never starts, but a branch must reach this
@@ -45,6 +46,7 @@ def build_gnu(
         graded.require_use_of_assembly(absent)
     if absent and not (grading and grading.allows_absent):
         raise Refusal(*absent.values())
+    record.gather((each.path.parent for each in selection.objects), output.parent)
     warnings = (warning for each in selection.objects for warning in each.warnings)
     executable = Executable(
         output,

@@ -6,7 +6,8 @@ import re
 from harness.arch.hints import first_fitting
 from harness.arch.syntax import code_only
 from harness.arch.target import Target
-from harness.diagnostics import Diagnostic, Note, Place, shorten, source_lines
+from harness.diagnostics import Diagnostic, Note, Place, shorten
+from harness.sources import SourceStore
 from harness.text import nearest
 from harness.toolchain.assemble import assembler_errors
 from harness.toolchain.assemble.messages import MAX_ERRORS, hidden_entry, trusted_place
@@ -39,7 +40,7 @@ def explain(errors: str, selection: Selection, target: Target) -> list[Diagnosti
     found += [_defined_twice(name, selection) for name in list(twice)[:MAX_ERRORS]]
     if not found:
         sources = [path for each in selection.objects for path in each.sources]
-        found.append(_other(errors, sources, target))
+        found.append(_other(errors, sources, target, selection.store))
     return sorted(found, key=lambda each: each.place or Place("", 0))
 
 
@@ -57,9 +58,8 @@ def undefined_label(name: str, selection: Selection, target: Target) -> Diagnost
             message = f"`{name}` is in {file}, but other files cannot see it"
             tip = f"add the line `.global {name}` to {file}"
             return Diagnostic("not-global", message, use, (Note("it is here", defined),), tip)
-    line = (
-        assembler_errors.line_at(use, f"undefined reference to `{name}'", target) if use else None
-    )
+    complaint = f"undefined reference to `{name}'"
+    line = assembler_errors.line_at(use, complaint, target, selection.store) if use else None
     if line and (mistake := first_fitting(target.hints.of_undefined, line)):
         return Diagnostic(mistake.code, mistake.message, use, tip=mistake.tip)
     tip = f"define it as `{name}:`, or add the file that has it with --link"
@@ -92,14 +92,14 @@ def _defined_twice(name: str, selection: Selection) -> Diagnostic:
     return Diagnostic("duplicate-label", f"`{name}` is global in {files}", places[-1], notes, tip)
 
 
-def _other(errors: str, sources: list[str], target: Target) -> Diagnostic:
+def _other(errors: str, sources: list[str], target: Target, store: SourceStore) -> Diagnostic:
     if re.search("relocation truncated.*`__asmlab_", errors):
         return Diagnostic("too-large", "the program's data is over 3 GiB; look for a huge .skip")
     found = re.search(r"(?m)^(?:\S*ld: )?(/.*?):(\d+):(?:\(\S+\):)? (.*)$", errors)
     place = trusted_place(found[1], int(found[2]), sources) if found else None
     if found and place and "relocation truncated" in found[3]:
         if re.search("CALL26|JUMP26|CONDBR19", found[3]):
-            lines = code_only("\n".join(source_lines(place.file))).split("\n")
+            lines = code_only("\n".join(store.lines(place.file))).split("\n")
             if misaligned := assembler_errors.misaligned_code(place, lines):
                 return misaligned
         load = target.phrases.load_address.format(

@@ -27,6 +27,7 @@ def _is_made_from(made: Object, original: Object) -> bool:
 class Selection:
     def __init__(self, program: Program, inputs: Dependencies, *, probe: bool) -> None:
         self._program, self._inputs, self._probe = program, inputs, probe
+        self.store = inputs.store
         self._tried: dict[tuple[str, int | None], Object | Refusal] = {}
         self._contents: dict[str, bytes] = {}
         self.objects = [self._make(path) for path in (program.main, *program.link)]
@@ -226,7 +227,7 @@ class Selection:
                     yield self._try(path, index)
 
     def _reader(self, path: str) -> Dependencies:
-        return Dependencies(None) if path in self._program.trusted else self._inputs
+        return self._inputs.unconfined() if path in self._program.trusted else self._inputs
 
     def _content(self, path: str) -> bytes:
         if path not in self._contents:

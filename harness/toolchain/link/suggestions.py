@@ -4,7 +4,8 @@ import re
 
 from harness.arch.hints import Hints
 from harness.arch.syntax import DATA_DIRECTIVE, code_only
-from harness.diagnostics import Place, source_lines
+from harness.diagnostics import Place
+from harness.sources import SourceStore
 from harness.text import nearest
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.link.siblings import Selection
@@ -25,19 +26,19 @@ def intended_label(name: str, statement: str, selection: Selection, hints: Hints
     for _ in range(_CANDIDATES_TRIED):
         if (close := nearest(name, known)) is None:
             break
-        is_code = _is_code(selection.definition(close))
+        is_code = _is_code(selection.definition(close), selection.store)
         if not (is_access if is_code else is_jump):
             return close
         known.remove(close)
     return None if is_access else nearest(name, COMMON_LIBC)
 
 
-def _is_code(definition: Place | None) -> bool:
+def _is_code(definition: Place | None, store: SourceStore) -> bool:
     if definition is None:
         return False  # a constant, or a variable of C's
     if definition.file.endswith(COMPILED_SUFFIXES):
         return True
-    lines = code_only("\n".join(source_lines(definition.file))).split("\n")
+    lines = code_only("\n".join(store.lines(definition.file))).split("\n")
     sections = _SECTION.findall("\n".join(lines[: definition.line]))
     if sections and sections[-1].lower() != "text":
         return False

@@ -10,14 +10,17 @@ from pathlib import Path
 from harness.diagnostics import Diagnostic, Refusal, refuse, shorten
 from harness.mars.detect import replay_need
 from harness.mars.emit import linkage
+from harness.mars.syntax import spim
 from harness.mars.syntax.statements import Statement, read_statements
 from harness.mars.translate import Translation, translate
+from harness.source_map import AliasKind, AliasTable, plain_number
 from harness.systems import system_for
 from harness.text import encode
 from harness.toolchain import tools
 from harness.toolchain.assemble.objects import OBJECT, run_assembler, runtime_copy, runtime_object
 from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent_address
+from harness.toolchain.mapping.record import SourceRecord
 from harness.toolchain.project.program import Program, ambiguity, has_entry, with_candidates
 
 
@@ -33,11 +36,16 @@ def build_translated(
     target, scratch = program.target, output.parent
     sources: list[str] = []
     texts: list[str] = []
+    tables: list[AliasTable] = []
 
     def statements_of(file: str) -> list[Statement]:
-        reader = Dependencies(None) if file in program.trusted else inputs
+        reader = inputs.unconfined() if file in program.trusted else inputs
+
+        own: list[str] = []
+        tables.append(AliasTable(own))
 
         def read(path: str) -> str:
+            own.append(path)
             sources.append(path)
             texts.append(reader.text(path))
             return texts[-1]
@@ -48,7 +56,7 @@ def build_translated(
                 return None  # reading it will say so
             return program.include.find(name, [beside], reader)
 
-        return read_statements(file, read, locate)
+        return read_statements(file, read, locate, tables[-1])
 
     files = [statements_of(path) for path in (program.main, *program.link)]
     while path := _needed_file(program, files, sources, inputs):
@@ -97,6 +105,11 @@ def build_translated(
     if not done.ok:
         said = "; ".join(done.errors.splitlines()[:3])
         raise refuse("assembler", f"binutils refused {shorten(program.main)} in GNU syntax: {said}")
+    for table, statements in zip(tables, files, strict=True):
+        _define_constants(table, statements)
+    aliases = [alias for table in tables for alias in table.aliases()]
+    read_texts = dict(zip(sources, texts, strict=True))
+    SourceRecord(read_texts, labels=translation.declarations, aliases=aliases).save(scratch)
     return Executable(
         output,
         target,
@@ -113,6 +126,14 @@ def build_translated(
         display=program.display or system_for(target, translation.dialect).display_in(texts),
         absent=tuple(explained(error) for _, error in translation.absent),
     )
+
+
+def _define_constants(table: AliasTable, statements: list[Statement]) -> None:
+    """Enter SPIM's `NAME = value`."""
+    for definition in spim.definitions(statements):
+        name, _, *value = (token.strip() for token in definition.tokens)
+        text = "".join(value)
+        table.define(name, AliasKind.CONSTANT, text, definition.origin[0], plain_number(text))
 
 
 def _despite_absent_labels(attempt: Callable[..., Translation]) -> Translation:
@@ -150,7 +171,7 @@ def _offers(
     """For each name, the files that make it global and are not programs of their own."""
     offers: dict[str, list[str]] = {}
     for path in paths:
-        reader = Dependencies(None) if path in program.trusted else inputs
+        reader = inputs.unconfined() if path in program.trusted else inputs
         if not has_entry(path, reader):
             for name in names & linkage.offered(reader.text_if_readable(path)):
                 offers.setdefault(name, []).append(path)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from harness.text import encode
 from harness.toolchain.dependencies import Dependencies, join
 from harness.toolchain.project import sniff
+from harness.toolchain.project.overlay import Overlay
 
 MAX_HEADERS = 500  # that are followed from one source
 
@@ -59,6 +60,10 @@ class IncludePath(NamedTuple):
                         paths.append(path)
         return list(found)
 
+    def overlay(self, source: str, inputs: Dependencies, scratch: Path) -> Overlay:
+        inclusions = self.inclusions(source, inputs) if inputs.store.unsaved else []
+        return Overlay([source, *(each.path for each in inclusions)], inputs, scratch)
+
     @contextlib.contextmanager
     def aliases(
         self, source: str, inputs: Dependencies, scratch: Path, make: Callable[[Path, str], None]
@@ -67,7 +72,7 @@ class IncludePath(NamedTuple):
 
         In it, `make` gives each file that is spelt otherwise the name by which it is included.
         """
-        respelt = [each for each in self.inclusions(source, inputs) if _is_respelt(each)]
+        respelt = [each for each in self.inclusions(source, inputs) if _is_respelt(each, inputs)]
         if not respelt:
             yield []
             return
@@ -83,11 +88,15 @@ class IncludePath(NamedTuple):
 
     @contextlib.contextmanager
     def compiler_flags(
-        self, source: str, inputs: Dependencies, scratch: Path
+        self, source: str, inputs: Dependencies, scratch: Path, overlay: Overlay
     ) -> Iterator[list[str]]:
-        with self.aliases(source, inputs, scratch, _forwarding_header) as aliases:
-            last = (f"-idirafter{folder}" for folder in (*self.guessed, *aliases))
-            yield [*(f"-I{folder}" for folder in self.given), *last]
+        def forward(alias: Path, path: str) -> None:
+            """Unlike a link, this lets the real header find the files beside it."""
+            alias.write_bytes(encode(f'#include "{overlay.path(path)}"\n'))
+
+        with self.aliases(source, inputs, scratch, forward) as aliases:
+            last = (f"-idirafter{it}" for it in (*overlay.folders(self.guessed), *aliases))
+            yield [*(f"-I{folder}" for folder in overlay.folders(self.given)), *last]
 
     def watch_headers(self, sources: list[str], inputs: Dependencies) -> None:
         for path in sources:
@@ -101,12 +110,8 @@ def watch(names: Iterable[str], folders: Iterable[str], inputs: Dependencies) ->
         inputs.depend_on(f"kind:{path}")
 
 
-def _is_respelt(inclusion: Inclusion) -> bool:
+def _is_respelt(inclusion: Inclusion, inputs: Dependencies) -> bool:
     name, path = inclusion
     ending = os.path.normpath(os.sep + name)
-    return not os.path.isabs(name) and not path.endswith(ending) and os.path.isfile(path)
-
-
-def _forwarding_header(alias: Path, path: str) -> None:
-    """Unlike a link, this lets the real header find the files beside it."""
-    alias.write_bytes(encode(f'#include "{path}"\n'))
+    is_file = path in inputs.store.unsaved or os.path.isfile(path)
+    return not os.path.isabs(name) and not path.endswith(ending) and is_file

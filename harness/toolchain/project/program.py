@@ -70,7 +70,7 @@ def settle(path: str, options: Options, inputs: Dependencies) -> Program:
     whole, libraries, trusted = list[str](), list[str](), list[str]()
     for each in dict.fromkeys(map(os.path.normpath, link)):
         is_trusted = each in options.link and not inputs.allows(each)
-        members = _library(each, Dependencies(None) if is_trusted else inputs)
+        members = _library(each, inputs.unconfined() if is_trusted else inputs)
         if members is not None:
             libraries += members
         elif each != main:

@@ -1,0 +1,1 @@
+"""The source map: the records that a build keeps for it, and their readers."""
