@@ -254,7 +254,7 @@ COMMANDS = (
     Command(
         "submit",
         "Make the hand-in zip, and show the grade that it would get.",
-        _lazy_handler("grade", "submit"),
+        _lazy_handler("submit", "submit"),
         (
             Option("assignment", "twentyone"),
             Option("source", "your program"),
@@ -268,7 +268,7 @@ COMMANDS = (
     Command(
         "gradescope",
         "Make the autograder zip for Gradescope.",
-        _lazy_handler("grade", "gradescope"),
+        _lazy_handler("gradescope", "gradescope"),
         (_ASSIGNMENT, Option("--output", "the zip (default: NAME-autograder.zip)", "FILE"), _FORCE),
     ),
     Command(
