@@ -6,6 +6,7 @@ import pytest
 
 from harness.diagnostics import Refusal
 from harness.grading.assignment import find_assignment
+from harness.grading.exercises import exercises_of
 from harness.grading.packing import pack
 from harness.grading.sandbox import Unconfined
 
@@ -37,7 +38,7 @@ def test_it_holds_the_data_and_not_the_model_or_the_class(packed, model, name):
     files |= {"course/class/ann.s": TWICE, "course/roster.csv": ""}
     body = f"(HERE / {name}).read_text(); {CASES.format(name)}"
     result = packed(body, files)
-    assert sorted(result.files) == ["case1.json", "case2.json", "test_lab.py"]
+    assert result.companions == ["case1.json", "case2.json"]
     assert result.grade.earned == (model != "elsewhere.s")
 
 
@@ -46,7 +47,7 @@ def test_a_shared_driver_keeps_its_place_and_brings_its_header(packed, model):
     driver = '#include "n.h"\nint twice(int);\nint main(void) { return twice(N); }\n'
     files = {"common/driver.c": driver, "common/n.h": "#define N 21\n", model: TWICE}
     result = packed("assert asm.run(submission, link='../common/driver.c').status == 42", files)
-    assert sorted(result.files) == ["common/driver.c", "common/n.h", "course/test_lab.py"]
+    assert result.companions == ["common/driver.c", "common/n.h"]
     assert result.test == "course/test_lab.py"
 
 
@@ -68,3 +69,11 @@ def test_a_zip_that_would_grade_wrongly_or_show_the_model_is_refused(packed, tmp
 def test_a_package_that_the_tests_import_is_installed_with_them(packed):
     result = packed("import json, helper", {"course/helper.py": "from jinja2 import Template"})
     assert [each.lower() for each in result.packages] == [f"jinja2=={version('jinja2')}"]
+
+
+def test_without_the_model_it_still_knows_which_functions_are_set(packed, write):
+    model = TWICE + ".global strlen\nstrlen: ret\n"
+    result = packed("'strlen counts'", {"course/solution/lab.s": model})
+    for name, content in result.files.items():
+        write(f"unzipped/{name}", content)
+    assert exercises_of(find_assignment("unzipped/test_lab.py")).certain == ("strlen",)
