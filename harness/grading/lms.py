@@ -1,4 +1,4 @@
-"""How each learning management system names its downloads and lays out its gradebook."""
+"""The file names and gradebook columns of each learning management system."""
 
 import itertools
 import re

@@ -17,7 +17,7 @@ _DELIMITERS = ",;\t|"
 _DECIMAL = re.compile(r"\d+([.,])\d\d?")
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     text: str
     start: int
     end: int
@@ -26,7 +26,7 @@ class Cell(NamedTuple):
 @dataclass(eq=False)
 class Row:
     number: int  # as a spreadsheet counts
-    cells: list[Cell]
+    cells: list[SheetCell]
     columns: dict[str, int]
 
     def __getitem__(self, column: str | int) -> str:
@@ -60,7 +60,7 @@ class Sheet:
         decimals = (_DECIMAL.fullmatch(each.text) for row in self.rows for each in row.cells)
         usual_mark = "," if self._delimiter == ";" else "."
         self._decimal_mark = next((each[1] for each in decimals if each), usual_mark)
-        self._changes: dict[Cell, str] = {}
+        self._changes: dict[SheetCell, str] = {}
 
     def has(self, title: str) -> bool:
         return title.casefold() in self._columns
@@ -69,7 +69,7 @@ class Sheet:
         """With the decimal mark that the sheet's other numbers have."""
         text, last = number.replace(".", self._decimal_mark), row.cells[-1]
         missing = max(index + 1 - len(row.cells), 0)  # a row's last empty cells may be left out
-        cell = Cell("", last.end, last.end) if missing else row.cells[index]
+        cell = SheetCell("", last.end, last.end) if missing else row.cells[index]
         if self._delimiter in text or self._text.startswith('"', cell.start):
             text = f'"{text}"'
         self._changes[cell] = self._delimiter * missing + text
@@ -90,14 +90,16 @@ class Sheet:
                 return line.start(), line[0]
         return (lines[0].start(), lines[0][0]) if lines else (0, "")
 
-    def _parse(self, start: int) -> Iterator[list[Cell]]:
+    def _parse(self, start: int) -> Iterator[list[SheetCell]]:
         delimiter, cells = re.escape(self._delimiter), []
         field = re.compile(rf"(?: *({_QUOTED}) *|([^{delimiter}\r\n]*))({delimiter}|\r\n?|\n|\Z)")
         for match in field.finditer(self._text, start):
             quoted, plain, ending = match.groups()
             text = quoted[1:-1].replace('""', '"') if quoted else plain
             cells.append(
-                Cell(legible(text).replace("\xa0", " ").strip(), *match.span(1 if quoted else 2))
+                SheetCell(
+                    legible(text).replace("\xa0", " ").strip(), *match.span(1 if quoted else 2)
+                )
             )
             if ending != self._delimiter:
                 yield cells
@@ -111,13 +113,13 @@ def number_in(text: str) -> float | None:
 
 
 def as_key(text: str) -> str:
-    """Less what a spreadsheet or a typist changes in a name or a student's number."""
+    """A name or a student's number, without the differences that retyping brings."""
     key = " ".join(unicodedata.normalize("NFKC", legible(text)).casefold().split())
     whole_number = re.fullmatch(r"#?0*(\d+)(?:[.,]0+)?", key)
     return whole_number[1] if whole_number else key.removeprefix("#")
 
 
 def letters(text: str) -> str:
-    """Less case, spaces and punctuation, which a system may drop from the name of a file."""
+    """The text without case, spaces or punctuation, which a system may drop from a file name."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return "".join(each for each in folded if unicodedata.category(each)[0] in "LMN")

@@ -173,5 +173,5 @@ def _is_in_order(name: str, row: Row) -> bool:
 
 
 def _as_folder(name: str) -> str:
-    """Less what Moodle takes out of a name when it names a folder after it."""
+    """The name without the characters that Moodle drops when it names a folder."""
     return as_key(re.sub(r"""&?amp;|[&<>"`|':\\/]""", "", name).replace("_", " "))

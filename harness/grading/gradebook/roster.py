@@ -132,5 +132,5 @@ def _standing(rows: list[Row]) -> Standing:
 
 
 def _all_points(grades: Iterable[Grade]) -> float:
-    """With the items that were skipped."""
+    """The assignment's maximum, counting the items that were skipped."""
     return max((sum(each.points for each in grade.scores) for grade in grades), default=0)

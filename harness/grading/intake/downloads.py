@@ -121,7 +121,7 @@ def read_download(path: Path, scratch: Path, wanted: str) -> Found | None:
 
 
 def _unwrapped(members: dict[str, Opener]) -> tuple[dict[str, Opener], Lms | None]:
-    """Less the folders that wrap everything, and the system that named what is left."""
+    """The files without the folders that wrap them all, and the system that named them."""
     while members:
         if system := filenames.system_of(members):
             return members, system
@@ -133,7 +133,7 @@ def _unwrapped(members: dict[str, Opener]) -> tuple[dict[str, Opener], Lms | Non
 
 
 def _original_files(uploads: list[_Upload], receipt: _Receipt) -> dict[str, bytes]:
-    """Reading stops once they are too large to be graded."""
+    """Reading stops once the files are too large to be graded."""
     originals = {stored: original for original, stored in receipt.original_names}
     files, room = {}, MAX_SIZE + 1
     for upload in uploads:
@@ -193,7 +193,7 @@ def _gradescope_receipts(members: dict[str, Opener]) -> dict[str, _Receipt]:
 
 
 def _yaml_receipts(opener: Opener) -> dict[str, _Receipt]:
-    """Its keys are Ruby's symbols."""
+    """The keys in Gradescope's YAML are Ruby symbols, such as `:name`."""
     with opener() as file:
         entries = dict(yaml.load(file, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     receipts = {}

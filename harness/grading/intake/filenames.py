@@ -43,7 +43,7 @@ class Sender(NamedTuple):
 
 
 def system_of(paths: Collection[str]) -> Lms | None:
-    """The one that fits the most of what lies at the top, and more than half of it."""
+    """The system whose patterns fit the most top-level names, if that is over half."""
     best, most = None, len(tops(paths)) // 2
     for system in lms.ALL:
         found = senders(system, paths)

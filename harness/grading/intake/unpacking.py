@@ -1,4 +1,4 @@
-"""Copying a submission, with care, to a folder of its own."""
+"""The private copy of a submission, and the choice of its program."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""Reading the `assert` that failed: its message, and which of its values is the program's."""
+"""The `assert` that failed: its message, and which of its values is the program's."""
 
 import ast
 import functools
@@ -25,7 +25,7 @@ _EXPECTED = re.compile(r"expect|want|correct|model|reference", re.IGNORECASE)
 
 
 class Compared(NamedTuple):
-    """What pytest saw. The operator is as Python spells it."""
+    """A comparison that pytest reported. The operator is as Python spells it."""
 
     operator: str
     left: object
@@ -85,7 +85,7 @@ class Assertion:
         return operands[0], operands[1]
 
     def is_got_on_left(self) -> bool | None:
-        """None if nothing tells."""
+        """None if the two operands have the same kind of source."""
         left, right = map(self._source, self.operands())
         return None if left == right else left > right
 
@@ -93,7 +93,7 @@ class Assertion:
         return any(getattr(node, "attr", None) == attribute for node in ast.walk(self.test))
 
     def is_in_hex(self) -> bool:
-        """Whether the test wrote it with a hexadecimal number."""
+        """Whether the assertion has a hexadecimal number."""
         lines = range(self.test.lineno, (self.test.end_lineno or self.test.lineno) + 1)
         text = "".join(linecache.getline(self._frame.f_code.co_filename, n) for n in lines)
         return bool(re.search(r"\b0x[0-9a-fA-F]", text))
@@ -112,13 +112,13 @@ class Assertion:
         return _UNKNOWN
 
     def values(self) -> dict[str, object]:
-        """The plain data that it names."""
+        """The values of the plain variables that the assertion names."""
         nodes = (it for it in ast.walk(self.test) if isinstance(it, ast.Name | ast.Attribute))
         named = {ast.unparse(node): self.value(node) for node in nodes}
         return {name: value for name, value in named.items() if is_data(value)}
 
     def trial(self) -> RunRecord | None:
-        """That of the one result that it is about, which need not be the test's last."""
+        """The run of the one result that the assertion is about, which may not be the last."""
         values = (self.value(ast.Name(name)) for name in self._names_behind(self.test))
         trials = [it.trial for it in values if isinstance(it, Examinable) and it.trial]
         return trials[0] if len(trials) == 1 else None
@@ -151,7 +151,7 @@ class Assertion:
         return _Source.BUFFER if is_buffer else _Source.TEST
 
     def _names_behind(self, node: ast.expr) -> set[str]:
-        """Those in it, and in whatever they were computed from, as far back as a result."""
+        """The names in an expression and those that they were computed from, back to a result."""
         found, waiting = set(), set(_names(node))
         while waiting:
             found.add(name := waiting.pop())

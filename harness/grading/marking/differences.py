@@ -1,4 +1,4 @@
-"""What was expected and what was got, in words."""
+"""The difference between an expected value and an actual one, in words."""
 
 import functools
 import itertools

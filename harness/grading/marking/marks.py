@@ -24,7 +24,7 @@ def points_of(item: pytest.Item) -> Points:
 
 
 def key_of(item: pytest.Item) -> str:
-    """The cases of one test share it."""
+    """The id of the test function, which all of its cases share."""
     return item.nodeid.partition("[")[0]
 
 

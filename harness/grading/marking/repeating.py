@@ -12,7 +12,7 @@ _ESCAPES = {ord("\n"): r"\n", ord("\\"): r"\\", ord("%"): "%%"}
 
 
 def how_to_see(trial: RunRecord, root: Path) -> str:
-    """Nothing where the command line cannot do what the test did, or needs files of the course."""
+    """Empty if the command line cannot do what the test did, or would need the course's files."""
     words = _words(trial, root)
     if words is None or (trial.keys and trial.stdin):
         return ""
