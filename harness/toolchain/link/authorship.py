@@ -30,6 +30,7 @@ class GradedSelection(Selection):
         self, program: Program, inputs: Dependencies, grading: Grading, *, probe: bool
     ) -> None:
         self._grading = grading
+        self._perhaps_libcs: set[str] = set()  # withheld only because the assignment may set them
         super().__init__(program, inputs, probe=probe)
 
     def complete(self, *, needs_entry: bool) -> None:
@@ -87,6 +88,7 @@ class GradedSelection(Selection):
             elif name in exercises.possible and name in from_libc:
                 message = f"the driver may mean libc's `{name}`, or one that the submission lacks"
                 found[name] = Diagnostic("ambiguous", message, tip=_SETTLES_EXERCISE)
+                self._perhaps_libcs.add(name)
         return found
 
     def doubt(self, name: str) -> Diagnostic | None:
@@ -120,6 +122,7 @@ class GradedSelection(Selection):
         if starter is None or not self._assembly:
             return
         theirs = {*absent, *(name for each in self._assembly for name in each.exports)}
+        theirs -= self._perhaps_libcs
         if not any(each.needs & theirs for each in self._drivers):
             message = f"{os.path.basename(starter.source)} uses nothing that the assembly defines"
             tip = "write the function that it tests, and make it `.global`"
