@@ -1,6 +1,5 @@
 """The analysis's events as findings: one for each mistake, in words, at the user's lines."""
 
-import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ from harness.toolchain.assemble.messages import hidden_entry
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.elf.image import Image
 
-_WAIVER = re.compile(r"asmlab:\s*ignore[\s=:\[]*([a-z-]+)")
 # A compiler relies on what it has proved about its own functions and paths.
 _IGNORED_IN_COMPILED_CODE = (
     EventKind.MAYBE_OVERWRITTEN,
@@ -213,4 +211,4 @@ def _is_waived(diagnostic: Diagnostic, analysis: Analysis) -> bool:
 
 def is_waived(name: str, place: Place, code: Code) -> bool:
     """Whether a comment on a line waives the diagnostic code `name`."""
-    return name in _WAIVER.findall("".join(code.lines(place.file)[place.line - 1 : place.line]))
+    return name in code.image.source_map.waivers.get(place, ())

@@ -1,9 +1,7 @@
 """Formatting registers, addresses and instructions as the user knows them."""
 
-import re
-
 from harness.arch.instruction import FLAGS, PRODUCT
-from harness.diagnostics import Diagnostic, Note, source_lines
+from harness.diagnostics import Diagnostic, Note
 from harness.mars.syntax.statements import macro_notes
 from harness.text import listing
 from harness.toolchain.elf.image import Image
@@ -66,14 +64,10 @@ class Formatter:
         section, label = self.image.section_at(address), self.image.label_at(address)
         if self.system.places_data_itself or not section or section.executable or not label:
             return None
-        if (place := self.image.definition(label.name)) is None:
+        declared = next(iter(self.image.source_map.labels.get(label.name, ())), None)
+        if declared is None or not declared.is_code:
             return None
-        lines = source_lines(place.file)
-        if re.match(r"[^:]*:\s*\.\w", " ".join(lines[place.line - 1 : place.line + 1])):
-            return None  # a directive follows, so the label is real data
-        switch = re.compile(r"\s*\.(data|bss|section)\b")
-        above = (n for n in range(place.line, 0, -1) if switch.match(lines[n - 1]))
-        start = next(above, None)
-        notes = (Note(f"{section.name} starts here", place._replace(line=start)),) if start else ()
+        place, start = declared.place, declared.section_start
+        notes = (Note(f"{section.name} starts here", start),) if start else ()
         message = f"this code is in {section.name}, where instructions cannot run"
         return Diagnostic("code-in-data", message, place, notes, "put a `.text` line before it")

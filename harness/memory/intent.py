@@ -6,8 +6,8 @@ from enum import Enum, auto
 
 from harness.memory.detector import MemoryAccess
 from harness.memory.values import Allocation, LabelObject, ShadowFrame
-from harness.present.declarations import TEXT
 from harness.present.variables import Variable, Variables
+from harness.source_map import TEXT
 
 _END_NAME = re.compile(r"(?:^|_)(?i:end)(?:$|_)|(?:^|_)(?i:last)$|End$")
 _TERMINATOR = 2  # bytes, as in a newline and a zero after a buffer that is filled backward

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from harness.diagnostics import Place
-from harness.present.declarations import declarations_of
 from harness.present.variables import Variable
 from harness.replay.timeline import Timeline
 from harness.source_map import INTEGER, TEXT, Element
@@ -50,8 +49,8 @@ def block_area(timeline: Timeline, number: int, block: Block) -> Area:
 
 def _is_reserved(timeline: Timeline, variable: Variable) -> bool:
     """Whether its directives give it only a size."""
-    declared = declarations_of(timeline.image)
-    return not any(map(declared.element, declared.labels.get(variable.name, ())))
+    declarations = timeline.image.source_map.labels.get(variable.name, ())
+    return not any(each.element for each in declarations)
 
 
 def _holds_text(timeline: Timeline, extent: range, width: int) -> bool:

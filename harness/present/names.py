@@ -2,20 +2,16 @@
 
 import bisect
 import functools
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.arch.target import Spelling
 from harness.diagnostics import Place
 from harness.host.process import MIB
-from harness.present.declarations import declarations_of
 from harness.present.variables import Variables
 from harness.toolchain.elf.image import Image
 
 _STACK_BELOW, _STACK_ABOVE = 4096, 8 * MIB  # how far from the stack pointer the stack is seen
-_MAX_ALIASES = 8  # names that stand for one another
-_WORD = re.compile(r"[\w$]+")
 
 
 class AddressContext(NamedTuple):
@@ -38,7 +34,7 @@ _NOWHERE = AddressContext()
 class Names:
     def __init__(self, image: Image) -> None:
         self._image, self._target = image, image.target
-        self._spell, self._declared = image.executable.system.spell, declarations_of(image)
+        self._spell, self._source_map = image.executable.system.spell, image.source_map
         self.variables = Variables(image)
         convention = self._target.convention
         plain = (*convention.registers, *convention.float_registers)
@@ -92,8 +88,10 @@ class Names:
 
     def meanings(self, word: str) -> set[str]:
         """The registers that a word stands for, anywhere in the program."""
-        places = [each.place for each in self._declared.definitions.get(word, ())]
-        found = (self._resolve(word, place) for place in places or [Place("", 0)])
+        aliases = self._source_map.aliases.get(word, ())
+        found = [self._resolve(it.text, it.place) for it in aliases] or [
+            self._spellings.get(word.lower())
+        ]
         return {each.register for each in found if each}
 
     def typed_register(self, word: str) -> set[str]:
@@ -102,26 +100,14 @@ class Names:
         return self.meanings(bare) or self.meanings(f"${bare}")
 
     def _registers_on_line(self, place: Place) -> dict[str, Written]:
-        line = "".join(self._declared.code.get(place.file, [])[place.line - 1 : place.line])
         found: dict[str, Written] = {}
-        for word in _WORD.findall(line.partition('"')[0]):
+        for word in (each.partition(".")[0] for each in self._source_map.words(place)):  # v0.4s
             if spelling := self._resolve(word, place):
                 found.setdefault(spelling.register, Written(word, spelling.size))
         return found
 
     def _resolve(self, word: str, place: Place) -> Spelling | None:
-        """A name may be defined again and again. The nearest definition above a line holds."""
-        for _ in range(_MAX_ALIASES):
-            definitions = self._declared.definitions.get(word)
-            if not definitions:
-                break
-            above = [
-                each
-                for each in definitions
-                if each.place.file == place.file and each.place.line <= place.line
-            ]
-            word = (above or definitions)[-1].text
-        return self._spellings.get(word.lower())
+        return self._spellings.get(self._source_map.resolve(word, place).lower())
 
 
 def _offset(name: str, offset: int) -> str:

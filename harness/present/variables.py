@@ -2,14 +2,13 @@
 
 import bisect
 import os
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.analysis.code import Code
 from harness.arch.instruction import Access, Combine, Copy, Flow, Term
 from harness.diagnostics import Place
-from harness.present.declarations import FLOAT, INTEGER, Declaration, Element, declarations_of
+from harness.source_map import FLOAT, INTEGER, Declaration, Element
 from harness.toolchain.assemble.objects import OBJECT
 from harness.toolchain.elf.image import Image, Symbol
 
@@ -40,7 +39,7 @@ class Variables:
     """In the order of their addresses. Two labels of one address are two variables."""
 
     def __init__(self, image: Image) -> None:
-        self._image, self._declared = image, declarations_of(image)
+        self._image = image
         self._all = list(self._find())
         self._addresses = [each.address for each in self._all]
         self._indexes = {each.name: index for index, each in enumerate(self._all)}
@@ -109,11 +108,9 @@ class Variables:
         return symbol.file in (OBJECT, "user.o", *map(os.path.basename, executable.sources))
 
     def _declaration(self, name: str) -> tuple[Declaration | None, Element | None, int | None]:
-        """Several files or macros may declare one name. What they differ in is left open."""
-        labels = self._declared.labels
-        found = labels.get(name) or labels.get(re.sub(r"_M\d+$", "", name), [])  # from a macro
-        elements = {self._declared.element(each) for each in found}
-        sizes = {self._declared.size(each) for each in found}
+        """Several files may declare one name. What they differ in is left open."""
+        found = self._image.source_map.labels.get(name, ())
+        elements, sizes = {each.element for each in found}, {each.size for each in found}
         return (
             next(iter(found), None),
             elements.pop() if len(elements) == 1 else None,

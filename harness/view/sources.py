@@ -7,8 +7,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.diagnostics import Diagnostic, Place, source_lines
-from harness.toolchain.dependencies import MAX_FILE_SIZE, sources_in
+from harness.diagnostics import Diagnostic, Place
+from harness.sources import DISK, MAX_FILE_SIZE
+from harness.toolchain.dependencies import sources_in
 
 _BINARY_SUFFIXES = (".o", ".a")
 _SETTINGS = ("program.toml", "Makefile")
@@ -61,5 +62,5 @@ def _is_text(file: str) -> bool:
 
 
 def _lines(file: str) -> list[str]:
-    lines = source_lines(file)
+    lines = DISK.lines(file)
     return lines[:-1] if lines[-1:] == [""] else lines

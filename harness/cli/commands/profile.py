@@ -5,9 +5,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from harness.cli.playback import playing
-from harness.diagnostics import shorten, source_lines
+from harness.diagnostics import shorten
 from harness.observe import profile as profiler
 from harness.observe.profile import Profile
+from harness.sources import DISK
 from harness.text import count, legible, one_line, printable
 
 
@@ -30,7 +31,7 @@ def _text(found: Profile) -> Iterator[str]:
     for file in found.files:
         counts = found.lines_of(file)
         yield one_line(shorten(file))
-        lines = source_lines(file)
+        lines = DISK.lines(file)
         for number, line in enumerate(lines[:-1] if lines[-1:] == [""] else lines, 1):
             times = counts.get(number)
             shown = "" if times is None else f"{times:,}" if times else "never"

@@ -4,16 +4,14 @@ import functools
 import itertools
 import json
 import math
-import re
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from harness.arch.syntax import LABELS
 from harness.cli.playback import playing
-from harness.diagnostics import Place, shorten, source_lines
-from harness.present.declarations import declarations_of
+from harness.diagnostics import Place, shorten
 from harness.present.values import FLAGS, ShownValue
+from harness.sources import DISK
 from harness.text import KEEP_BYTES, legible, one_line
 
 if TYPE_CHECKING:
@@ -75,15 +73,14 @@ def _plain(value: ShownValue) -> int | float | str:
 
 def _text(entries: Iterable["Entry"], timeline: "Timeline") -> Iterator[str]:
     image = timeline.image
-    code = declarations_of(image).code
-    lines = functools.cache(lambda path: code.get(path) or source_lines(path))
+    lines = functools.cache(DISK.lines)  # for C, which has no statements in the source map
     last_lines = {row.origin[0].file: row.origin[0] for row in image.rows}
     width = max(len(str(place)) for place in last_lines.values())
 
     @functools.cache
     def heading(origin: tuple[Place, ...]) -> str:
         file, line = origin[-1]
-        written = re.sub(LABELS, "", "".join(lines(file)[line - 1 : line]))
+        written = image.source_map.text(origin[-1]) or "".join(lines(file)[line - 1 : line])
         statement = " ".join(written.split())
         return one_line(f"{origin[0]!s:<{width}}  {statement:<{_CODE_WIDTH}}")
 

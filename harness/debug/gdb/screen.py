@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.diagnostics import Place, source_lines
+from harness.diagnostics import Place
+from harness.sources import DISK
 from harness.text import printable
 
 _PER_LINE, _VALUE_WIDTH = 4, 14
@@ -45,7 +46,7 @@ def _grid(registers: Sequence[Cell]) -> Iterator[str]:
 
 
 def listing(place: Place) -> Iterator[str]:
-    lines, line = source_lines(place.file), place.line
+    lines, line = DISK.lines(place.file), place.line
     yield f"{os.path.basename(place.file)}:{line}"
     for number in range(max(line - _LINES_BEFORE, 1), min(line + _LINES_AFTER, len(lines)) + 1):
         yield f"{'=>' if number == line else '':2}{number:4} | {lines[number - 1].expandtabs()}"

@@ -12,8 +12,8 @@ from elftools.elf.elffile import ELFFile
 
 from harness.analysis.program import analyse
 from harness.diagnostics import refuse
-from harness.present.declarations import FLOAT, TEXT
 from harness.present.variables import Variable, Variables
+from harness.source_map import FLOAT, TEXT
 from harness.text import gnu_string
 from harness.toolchain import tools
 from harness.toolchain.dependencies import Dependencies
