@@ -16,8 +16,6 @@ INSTRUCTION_SIZE = 4
 _BATCH = 256  # instructions disassembled at once
 _TRAILER_LINES = 20  # a compiler signs its output within this many lines of the end
 _UNKNOWN = Instruction("?", flow=Flow.STOP)
-
-
 _TRANSFERS = (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)
 
 
@@ -27,7 +25,9 @@ class Code:
         self._decoder = self.target.decoder
         order = capstone.CS_MODE_BIG_ENDIAN if self.target.byte_order == "big" else 0
         self._capstone = capstone.Cs(self._decoder.architecture, self._decoder.mode | order)
-        self._describe = functools.cache(self._decoder.describe)
+        self._describe = functools.cache(self._describe_uncached)
+        self._alignment = self.target.instruction_alignment
+        self._unknown = _UNKNOWN._replace(size=self._alignment)
         self._hooked = {site for _, site in image.stubs}
         self.handler = image.runtime.get("handler")  # where the program takes its own exceptions
         convention = self.target.convention
@@ -44,8 +44,23 @@ class Code:
 
     def decode_one(self, address: int) -> Instruction:
         """Any single instruction, such as one in a delay slot or in the C library."""
-        found = self.instructions.get(address)
-        return found or next(self._decode(address, address + INSTRUCTION_SIZE), (0, _UNKNOWN))[1]
+        if found := self.instructions.get(address):
+            return found
+        decoded = dict(self._decode(address, address + self.target.longest_instruction))
+        return decoded.get(address, self._unknown)
+
+    def within(self, start: int, end: int) -> dict[int, Instruction]:
+        """The instructions that start in a range, in order, by address."""
+        span = range(start, end, self._alignment)
+        return {at: self.instructions[at] for at in span if at in self.instructions}
+
+    @functools.cached_property
+    def delay_slots(self) -> dict[int, int]:
+        """For the address of each delay slot, that of its branch."""
+        return {at + each.own_size: at for at, each in self.instructions.items() if each.slot_size}
+
+    def is_aligned(self, address: int) -> bool:
+        return address % self._alignment == 0
 
     def is_data(self, address: int) -> bool:
         return self.image.is_data(address)
@@ -56,7 +71,8 @@ class Code:
 
     def before(self, address: int) -> int | None:
         """The instruction that ends at an address."""
-        for start in (address - INSTRUCTION_SIZE, address - 2 * INSTRUCTION_SIZE):
+        with_delay_slot = 2 * self.target.longest_instruction
+        for start in range(address - with_delay_slot, address, self._alignment):
             if start in self.instructions and start + self.instructions[start].size == address:
                 return start
         return None
@@ -121,32 +137,35 @@ class Code:
         while address < end:
             instruction = plain.get(address)
             if instruction and address in self._hooked:
-                size = self.target.call_size
-                instruction = Instruction("syscall", flow=Flow.SYSTEM_CALL, size=size)
+                size = self.target.call_size  # the hook is a call
+                instruction = Instruction(
+                    "syscall", flow=Flow.SYSTEM_CALL, size=size, slot_size=size - instruction.size
+                )
             elif instruction and instruction.flow in _TRANSFERS and self._decoder.with_delay_slot:
-                slot = plain.get(address + INSTRUCTION_SIZE, _UNKNOWN)
+                slot = plain.get(address + instruction.size, self._unknown)
                 instruction = self._decoder.with_delay_slot(instruction, slot)
             elif instruction and self.handler and instruction.mnemonic in self._decoder.traps:
                 instruction = instruction._replace(flow=Flow.NEXT)
             if instruction:
                 yield address, instruction
-            address += instruction.size if instruction else INSTRUCTION_SIZE
+            address += instruction.size if instruction else self._alignment
 
     def _disassemble(self, start: int, end: int) -> Iterator[tuple[int, Instruction]]:
         content = self.image.read(start, end - start)
-        offset = -start % INSTRUCTION_SIZE
-        while offset + INSTRUCTION_SIZE <= len(content):
-            batch = content[offset : offset + _BATCH * INSTRUCTION_SIZE]
+        offset = -start % self._alignment
+        while offset + self._alignment <= len(content):
+            batch = content[offset : offset + _BATCH * self.target.longest_instruction]
             decoded = list(self._capstone.disasm_lite(batch, start + offset))
-            for address, _, mnemonic, text in decoded or [
-                (start + offset, INSTRUCTION_SIZE, "", "")
+            for address, size, mnemonic, text in decoded or [
+                (start + offset, self._alignment, "", "")
             ]:
-                offset += INSTRUCTION_SIZE
+                offset += size
                 if not self.is_data(address) and (mnemonic, text) != self._decoder.padding:
-                    yield address, self._understand(mnemonic, text)
+                    yield address, self._describe(mnemonic, text, size)
 
-    def _understand(self, mnemonic: str, text: str) -> Instruction:
+    def _describe_uncached(self, mnemonic: str, text: str, size: int) -> Instruction:
         try:
-            return self._describe(mnemonic, text) if mnemonic else _UNKNOWN
+            instruction = self._decoder.describe(mnemonic, text) if mnemonic else _UNKNOWN
         except (IndexError, ValueError, TypeError):  # an extension whose operands we cannot read
-            return _UNKNOWN
+            instruction = _UNKNOWN
+        return instruction._replace(size=size)

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from harness.analysis import cfg
 from harness.analysis.callers import Callers, spread
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.values import Clobbered, Value
 from harness.analysis.program import Analysis
@@ -168,15 +167,11 @@ class Sharing:
         start = value.origin
         if start is None or start in caller.calls or value.identity == (None, 0):
             return False  # many clear every register at the start
-        between = range(start + INSTRUCTION_SIZE, call, INSTRUCTION_SIZE)
-        return (
-            start < call
-            and len(between) < _LOOK_BACK
-            and not any(
-                register in (*self._code.instructions[at].reads, *caller.implicit_reads.get(at, ()))
-                for at in between
-                if at in self._code.instructions
-            )
+        is_near = 0 < call - start <= _LOOK_BACK * self._code.target.longest_instruction
+        return is_near and not any(
+            register in (*instruction.reads, *caller.implicit_reads.get(at, ()))
+            for at, instruction in self._code.within(start, call).items()
+            if at != start
         )
 
     def _is_counter(self, caller: Function, held: list[Value], register: str) -> bool:

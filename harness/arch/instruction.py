@@ -81,8 +81,19 @@ class Instruction(NamedTuple):
     flow: Flow = Flow.NEXT
     target: Term | None = None
     condition: Condition | None = None
-    size: int = 4
+    size: int = 0  # in bytes, with its delay slot; `Code` takes it from the disassembler
+    slot_size: int = 0  # of its delay slot, if it has one
     alignment: int | None = None  # that its address needs, if more than each access's size
+
+    @property
+    def own_size(self) -> int:
+        """Its size without its delay slot."""
+        return self.size - self.slot_size
+
+    @property
+    def parts(self) -> int:
+        """How many machine instructions it stands for."""
+        return 2 if self.slot_size else 1
 
     @property
     def access(self) -> Access | None:

@@ -144,6 +144,13 @@ class Target(NamedTuple):
     detection: Detection
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
+    instruction_alignment: int = 4  # also the size of the shortest instruction
+    longest_instruction: int = 4  # in bytes
+    trap_size: int = 4  # of the instruction with which the probe stops a program
+
+    @property
+    def system_call_size(self) -> int:
+        return len(self.linux.instruction)
 
     @property
     def qemu(self) -> str:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.assignments.decks import Cards, Deck, Finder, Pack, Span
@@ -86,7 +85,7 @@ class TracedProgram:
             for site, each in analyse(image).code.instructions.items()
             if (each.flow is Flow.CALL and isinstance(each.target, int) and not each.condition)
             or (each.flow is Flow.RETURN and each.target == image.target.convention.link)
-            if not any(image.read(site, each.size)[INSTRUCTION_SIZE:])  # a delay slot
+            if not any(image.read(site, each.size)[each.own_size :])  # its delay slot is a nop
         )
 
     def survey(self, round_: Round, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.values import State
 from harness.analysis.program import analyse
@@ -59,9 +58,14 @@ class CrashContext(Formatter):
         section = image.section_at(pc)
         if pc in self.code.instructions:
             return Activation(pc, self.registers)
-        if (branch := self.code.before(pc + 4)) is not None:  # in its delay slot
+        if (branch := self.code.delay_slots.get(pc)) is not None:
             return Activation(branch, self.registers)
-        if section is None or not section.executable or self.ran_off or pc % 4:
+        if (
+            section is None
+            or not section.executable
+            or self.ran_off
+            or not self.code.is_aligned(pc)
+        ):
             return None
         if image.in_runtime(pc):
             site, self.registers = self.system.call_in_progress(self.machine, image)
@@ -94,11 +98,12 @@ class CrashContext(Formatter):
         section = self.image.section_at(pc)
         if section is None:
             return 0 < self.image.end_of_code - pc <= _PADDING
-        if not section.executable or pc in self.code.instructions or pc % 4:
+        if not section.executable or pc in self.code.instructions or not self.code.is_aligned(pc):
             return False
-        if self.code.before(pc + 4) is not None or self.code.is_library(pc):
+        if pc in self.code.delay_slots or self.code.is_library(pc):
             return False
-        return pc == self.image.end_of_code or self.code.is_data(pc) or not self.image.number(pc, 4)
+        is_zero = not self.image.number(pc, self.target.longest_instruction)
+        return pc == self.image.end_of_code or self.code.is_data(pc) or is_zero
 
     @property
     def at(self) -> int:
@@ -146,7 +151,7 @@ class CrashContext(Formatter):
         row = self.image.row_at(address)
         is_c = row is not None and row.origin[0].file.endswith(COMPILED_SUFFIXES)
         is_whole_row = self.target.expands_instructions or is_c
-        span = range(row.start, row.end, INSTRUCTION_SIZE) if row and is_whole_row else [address]
+        span = self.code.within(row.start, row.end) if row and is_whole_row else [address]
         return self.instructions_of(at for at in span if at in self.code.instructions)
 
     def sources(self, address: int, register: str) -> list[str]:

@@ -55,8 +55,8 @@ def explain_wild_jump(scene: CrashContext) -> Explanation:
     if misplaced := scene.code_in_data(pc):
         return [], misplaced
     target = f"address {pc:#x}, where there is no code"
-    if (section := scene.image.section_at(pc)) and pc % 4:
-        target = f"address {pc:#x}, which is not a multiple of 4"
+    if (section := scene.image.section_at(pc)) and not scene.code.is_aligned(pc):
+        target = f"address {pc:#x}, which is not a multiple of {scene.target.instruction_alignment}"
     elif section and not section.executable and scene.image.label_at(pc):
         target = f"`{scene.image.name(pc)}`, which is data"
     message = f"the program jumped to {target}"

@@ -31,7 +31,8 @@ def explain_trap(scene: CrashContext, cpu: str | None) -> Explanation:
         return causes(scene, origin), scene.diagnostic(
             "divide-by-zero", message, scene.pc, notes, tip
         )
-    is_arithmetic = scene.image.number(scene.at, 4) in scene.target.linux.arithmetic_traps
+    trap = scene.image.number(scene.at, scene.target.trap_size)
+    is_arithmetic = trap in scene.target.linux.arithmetic_traps
     if number == Signal.SIGFPE or is_arithmetic:
         message = "the result does not fit in 32 bits with a sign"
         tip = "if wrapping around is intended, use a form that does not trap, such as addu or mul"
@@ -53,7 +54,8 @@ def _divisor(scene: CrashContext) -> str | None:
     """A division is guarded by a branch over a `break`, just before or after it."""
     pc = scene.at
     rest_of_step = [at for at, _ in scene.step_at(pc) if at > pc]
-    for at in filter(None, (pc + 4, *rest_of_step, scene.code.before(pc))):
+    following = pc + scene.code.decode_one(pc).own_size
+    for at in filter(None, (following, *rest_of_step, scene.code.before(pc))):
         nearby = scene.code.instructions.get(at)
         if nearby and PRODUCT in nearby.writes and scene.image.place(at) == scene.image.place(pc):
             return nearby.uses[-1] if nearby.uses else None

@@ -5,7 +5,7 @@ They run for every instruction of a checked run, so all that can be decided once
 
 from collections.abc import Callable, Iterator
 
-from harness.analysis.code import INSTRUCTION_SIZE, Code
+from harness.analysis.code import Code
 from harness.arch.instruction import (
     FLAGS,
     Access,
@@ -67,7 +67,7 @@ class Actions:
                 yield self._move_stack(effect.offset)
                 continue
             if self._sp in Instruction("", effects=(effect,)).writes:
-                yield self._find_stack(instruction.size // INSTRUCTION_SIZE)
+                yield self._find_stack(instruction.parts)
         if instruction.flow is Flow.CALL:
             yield self._call(site)
         elif instruction.flow in (Flow.RETURN, Flow.JUMP) and isinstance(instruction.target, str):
@@ -75,8 +75,10 @@ class Actions:
 
     def _folded(self, site: int, effect: Effect) -> Effect:
         """A pseudo-instruction puts its constant in a register of the assembler's."""
-        before = self._code.instructions.get(site - INSTRUCTION_SIZE)
-        if not (before and isinstance(effect, Combine) and effect.operation in ("add", "sub")):
+        if not (isinstance(effect, Combine) and effect.operation in ("add", "sub")):
+            return effect
+        start = self._code.before(site)
+        if start is None or (before := self._code.instructions[start]).slot_size:
             return effect
         match before.effects:
             case [Copy(to, int(constant), offset)] if (
@@ -213,7 +215,7 @@ class Actions:
             literal = self._code.image.number(base + offset, size)
             if literal and (label := self._labels.at_line(site, literal)):
                 return self._take(site, register, label)
-        delay = instruction.size // INSTRUCTION_SIZE - 1
+        delay = instruction.parts - 1
         shift = offset - min(it.offset for it in instruction.effects if isinstance(it, Access))
         index = next((it for it in instruction.uses[1:] if is_indexed and not delay), None)
         is_exact = not is_indexed or index is not None

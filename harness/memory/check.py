@@ -4,7 +4,6 @@ import bisect
 import functools
 from collections.abc import Callable
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.check.findings import is_waived
 from harness.memory.actions import Action, Actions
 from harness.memory.calls import CallChecker
@@ -38,11 +37,6 @@ class MemoryCheck:
         self._calls = CallChecker(timeline, self._shadow, self._judge)
         self._messages = MisuseMessages(timeline, names, self._calls.blocks)
         self._compiled: dict[int, list[Action] | None] = {}  # None for what is not the user's
-        self._delay_slots = {
-            site + INSTRUCTION_SIZE
-            for site, instruction in self._code.instructions.items()
-            if instruction.size > INSTRUCTION_SIZE
-        }
         self._is_outside = True
         self._previous: int | None = None  # the address that ran just before `time`
 
@@ -108,14 +102,14 @@ class MemoryCheck:
     def _compile(self, address: int) -> list[Action] | None:
         if address in self._code.instructions:
             return self._actions.of(address)
-        return [] if address in self._delay_slots else None
+        return [] if address in self._code.delay_slots else None
 
     def _leave(self, previous: int | None, time: int) -> None:
         assert previous is not None
         if previous in self._code.instructions:
             self._calls.leave(Execution(previous, time - 1), time)
         else:
-            self._calls.leave(Execution(previous - INSTRUCTION_SIZE, time - 2), time)
+            self._calls.leave(Execution(self._code.delay_slots[previous], time - 2), time)
 
     def _arrive(self, address: int, time: int, previous: int | None) -> None:
         """Unless a call returns, this is the start, a callback, or a test that calls a function."""

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from harness.analysis.code import INSTRUCTION_SIZE, Code
+from harness.analysis.code import Code
 from harness.arch.instruction import Access, Copy
 from harness.diagnostics import Place
 from harness.memory.values import LabelObject
@@ -87,9 +87,8 @@ class LabelOrigins:
         row = self._image.row_at(site)
         if row is None or not self._code.target.expands_instructions:
             return None
-        for earlier in range(site - INSTRUCTION_SIZE, row.start - 1, -INSTRUCTION_SIZE):
-            instruction = self._code.instructions.get(earlier)
-            for effect in instruction.effects if instruction else ():
+        for instruction in reversed(self._code.within(row.start, site).values()):
+            for effect in instruction.effects:
                 if isinstance(effect, Copy):
                     return effect.source if isinstance(effect.source, int) else None
                 if isinstance(effect, Access):

@@ -3,7 +3,6 @@
 import itertools
 from typing import NamedTuple
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.program import Analysis, analyse
 from harness.arch.instruction import Flow
 from harness.diagnostics import Refusal, refuse
@@ -42,7 +41,7 @@ def calls_in(stretch: Stretch) -> list[str]:
         site = sites[timeline.pc]
         target = code.instructions[site].target
         if isinstance(target, str):  # the step may set that register first
-            time = timeline.now + (site - timeline.pc) // INSTRUCTION_SIZE
+            time = timeline.now + sum(it.parts for it in code.within(timeline.pc, site).values())
             target = timeline.machine_at(time).register(target)
         assert target is not None
         return code.callee_name(site) or timeline.image.name(target)

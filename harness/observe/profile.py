@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.dataflow.function import Function
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
@@ -59,8 +58,8 @@ def profile(timeline: Timeline, steps: Mapping[int, int]) -> Profile:
         times, owner = steps.get(start, 0), owners.get(start, owner)
         lines[image.origin(start)[0]] += times
         costs[owner] += times
-        for instruction in map(analysis.code.instructions.get, range(start, end, INSTRUCTION_SIZE)):
-            if instruction and instruction.flow is Flow.CALL:
+        for instruction in analysis.code.within(start, end).values():
+            if instruction.flow is Flow.CALL:
                 called[instruction.target] += times
 
     def calls(function: Function) -> int:

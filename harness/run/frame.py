@@ -66,20 +66,23 @@ class Frame:
         pc, call = self["pc"], int.from_bytes(self.target.linux.instruction, "little")
         return (
             self.signal == Signal.SIGTRAP
-            and image.number(pc + 4, 4) == call
+            and image.number(pc + self.target.trap_size, self.target.system_call_size) == call
             and image.in_runtime(pc)
         )
+
+    def skip_trap(self) -> None:
+        self["pc"] += self.target.trap_size
 
     def enter_call(self) -> int:
         """Move on from the hook to the system call itself, and give its number."""
         self[self.target.linux.number_register] &= NUMBER_MASK
-        self["pc"] += 4
+        self.skip_trap()
         return self[self.target.linux.number_register]
 
     def skip_call(self, result: int) -> None:
         """Answer the system call that has been entered, in the kernel's place."""
         linux = self.target.linux
-        self["pc"] += 4
+        self["pc"] += self.target.system_call_size
         self[linux.result] = abs(result) if linux.failure_register else result
         if linux.failure_register:
             self[linux.failure_register] = result < 0

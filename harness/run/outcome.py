@@ -43,9 +43,13 @@ class Outcome(NamedTuple):
     def at_signal(cls, machine: StoppedMachine, system: "System") -> "Outcome":
         """A trap may stand for another signal: the runtime's abort, or bad arithmetic."""
         number, traps = machine.signal, machine.target.linux.arithmetic_traps
+        trap_size = machine.target.trap_size
         if not 0 < number <= LAST_SIGNAL or (number == Signal.SIGTRAP and system.is_abort(machine)):
             number = Signal.SIGABRT
-        elif number == Signal.SIGTRAP and read_word(machine, machine.register("pc"), 4) in traps:
+        elif (
+            number == Signal.SIGTRAP
+            and read_word(machine, machine.register("pc"), trap_size) in traps
+        ):
             number = Signal.SIGFPE
         reason = Reason.INTERRUPT if number in (Signal.SIGINT, Signal.SIGQUIT) else Reason.CRASH
         return cls(reason, KILLED_BY_SIGNAL + number, machine)
@@ -74,7 +78,8 @@ class Outcome(NamedTuple):
         machine, linux = self.machine, self.machine.target.linux
         # The probe stops just before a system call, and the kernel rewinds an interrupted one.
         pc = machine.register("pc")
-        words = [read_word(machine, at, 4) for at in (pc, pc + 4)]
+        size, after_trap = machine.target.system_call_size, pc + machine.target.trap_size
+        words = [read_word(machine, at, size) for at in (pc, after_trap)]
         is_call = int.from_bytes(linux.instruction, "little") in words
         is_read = machine.register(linux.number_register) & NUMBER_MASK == linux.numbers["read"]
         return is_call and is_read and machine.register(linux.arguments[0]) == 0

@@ -1,6 +1,5 @@
 """The effect of a call, from its callee's summary: results and clobbered registers."""
 
-from harness.analysis.code import INSTRUCTION_SIZE
 from harness.analysis.dataflow.arguments import ArgumentTracker
 from harness.analysis.dataflow.events import UNKNOWN, EventKind, Summary
 from harness.analysis.dataflow.foreign import foreign_writes
@@ -152,15 +151,13 @@ class CallEffects:
         start = state.registers[register].origin
         if (
             start is None
-            or not 0 < call - start < INSTRUCTION_SIZE * _LOOK_BACK
+            or not 0 < call - start < _LOOK_BACK * self._scope.code.target.longest_instruction
             or self._scope.code.is_compiled(call)
         ):
             return False
-        between = [
-            self._scope.code.instructions.get(at) for at in range(start, call, INSTRUCTION_SIZE)
-        ]
-        setter, *rest = between
+        between = self._scope.code.within(start, call)
+        setter = between.pop(start, None)
         return bool(setter and register in setter.writes) and not any(
-            each and (register in each.reads or each.flow in (Flow.CALL, Flow.SYSTEM_CALL))
-            for each in rest
+            register in each.reads or each.flow in (Flow.CALL, Flow.SYSTEM_CALL)
+            for each in between.values()
         )

@@ -3,7 +3,7 @@
 import functools
 
 from harness.analysis import cfg
-from harness.analysis.code import INSTRUCTION_SIZE, Code
+from harness.analysis.code import Code
 from harness.arch.instruction import Flow
 
 _MAX_INSTRUCTIONS = 2000
@@ -35,8 +35,8 @@ def foreign_writes(code: Code, entry: int | None) -> frozenset[str]:
             services = code.image.executable.system.services().values()
             written.update(*(each.writes for each in services))
         written.update(instruction.writes)
-        if instruction.size > INSTRUCTION_SIZE:
-            written.update(code.decode_one(address + INSTRUCTION_SIZE).writes)
+        if instruction.slot_size:
+            written.update(code.decode_one(address + instruction.own_size).writes)
         following = set(cfg.successors(instruction, address))
         if isinstance(target, int):
             following.add(target)

@@ -74,7 +74,11 @@ def with_delay_slot(branch: Instruction, slot: Instruction) -> Instruction:
     if condition and {condition.left, condition.right} & set(slot.writes):
         condition = None  # it was decided on values that are gone
     return branch._replace(
-        uses=branch.uses + slot.uses, effects=slot.effects, condition=condition, size=8
+        uses=branch.uses + slot.uses,
+        effects=slot.effects,
+        condition=condition,
+        size=branch.size + slot.size,
+        slot_size=slot.size,
     )
 
 

@@ -46,6 +46,7 @@ class Cpu:
         emulation, self._on_trap = self._emulation, on_trap
         self._mode, self._model = emulation.modes[target.byte_order], model
         self._mask = 256**target.word - 1
+        self._system_call_size = target.system_call_size
         self._halt: Halt | None = None
         self._hooks: list[tuple[int, object, range]] = []
         self._open()
@@ -118,7 +119,7 @@ class Cpu:
         received = self._emulation.signals.get(number, Signal.SIGSEGV)
         try:
             if number == self._emulation.system_call:
-                self._on_call(self.register("pc") - 4)
+                self._on_call(self.register("pc") - self._system_call_size)
                 self.follow_map()
             elif not (received == Signal.SIGTRAP and self._on_trap()):
                 self.stop(Halt(Cause.SIGNAL, received))

@@ -74,7 +74,7 @@ class CallStack:
         if last is None:
             return False
         if last not in self._code.instructions:  # it may be a delay slot
-            last = self._code.before(last + 4)
+            last = self._code.delay_slots.get(last)
         return last is None or isinstance(self._code.instructions[last].target, str)
 
     def _returned(self, top: _Link, address: int) -> _Link | None:

@@ -121,9 +121,8 @@ class StepDiffer:
     def _taken(self, path: list[int], following: int) -> bool | None:
         """A branch that stays within its step is only a part of a pseudo-instruction."""
         start, end = path[0], self._steps.spans[path[0]]
-        for address in range(start, end, 4):
-            branch = self._code.instructions.get(address)
-            if branch and branch.flow is Flow.BRANCH and isinstance(branch.target, int):
+        for address, branch in self._code.within(start, end).items():
+            if branch.flow is Flow.BRANCH and isinstance(branch.target, int):
                 if not start < branch.target <= max(end, address + branch.size):
                     return following == branch.target
         return None

@@ -68,7 +68,7 @@ def _may_be_unicorns_fault(
     if recorded:
         return recorded.status != outcome.status
     image, pc = history.machine.image, machine.register("pc")
-    word = image.number(pc, 4)
+    word = image.number(pc, image.target.longest_instruction)
     if not word or image.is_data(pc):
         return False
     refused = machine.target.emulation.refused

@@ -236,8 +236,9 @@ class History:
 
     def _locate(self, start: int, addresses: list[int], halt: Halt) -> End:
         """Find the instruction that halted, which is the first that cannot be run."""
-        # Unicorn runs on from an address that is not a multiple of 4, where a processor stops.
-        odd = next((index for index, address in enumerate(addresses) if address % 4), None)
+        # Unicorn runs on from a misaligned address, where a processor stops.
+        alignment = self._code.target.instruction_alignment
+        odd = next((index for index, address in enumerate(addresses) if address % alignment), None)
         tried = min(len(addresses) if odd is None else odd, SEGMENT)
         if odd is not None:
             halt = Halt(Cause.SIGNAL, Signal.SIGBUS, addresses[odd], is_fetch=True)
@@ -254,10 +255,12 @@ class History:
     def _as_failed_jump(self, halt: Halt, addresses: list[int]) -> Halt | None:
         """Where a jump has a delay slot, Unicorn does not tell the exact target that it refuses."""
         jump = self._code.instructions.get(addresses[-2]) if len(addresses) > 1 else None
-        if jump is None or not isinstance(jump.target, str) or addresses[-1] != addresses[-2] + 4:
+        if jump is None or not isinstance(jump.target, str):
+            return None
+        if addresses[-1] != addresses[-2] + jump.own_size:
             return None
         target = self.machine.register(jump.target)
-        is_refused = target % 4 or not self.machine.read(target, 1)
+        is_refused = not self._code.is_aligned(target) or not self.machine.read(target, 1)
         return halt._replace(address=target, is_fetch=True) if is_refused else None
 
     def _run_afresh(self, start: int, count: int) -> Halt | None:

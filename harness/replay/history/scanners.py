@@ -54,7 +54,7 @@ class AccessScanner(Scanner):
             addresses.append(address)
             if decode:
                 if address not in decoded:
-                    word = read_word(machine, address, 4)
+                    word = read_word(machine, address, machine.target.longest_instruction)
                     decoded[address] = None if word is None else decode(word)
                 if found := decoded[address]:
                     base, offset, size, is_write = found

@@ -53,7 +53,7 @@ def run_in_foreground(
             ):
                 for address, content in memory.items():
                     child.probe.write(address, content)
-                frame["pc"] += 4
+                frame.skip_trap()
                 child.probe.resume(frame)
         # A terminal signals both of us, but `kill` and CI runners signal only us.
         previous = {

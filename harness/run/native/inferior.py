@@ -90,7 +90,7 @@ class NativeInferior:
     def _first_frame(self) -> Frame:
         frame = self.child.next_stop(STARTUP_SECONDS, self._drain)
         if frame and frame["pc"] == self.image.runtime["paused"]:
-            frame["pc"] += 4
+            frame.skip_trap()
             return frame
         if self.image.executable.needs_replay:
             message = "a program in kernel mode cannot run as a process"
@@ -204,7 +204,7 @@ class NativeInferior:
         if pc == runtime.get("drawing") and self.script:
             if draw := self.image.executable.system.draw(self.child.examine(frame)):
                 self.script.answer_draw(draw, frame)
-            frame["pc"] += 4
+            frame.skip_trap()
             return None
         if frame.is_at_hook(self.image):
             return self._system_call(frame)

@@ -51,8 +51,9 @@ class UnhookedProcess(StoppedProcess):
             place = frame[linux.hook_return]
         for site, stub in image.library_stubs.items():
             if place in stub:
-                is_done = image.read(pc - 4, 4) == linux.instruction
-                frame["pc"] = site + 4 if is_done else site
+                size = image.target.system_call_size
+                is_done = image.read(pc - size, size) == linux.instruction
+                frame["pc"] = site + size if is_done else site
         super().__init__(frame, probe)
         self._sites = image.library_stubs
 

@@ -9,8 +9,6 @@ from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.elf.image import load_image
 from harness.toolchain.executable import Executable
 
-_SIZE = 4  # of an instruction
-
 
 def patched_copy(
     executable: Executable,
@@ -24,7 +22,8 @@ def patched_copy(
         inputs.depend_on(f"file:{executable.path}")
         image, patches = load_image(executable), dict[int, bytes]()
         if traps:
-            patches |= dict.fromkeys(traps, image.read(image.runtime["returned"], _SIZE))
+            trap = image.read(image.runtime["returned"], executable.target.trap_size)
+            patches |= dict.fromkeys(traps, trap)
         if extension := executable.target.lacking:
             patches |= dict.fromkeys(lacking, extension.undefined)
         copy = scratch / executable.path.name

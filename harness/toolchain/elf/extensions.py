@@ -6,8 +6,6 @@ from harness.diagnostics import Diagnostic
 from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.executable import Executable
 
-_SIZE = 4  # of an instruction
-
 
 def note_extension(executable: Executable, inputs: Dependencies) -> Executable:
     """List such instructions, and warn of the first. Only a source that names one is searched."""
@@ -21,8 +19,8 @@ def note_extension(executable: Executable, inputs: Dependencies) -> Executable:
     lacking = tuple(
         address
         for row in image.rows
-        for address in range(row.start, row.end, _SIZE)
-        if (word := image.number(address, _SIZE))
+        for address in range(row.start, row.end, image.target.instruction_alignment)
+        if (word := image.number(address, len(extension.undefined)))
         and not image.is_data(address)
         and any(word & mask == bits for mask, bits in extension.encodings)
     )

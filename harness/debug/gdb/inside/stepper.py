@@ -31,6 +31,11 @@ def register(name: str) -> int:
     return int(gdb.newest_frame().read_register(name)) & int(FACTS["mask"])
 
 
+def following(address: int) -> int:
+    """The address just after the instruction at an address."""
+    return address + int(gdb.newest_frame().architecture().disassemble(address)[0]["length"])
+
+
 def row_at(address: int) -> tuple[int, int, str, int] | None:
     index = bisect.bisect_right(ROWS, (address, FACTS["mask"]))
     return ROWS[index - 1] if index and address < ROWS[index - 1][1] else None
@@ -85,13 +90,16 @@ class Stepper:
         if self.stopped:
             return 0
         now = register("pc")
-        is_call = register(FACTS["link"]) == after and now not in (pc + 4, after) and self.links(pc)
+        is_linked = register(FACTS["link"]) == after
+        is_call = is_linked and now not in (following(pc), after) and self.links(pc)
         if is_call and not (enters and row_at(now)):
             self.run_to(after, stack)
             return 0
         if not row_at(now) and row_at(link):  # a tail call into the C library
             self.run_to(link)
-        return 1 if is_call else -1 if not self.stopped and register("pc") == link != pc + 4 else 0
+        if is_call:
+            return 1
+        return -1 if not self.stopped and register("pc") == link != following(pc) else 0
 
     @staticmethod
     def links(pc: int) -> bool:
