@@ -1,4 +1,7 @@
-"""Choosing the explanation that fits how a program stopped."""
+"""The choice of the explanation that fits how a program stopped."""
+
+import functools
+import importlib
 
 from harness import replay
 from harness.analysis.program import analyse
@@ -6,15 +9,15 @@ from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Note
 from harness.explain import faults, hangs, jumps, traps
 from harness.explain.context import CrashContext
+from harness.host.workers import Link, ReplayLostError, Services, Worker
 from harness.run.journal.journal import Recording
 from harness.run.outcome import Outcome, Reason
-from harness.run.workers import Link, RemoteMachine, ReplayLostError, Services, Worker
-from harness.systems.machine import StoppedMachine
+from harness.systems.machine import RemoteMachine, StoppedMachine
 from harness.toolchain.elf.image import Image, load_image
 from harness.toolchain.executable import Executable
 
 _CAUSES_SHOWN = 2
-_REPLAY_SECONDS = 10  # `Past` stops itself long before
+_REPLAY_SECONDS = 10  # `CrashReplay` stops itself long before
 
 
 def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
@@ -31,23 +34,37 @@ def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
 def _with_replay(
     image: Image, machine: StoppedMachine, outcome: Outcome, recording: Recording
 ) -> list[Diagnostic] | None:
-    from harness.explain.crash_replay import CrashReplay
-
-    def work(link: Link) -> list[Diagnostic] | None:
-        remote = RemoteMachine(link, machine.target, machine.signal, machine.fault_address)
-        past = CrashReplay.of(recording, remote, outcome.status)
-        if past is None:
-            return None
-        return _report(CrashContext(image, remote, past), outcome._replace(machine=remote))
-
-    analyse(image)  # once, for all the crashes of a program
+    importlib.import_module("harness.explain.crash_replay")  # once, and not in each worker
+    analyse(image)  # likewise
+    ending = outcome._replace(machine=None, recording=None)
+    fault = (machine.signal, machine.fault_address)
+    work = functools.partial(_replayed_report, image.executable, recording, ending, fault)
     services: Services = {"register": machine.register, "read": machine.read}
     try:
-        with Worker(recording.setup, work, services, _REPLAY_SECONDS) as apart:
-            found: list[Diagnostic] | None = apart.receive()
+        with Worker(recording.setup.confine, work, services, _REPLAY_SECONDS) as worker:
+            found: list[Diagnostic] | None = worker.receive()
     except (OSError, ReplayLostError):
         return None
     return found
+
+
+def _replayed_report(
+    executable: Executable,
+    recording: Recording,
+    ending: Outcome,
+    fault: tuple[int, int],
+    link: Link,
+) -> list[Diagnostic] | None:
+    """It runs in a worker, and reads the crashed program through `link`."""
+    from harness.explain.crash_replay import CrashReplay
+
+    remote = RemoteMachine(link, executable.target, *fault)
+    past = CrashReplay.of(recording, remote, ending.status)
+    if past is None:
+        return None
+    return _report(
+        CrashContext(load_image(executable), remote, past), ending._replace(machine=remote)
+    )
 
 
 def _report(scene: CrashContext, outcome: Outcome) -> list[Diagnostic]:

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import signal
 import site
 import subprocess
 import sysconfig
@@ -15,8 +14,8 @@ from pathlib import Path
 from harness import replay
 from harness.arch import TARGETS
 from harness.diagnostics import refuse
-from harness.host import parallel
 from harness.host.linux import chroot, landlock, seccomp
+from harness.host.linux.workers import become_child
 from harness.host.process import MIB, Launch
 from harness.resources import ASM, PACKAGE
 from harness.toolchain import tools
@@ -111,7 +110,7 @@ class Unprivileged(_Filtered):
     def _without_landlock(self, readable: Sequence[str | Path]) -> None:
         """A container allows no namespaces, so the replay gets the rights of the program."""
         _become_nobody(_REPLAYS)
-        parallel.become_child(signal.SIGKILL)  # Linux forgets this when the user changes
+        become_child(unwinds=False)  # Linux forgets this when the user changes
         for needed in (sysconfig.get_path("stdlib"), PACKAGE):
             if not os.access(needed, os.R_OK):
                 message = f"without Landlock a replay runs as `nobody`, who cannot read {needed}"

@@ -1,5 +1,8 @@
 """A Session for a program that needs the replay engine. live.py is the other end."""
 
+import functools
+
+from harness.host.workers import Link, Worker
 from harness.inferior.worker import EmulatorWorker, Ended, Inputs, Paused, Resume, Trap
 from harness.replay.cpu import loader
 from harness.run.frame import PAUSE, SCRIPTED, Frame
@@ -9,7 +12,7 @@ from harness.run.native.streams import CTRL_C, CTRL_D, Streams
 from harness.run.outcome import Outcome
 from harness.run.script import Script
 from harness.run.setup import Setup
-from harness.run.workers import RemoteMachine, Worker
+from harness.systems.machine import RemoteMachine
 from harness.toolchain.elf.image import load_image
 
 
@@ -104,7 +107,7 @@ class EmulatedInferior:
     def _launch(self) -> Frame:
         start = self._blank._replace(interventions=self._interventions)
         self._apart = Worker(
-            self._setup, lambda link: EmulatorWorker(self._setup, start, self._inputs, link).serve()
+            self._setup.confine, functools.partial(_serve, self._setup, start, self._inputs)
         )
         try:
             trap = self._next_event()
@@ -139,3 +142,7 @@ class EmulatedInferior:
         machine = RemoteMachine(self._apart, self.target, 0, 0)
         if self._script and (draw := self.image.executable.system.draw(machine)):
             self._script.answer_draw(draw, frame)
+
+
+def _serve(setup: Setup, start: Journal, inputs: Inputs, link: Link) -> None:
+    EmulatorWorker(setup, start, inputs, link).serve()

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harness.diagnostics import NEVER_STARTED, Diagnostic, Refusal
-from harness.host.parallel import cores, in_parallel
+from harness.host.process import cores
+from harness.host.workers import in_parallel
 from harness.run.native.restart import Player, Restarter, Round
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup

@@ -13,6 +13,7 @@ from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL
 from harness.host.process import MIB
 from harness.host.terminal import take_line
+from harness.host.workers import Link
 from harness.inferior.driver import Surroundings, run_live
 from harness.replay.history.emulator import Emulator
 from harness.replay.kernel.files import FileChange
@@ -22,7 +23,6 @@ from harness.run.native.inferior import MAX_OUTPUT, Pause
 from harness.run.native.streams import CTRL_C, CTRL_D
 from harness.run.outcome import Outcome, Reason, seconds
 from harness.run.setup import Setup
-from harness.run.workers import Link
 from harness.systems.machine import StoppedMachine
 
 _INTERRUPTED = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + Signal.SIGINT)

@@ -47,6 +47,11 @@ class Setup(NamedTuple):
         traps = [each.site for each in self.breakpoints]
         return patched_copy(self.executable, traps, lacking, self.confinement)
 
+    def confine(self) -> None:
+        """Confine this process for good, if the run is confined. It is about to replay the run."""
+        if self.confinement:
+            self.confinement.replay([self.path, *self.executable.sources])
+
     def memory(self) -> dict[int, bytes]:
         """The settings, by address."""
         if not self.settings:

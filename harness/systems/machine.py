@@ -1,9 +1,12 @@
 """A stopped program, whether it is a real process or a replay."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from harness.arch.target import Target
+
+if TYPE_CHECKING:
+    from harness.host.workers import Link
 
 
 class StoppedMachine(Protocol):
@@ -22,6 +25,20 @@ class StoppedMachine(Protocol):
 
     def read(self, address: int, size: int) -> bytes:
         """Memory; short if it runs into an address that cannot be read."""
+
+
+class RemoteMachine:
+    """A StoppedMachine at the other end of a link, which has the services `register` and `read`."""
+
+    def __init__(self, link: "Link", target: Target, signal: int, fault_address: int) -> None:
+        self._link, self.target = link, target
+        self.signal, self.fault_address = signal, fault_address
+
+    def register(self, name: str) -> int:
+        return int(self._link.ask("register", name))
+
+    def read(self, address: int, size: int) -> bytes:
+        return bytes(self._link.ask("read", address, size))
 
 
 class Layout(Protocol):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 from harness import replay
 from harness.diagnostics import Diagnostic, Refusal, render
+from harness.host.workers import Link, ReplayLostError, Worker
 from harness.run.journal.journal import Recording
-from harness.run.workers import Link, ReplayLostError, Worker
 from harness.toolchain.elf.image import load_image
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Checker:
         if not replay.is_available():
             raise CannotCheckError("memory cannot be checked, as Unicorn is not installed")
         self._honours_waivers = honour_waivers
-        self._apart: Worker | None = None
+        self._worker: Worker | None = None
         self._failure = ""  # once some of the run is unchecked, no later call can pass
         self._answers = self._interventions = 0  # how many of each the replay has
 
@@ -44,24 +44,24 @@ class Checker:
         return f"misused memory\n{render(errors)}" if errors else ""
 
     def close(self) -> None:
-        if self._apart:
-            self._apart.close()
+        if self._worker:
+            self._worker.close()
 
     def _verdict(self, recording: Recording) -> list[Diagnostic]:
         from harness.analysis.program import analyse
         from harness.memory.recorded import RecordedCheck
 
         setup, journal = recording
-        if self._apart is None:
+        if self._worker is None:
             analyse(load_image(setup.executable))  # once, for all the runs of a program
             check = RecordedCheck(honour_waivers=self._honours_waivers)
-            self._apart = Worker(setup, functools.partial(_follow, check, recording))
+            self._worker = Worker(setup.confine, functools.partial(_follow, check, recording))
         else:
             answers = journal.answers[self._answers :]
             interventions = journal.interventions[self._interventions :]
-            self._apart.send(journal._replace(answers=answers, interventions=interventions))
+            self._worker.send(journal._replace(answers=answers, interventions=interventions))
         self._answers, self._interventions = len(journal.answers), len(journal.interventions)
-        verdict: list[Diagnostic] = self._apart.receive()
+        verdict: list[Diagnostic] = self._worker.receive()
         return verdict
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from harness import replay
 from harness.diagnostics import Refusal
+from harness.host.workers import ReplayLostError, Worker
 from harness.run.journal.journal import Recording
-from harness.run.workers import ReplayLostError, Worker
 from harness.testing.folder import LeftFiles
 from harness.testing.trial import RunRecord
 
@@ -49,13 +49,17 @@ class Costs:
         if self._recording is None:
             raise CannotCountError("steps cannot be counted after a crash; load the program again")
         stretch = Stretch(self._recording(), self._since, self._until)
-        setup = stretch.recording.setup
+        setup, work = stretch.recording.setup, functools.partial(_measured, measure, stretch)
         try:
-            with Worker(setup, lambda _: measure(stretch), seconds=MAX_SECONDS) as apart:
-                figure: Figure = apart.receive()
+            with Worker(setup.confine, work, seconds=MAX_SECONDS) as worker:
+                figure: Figure = worker.receive()
         except (Refusal, ReplayLostError) as error:
             raise CannotCountError(f"the steps and calls cannot be counted: {error}") from None
         return figure
+
+
+def _measured(measure: "Callable[[Stretch], Figure]", stretch: "Stretch", _: object) -> Figure:
+    return measure(stretch)
 
 
 class Examinable:

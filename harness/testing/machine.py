@@ -4,13 +4,13 @@ import contextlib
 from collections.abc import Sequence
 
 from harness.diagnostics import Refusal, render
+from harness.host.workers import ReplayLostError
 from harness.run.frame import Frame
 from harness.run.journal.journal import Recording
 from harness.run.native.inferior import Pause
 from harness.run.native.probe import ProbeLost
 from harness.run.outcome import Outcome, Reason
 from harness.run.script import ScriptError
-from harness.run.workers import ReplayLostError
 from harness.testing.arguments import Argument, Arguments, Buffer, Data
 from harness.testing.checking import Checker
 from harness.testing.convention import Breach, Contract

@@ -17,7 +17,7 @@ from harness.grading.grader import Grader
 from harness.grading.intake.submissions import Submission
 from harness.grading.scores import REVIEW
 from harness.host.linux import chroot, landlock, seccomp
-from harness.run.workers import ReplayLostError, Worker
+from harness.host.workers import ReplayLostError, Worker
 from harness.testing.lab import Lab
 from harness.testing.owner import ResourceScope
 from tests.support import EXIT, START, asmlab, command, need_bubblewrap
@@ -103,7 +103,7 @@ def test_a_replay_can_only_compute(cell, kernel):
     setup = cell.asm._setup("errand.c", (), {}, needs_entry=True)
 
     def works(errand, *arguments):
-        apart = Worker(setup, lambda _: repr(errand(*arguments)))
+        apart = Worker(setup.confine, lambda _: repr(errand(*arguments)))
         with apart, contextlib.suppress(ReplayLostError):
             return bool(apart.receive())
         return False
@@ -114,7 +114,7 @@ def test_a_replay_can_only_compute(cell, kernel):
     assert not works(socket.socket)
     assert not works(os.kill, os.getpid(), 0)
     assert not works(Path.read_text, cell.secret)
-    with Worker(setup, lambda _: Path()) as apart, pytest.raises(ReplayLostError):
+    with Worker(setup.confine, lambda _: Path()) as apart, pytest.raises(ReplayLostError):
         apart.receive()  # nothing but plain data comes back
 
 
@@ -220,7 +220,7 @@ def test_where_bubblewrap_cannot_start_grading_is_refused_unless_waived(
 
 
 def test_installing_a_filter_that_the_kernel_refuses_is_an_error():
-    script = f"from harness.grading import seccomp; seccomp.install({INVALID_FILTER!r})"
+    script = f"from harness.host.linux import seccomp; seccomp.install({INVALID_FILTER!r})"
     assert "OSError: [Errno 22]" in command([sys.executable, "-c", script]).stderr
 
 

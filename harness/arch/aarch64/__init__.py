@@ -15,6 +15,11 @@ from harness.arch.target import (
 )
 from harness.host.process import MIB
 
+
+def _branch(distance: int) -> bytes:
+    return (0x1400_0000 | distance >> 2 & 0x3FF_FFFF).to_bytes(4, "little")
+
+
 AARCH64 = Target(
     name="aarch64",
     title="AArch64",
@@ -82,7 +87,7 @@ AARCH64 = Target(
         growing_down=0x100,
         signals={},
         arithmetic_traps=(),
-        branch=lambda distance: (0x1400_0000 | distance >> 2 & 0x3FF_FFFF).to_bytes(4, "little"),
+        branch=_branch,
     ),
     frame=FrameLayout(
         size=1120,

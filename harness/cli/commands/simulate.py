@@ -1,6 +1,7 @@
 """The `simulate` command."""
 
 import functools
+import importlib
 import json
 import math
 import shlex
@@ -72,13 +73,15 @@ def simulate(arguments: Namespace) -> int:
 
 def _memory_check() -> Callable[[Outcome], list[Diagnostic]]:
     replay.require()
+    importlib.import_module("harness.memory.recorded")  # once, and not in each worker
+    return _memory_errors
+
+
+def _memory_errors(outcome: Outcome) -> list[Diagnostic]:
     from harness.memory.recorded import RecordedCheck
 
-    def errors(outcome: Outcome) -> list[Diagnostic]:
-        assert outcome.recording is not None
-        return RecordedCheck().verdict(outcome.recording())
-
-    return errors
+    assert outcome.recording is not None
+    return RecordedCheck().verdict(outcome.recording())
 
 
 def _commonest(tally: Tally) -> dict[str, int]:

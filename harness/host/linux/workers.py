@@ -1,0 +1,24 @@
+"""The start of a worker on Linux, where it is forked and so has all that its parent had."""
+
+import ctypes
+import gc
+import os
+import signal
+from typing import Literal
+
+START_METHOD: Literal["fork", "spawn"] = "fork"  # a spawned worker would import everything again
+_PR_SET_PDEATHSIG = 1
+
+
+def become_child(*, unwinds: bool) -> None:
+    """Die with the parent. One that `unwinds` gets SIGTERM, so it can end what it started."""
+    gc.freeze()  # the parent's garbage has finalizers, which would end the parent's programs
+    signal.signal(signal.SIGINT, lambda *_: None)  # the parent decides
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM if unwinds else signal.SIGKILL)
+
+
+def drop_descriptors(kept: int) -> None:
+    """Their numbers stay taken, since the objects that had them may yet close them."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in {*map(int, os.listdir("/proc/self/fd"))} - {kept, null}:
+        os.dup2(null, descriptor)

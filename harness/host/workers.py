@@ -1,0 +1,222 @@
+"""Workers: processes that run our own Python, so that one job cannot take down the rest.
+
+A `Worker` runs the replay engine. A wild program can crash Unicorn, and a hostile one might take it
+over, so in grading the process is confined, and nothing that it sends can be more than data.
+`in_parallel` spreads trusted jobs over the cores.
+
+Not every host can fork. So work is a named function, or a `functools.partial` of one, and all of
+its arguments can be pickled.
+"""
+
+import contextlib
+import faulthandler
+import io
+import itertools
+import math
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable, Generator, Iterable, Mapping
+from enum import Enum
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from harness.diagnostics import Diagnostic, Refusal
+from harness.host.clock import Stopwatch
+from harness.host.linux.workers import START_METHOD, become_child, drop_descriptors
+from harness.host.process import MIB, cores
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+Services = Mapping[str, Callable[..., object]]
+
+_MAX_MESSAGE = 128 * MIB
+_TICK = 0.1
+_GRACE = 5  # seconds for a job to end what it started
+
+
+class _Subprocess:
+    """It calls `main` with the arguments, and then its end of the connection.
+
+    A daemon cannot have workers of its own, and is not waited for when we exit.
+    """
+
+    def __init__(self, main: Callable[..., object], *arguments: object, is_daemon: bool) -> None:
+        context: Any = multiprocessing.get_context(START_METHOD)
+        self.connection, theirs = multiprocessing.Pipe()
+        with theirs:
+            self._process = context.Process(
+                target=main, args=(*arguments, theirs), daemon=is_daemon
+            )
+            self._process.start()
+        self.pid: int = self._process.pid
+        self.began = time.monotonic()
+
+    def end(self, grace: float = 0) -> None:
+        if self.connection.closed:
+            return
+        if grace:
+            self._process.terminate()
+            self._process.join(grace)
+        self._process.kill()
+        self._process.join()
+        self._process.close()
+        self.connection.close()
+
+
+class ReplayLostError(RuntimeError):
+    """The process died, failed or took too long. Nothing is known to be wrong with the program."""
+
+
+class _Request(NamedTuple):
+    service: str
+    arguments: tuple[object, ...]
+
+
+class _Failure(NamedTuple):
+    diagnostics: tuple[Diagnostic, ...] = ()  # of a Refusal
+    message: str = ""
+
+
+class _DataOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        found = getattr(sys.modules.get(module), name, None)
+        is_data = isinstance(found, type) and issubclass(found, tuple | Enum)
+        if not (is_data and module.startswith("harness.")):
+            raise pickle.UnpicklingError(f"{module}.{name} is not data")
+        assert isinstance(found, type)
+        return found
+
+
+class Link:
+    """Either end. While it waits for a message, it answers the other's requests for `services`."""
+
+    def __init__(self, connection: Connection, services: Services) -> None:
+        self._connection, self.services = connection, services
+
+    def send(self, message: object) -> None:
+        with contextlib.suppress(ConnectionError):  # the next `receive` reports it
+            self._connection.send_bytes(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+
+    def receive(self) -> Any:
+        while isinstance(message := self._next(), _Request):
+            self.send(self.services[message.service](*message.arguments))
+        if not isinstance(message, _Failure):
+            return message
+        if message.diagnostics:
+            raise Refusal(*message.diagnostics)
+        raise ReplayLostError(f"the replay failed: {message.message}")
+
+    def ask(self, service: str, *arguments: object) -> Any:
+        self.send(_Request(service, arguments))
+        return self.receive()
+
+    def _next(self) -> object:
+        try:
+            return _DataOnly(io.BytesIO(self._connection.recv_bytes(_MAX_MESSAGE))).load()
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise ReplayLostError("the replay's process has ended") from None
+
+
+class Worker(Link):
+    """The child calls `confine`, does `work` and sends its result. `seconds` is for its life."""
+
+    def __init__(
+        self,
+        confine: Callable[[], object],
+        work: Callable[[Link], object],
+        services: Services | None = None,
+        seconds: float = math.inf,
+    ) -> None:
+        self._child = _Subprocess(_serve, confine, work, is_daemon=True)
+        super().__init__(self._child.connection, services or {})
+        self.pid = self._child.pid
+        self._stopwatch, self._seconds = Stopwatch(self.pid), seconds
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._child.end()
+
+    def _next(self) -> object:
+        while self._seconds < math.inf and not self._connection.poll(_TICK):
+            if self._stopwatch.left(self._seconds) <= 0:
+                raise ReplayLostError(f"the replay takes more than {self._seconds:g} seconds")
+        return super()._next()
+
+
+def _serve(
+    confine: Callable[[], object], work: Callable[[Link], object], connection: Connection
+) -> NoReturn:
+    link = Link(connection, {})
+    try:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        become_child(unwinds=False)
+        faulthandler.disable()  # pytest's would print a traceback
+        drop_descriptors(connection.fileno())
+        confine()
+        link.send(work(link))
+    except Refusal as refusal:
+        link.send(_Failure(refusal.diagnostics))
+    except Exception as error:  # noqa: BLE001 - it is the parent's to deal with
+        link.send(_Failure(message=repr(error)))
+    finally:
+        os._exit(0)
+
+
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Iterable[Job], seconds: float = math.inf
+) -> Generator[tuple[Job, Result | Exception], None, None]:
+    """Each job with its result or its exception, as they finish. Close it to stop early."""
+    waiting = iter(jobs)
+    running: dict[_Subprocess, Job] = {}
+    try:
+        while True:
+            for job in itertools.islice(waiting, max(cores() - len(running), 0)):
+                running[_Subprocess(_do_job, work, job, is_daemon=False)] = job
+            if not running:
+                return
+            ready = wait([child.connection for child in running], timeout=1)
+            for child in list(running):
+                if child.connection in ready:
+                    result = _result_of(child)
+                elif time.monotonic() > child.began + seconds:
+                    result = TimeoutError(f"it was still running after {seconds:g} seconds")
+                else:
+                    continue
+                child.end(_GRACE)
+                yield running.pop(child), result
+    finally:
+        for child in running:
+            child.end(_GRACE)
+
+
+def _do_job(work: Callable[[Job], object], job: Job, connection: Connection) -> None:
+    signal.signal(signal.SIGTERM, _unwind)
+    become_child(unwinds=True)
+    try:
+        result = work(job)
+    except KeyboardInterrupt:
+        sys.exit(1)
+    except Exception as error:  # noqa: BLE001 - it is the parent's to deal with
+        result = error
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    connection.send(result)
+
+
+def _unwind(*_: object) -> None:
+    raise KeyboardInterrupt  # the one exception that pytest does not take for a failed test
+
+
+def _result_of(child: _Subprocess) -> Any:
+    try:
+        return child.connection.recv()
+    except EOFError:
+        return ChildProcessError("its process died")

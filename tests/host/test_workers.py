@@ -1,0 +1,76 @@
+"""Workers, both forked and spawned, since only Linux forks."""
+
+import functools
+import json
+import math
+import operator
+import os
+import time
+
+import pytest
+
+from harness.cli.main import _dispatch
+from harness.grading.assignment import find_assignment
+from harness.grading.grader import Grader
+from harness.grading.intake.submissions import Submission
+from harness.grading.sandbox import Unconfined
+from harness.host import workers
+from harness.host.workers import Link, ReplayLostError, Worker, in_parallel
+from tests.support import EXIT, START, asmlab
+
+
+@pytest.fixture(autouse=True, params=["fork", "spawn"])
+def start_method(request, monkeypatch):
+    monkeypatch.setattr(workers, "START_METHOD", request.param)
+
+
+def test_each_job_gives_its_result_or_its_exception():
+    results = dict(in_parallel(math.sqrt, [4, 9, -1]))
+    assert (results[4], results[9], type(results[-1])) == (2, 3, ValueError)
+
+
+def test_a_job_that_dies_or_hangs_is_reported():
+    ((_, died),) = in_parallel(os._exit, [3])
+    ((_, hung),) = in_parallel(time.sleep, [600], seconds=0)
+    assert (type(died), type(hung)) == (ChildProcessError, TimeoutError)
+
+
+def test_a_worker_may_ask_its_parent():
+    work = operator.methodcaller("ask", "double", 21)
+    with Worker(os.getpid, work, {"double": functools.partial(operator.mul, 2)}) as worker:
+        assert worker.receive() == 42
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker.pid, 0)
+
+
+def test_only_data_comes_back_from_a_worker():
+    with Worker(os.getpid, type) as worker, pytest.raises(ReplayLostError):
+        worker.receive()  # it sent the class Link
+
+
+def test_a_run_is_counted_and_checked(asm, write):
+    result = asm.run(write("quick.s", f"{START}mov x0, #0\n{EXIT}"), check=True)
+    assert result.instructions == 3
+
+
+def test_a_crash_is_traced_back(asm, write):
+    with pytest.raises(AssertionError, match="x1 got the value 52"):
+        asm.run(write("wild.s", f"{START}mov x1, #52\nldr x0, [x1]\n{EXIT}"))
+
+
+def test_a_device_program_runs(asm, write):
+    source = "lw $t0, 0xffff0000\nli $a0, 7\nli $v0, 1\nsyscall\nli $v0, 10\nsyscall\n"
+    assert asm.run(write("polls.asm", source)).stdout == "7"
+
+
+def test_games_are_simulated(capsys):
+    assert _dispatch(["simulate", "twentyone", "--games", "3", "--check", "--format=json"]) == 0
+    assert json.loads(capsys.readouterr().out)["games"] == 3
+
+
+def test_a_submission_is_graded(write):
+    test = "import pytest\n@pytest.mark.points(1)\ndef test_it(asm, submission):\n"
+    lab = write("lab/test_lab.py", f"{test}    assert asm.run(submission).status == 0\n")
+    work = Submission("it", write("quick.s", f"{START}mov x0, #0\n{EXIT}"))
+    (grade,) = Grader(find_assignment(str(lab)), Unconfined).grade_all([work])
+    assert (grade.problem, grade.to_json()["score"]) == ("", 1)
