@@ -1,12 +1,12 @@
 """The autograder zip for Gradescope, and what it runs there."""
 
-import base64
-import hashlib
 import importlib.metadata
 import io
 import json
 import shlex
+import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -73,13 +73,19 @@ def _wheel() -> bytes:
     files[f"{info}/WHEEL"] = (
         b"Wheel-Version: 1.0\nGenerator: asmlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     )
-    record = [f"{name},sha256={_hash(content)},{len(content)}" for name, content in files.items()]
-    files[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
-    return _zip(files)
-
-
-def _hash(content: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+    with tempfile.TemporaryDirectory(prefix="asmlab-") as scratch:
+        tree = Path(scratch, "tree")
+        for name, content in files.items():
+            (tree / name).parent.mkdir(parents=True, exist_ok=True)
+            (tree / name).write_bytes(content)
+        subprocess.run(
+            [sys.executable, "-m", "wheel", "pack", tree],
+            cwd=scratch,
+            env={**os.environ, "SOURCE_DATE_EPOCH": "0"},  # the same files give the same zip
+            capture_output=True,
+            check=True,
+        )
+        return Path(scratch, _WHEEL).read_bytes()
 
 
 def _zip(files: dict[str, bytes]) -> bytes:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import replay
 from harness.arch import TARGETS
-from harness.diagnostics import refuse
+from harness.diagnostics import Refusal, refuse
 from harness.host.linux import chroot, landlock, seccomp
 from harness.host.linux.workers import become_child
 from harness.host.process import MIB, Launch
@@ -68,10 +68,11 @@ class _Filtered(Unconfined):
     def replay(self, readable: Sequence[str | Path]) -> None:
         python = (os.path.dirname(sysconfig.get_path("stdlib")), *site.getsitepackages())
         ours = (*_LIBRARIES, *python, site.getusersitepackages(), str(PACKAGE), str(ASM))
+        code = seccomp.replay()  # while libseccomp can still be found
         seccomp.forgo_privileges()
         hide = landlock.allow_only_reading if landlock.is_available() else self._without_landlock
         hide([*ours, self.root, self.cache, *readable])
-        seccomp.install(seccomp.replay())
+        seccomp.install(code)
 
     def _without_landlock(self, readable: Sequence[str | Path]) -> None:
         chroot.keep_only(readable)
@@ -93,7 +94,7 @@ class Unprivileged(_Filtered):
     def tool(self, launch: Launch, scratch: Path, *, forks: bool) -> Iterator[Launch]:
         _chown_all(scratch, _NOBODY)
         try:
-            with _as_nobody(launch, b"" if forks else seccomp.program(threads=False)) as confined:
+            with _as_nobody(launch, None if forks else seccomp.program(threads=False)) as confined:
                 yield confined
         finally:
             _chown_all(scratch, _ROOT)
@@ -137,10 +138,13 @@ def _chown_all(folder: Path, owner: int) -> None:
 
 
 @contextlib.contextmanager
-def _as_nobody(launch: Launch, code: bytes) -> Iterator[Launch]:
+def _as_nobody(launch: Launch, code: bytes | None) -> Iterator[Launch]:
     def drop_privileges() -> None:
         _become_nobody()
-        seccomp.install(code)
+        if code is None:
+            seccomp.forgo_privileges()
+        else:
+            seccomp.install(code)
 
     try:
         yield launch._replace(prepare=(*launch.prepare, drop_privileges))
@@ -162,7 +166,7 @@ class Bubblewrap(_Filtered):
             *("--bind", scratch, scratch),
             *("--chdir", launch.cwd or scratch),
         ]
-        with _wrapped(launch, mounts, b"" if forks else seccomp.program(threads=False)) as wrapped:
+        with _wrapped(launch, mounts, None if forks else seccomp.program(threads=False)) as wrapped:
             yield wrapped
 
     @contextlib.contextmanager
@@ -193,9 +197,9 @@ class Bubblewrap(_Filtered):
 
 
 @contextlib.contextmanager
-def _wrapped(launch: Launch, mounts: Sequence[str | Path], code: bytes) -> Iterator[Launch]:
+def _wrapped(launch: Launch, mounts: Sequence[str | Path], code: bytes | None) -> Iterator[Launch]:
     with tempfile.TemporaryFile() as file:
-        file.write(code)
+        file.write(code or b"")
         file.seek(0)
         argv = [
             tools.BUBBLEWRAP.require(),
@@ -209,7 +213,7 @@ def _wrapped(launch: Launch, mounts: Sequence[str | Path], code: bytes) -> Itera
             argv += ["--dev-bind", device, device]
         argv += ["--remount-ro", "/"]
         descriptors = launch.descriptors
-        if code:
+        if code is not None:
             argv += ["--seccomp", str(file.fileno())]
             descriptors += (file.fileno(),)
         yield launch._replace(argv=[*argv, "--", *launch.argv], descriptors=descriptors, cwd=None)
@@ -226,10 +230,12 @@ def bubblewrap_problem() -> str | None:
     path = tools.BUBBLEWRAP.find()
     if path is None:
         return f"bubblewrap is not installed; {tools.install_advice(tools.BUBBLEWRAP.package)}"
-    code = seccomp.program(threads=False)
+    try:
+        code = seccomp.program(threads=False)
+    except Refusal:
+        return f"libseccomp is not installed; {tools.install_advice('libseccomp2')}"
     command = [path, "--unshare-all", "--ro-bind", "/", "/"]
-    if code:
-        command += ["--seccomp", "0"]  # read from standard input
+    command += ["--seccomp", "0"]  # read from standard input
     command += ["--", path, "--version"]
     done = subprocess.run(command, input=code, capture_output=True, check=False)
     _can_limit_size()  # once, before the workers are forked

@@ -219,6 +219,17 @@ def test_where_bubblewrap_cannot_start_grading_is_refused_unless_waived(
     assert "4.5 / 4.5" in asmlab("grade", assignment, source, "--no-sandbox").stdout
 
 
+def test_without_libseccomp_there_is_no_filter_and_no_sandbox():
+    script = (
+        "import ctypes.util; ctypes.util.find_library = lambda _: None\n"
+        "from harness.grading import sandbox\n"
+        "print(sandbox.bubblewrap_problem()); sandbox.seccomp.replay()"
+    )
+    done = command([sys.executable, "-c", script])
+    assert "is not installed" in done.stdout
+    assert "libseccomp is not installed, so nothing can be confined" in done.stderr
+
+
 def test_installing_a_filter_that_the_kernel_refuses_is_an_error():
     script = f"from harness.host.linux import seccomp; seccomp.install({INVALID_FILTER!r})"
     assert "OSError: [Errno 22]" in command([sys.executable, "-c", script]).stderr
