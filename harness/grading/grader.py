@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import resource
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -23,7 +22,8 @@ from harness.grading.marking.plugin import MAX_SECONDS, Marking
 from harness.grading.reads import Reads, watching
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
-from harness.host.parallel import in_parallel
+from harness.host import process
+from harness.host.workers import in_parallel
 from harness.resources import ASM, PACKAGE
 from harness.testing import plugin
 from harness.text import one_line
@@ -72,10 +72,7 @@ class Grader(NamedTuple):
         import harness.explain.crash  # noqa: F401
 
     def _grade(self, submission: Submission) -> Graded:
-        with contextlib.suppress(ValueError):
-            resource.setrlimit(
-                resource.RLIMIT_DATA, (_MAX_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1])
-            )
+        process.limit_own_heap(_MAX_MEMORY)
         submission = submissions.only_zip_in(submission)
         try:
             if submission.problem:

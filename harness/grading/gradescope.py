@@ -3,6 +3,7 @@
 import importlib.metadata
 import io
 import json
+import os
 import shlex
 import subprocess
 import sys

@@ -1,10 +1,10 @@
 """The remote stub, which serves a debug session to GDB as if it were a process."""
 
 import select
-import signal
 import socket
 from collections.abc import Callable
 
+from harness.arch.signals import Signal
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.registers import RegisterFile
 from harness.debug.gdb.requests import RequestHandler
@@ -29,7 +29,7 @@ _FIXED_ANSWERS = {
 _BREAKPOINTS = ("0", "1")
 _WATCHES = {"2": (True, False), "3": (False, True), "4": (True, True)}  # on writes, on reads
 _QUIET = 0  # the signal of a stop that is nothing special
-_GDB_SIGNALS: dict[int, int] = {signal.SIGBUS: 10, signal.SIGSYS: 12}  # the rest have our numbers
+_GDB_SIGNALS: dict[int, int] = {Signal.SIGBUS: 10, Signal.SIGSYS: 12}  # the rest have our numbers
 
 
 class Stub:
@@ -51,7 +51,7 @@ class Stub:
             "QStartNoAckMode": self._stop_acknowledging,
             "vRun": self._restart,
             **dict.fromkeys(("vKill", "H", "T", "D"), lambda _: _OK),
-            "?": lambda _: _stopped(signal.SIGTRAP),
+            "?": lambda _: _stopped(Signal.SIGTRAP),
             "g": lambda _: self._registers.all().hex(),
             "P": self._write_register,
             "m": self._read,
@@ -132,21 +132,21 @@ class Stub:
         if was_edited:  # the edits are taken back, so what the program prints is new
             self._shown = self._timeline.console.size
         self._owes_step = False
-        return _stopped(signal.SIGTRAP)
+        return _stopped(Signal.SIGTRAP)
 
     def _resume(self, *, backward: bool, one_step: bool) -> str:
         """GDB may stop and resume on the way to a goal, as at a breakpoint with a condition."""
         timeline, session = self._timeline, self._session
         owed, self._owes_step = self._owes_step, False
         if owed and one_step:
-            return _stopped(signal.SIGTRAP)
+            return _stopped(Signal.SIGTRAP)
         if session.has_arrived:
             return _stopped(_QUIET)
         if timeline.position.has_ended and not backward:
             self._terminal.explain_end(timeline)
             return _stopped(_QUIET)
         if not (backward or one_step) and timeline.pc in self._breakpoints:
-            return _stopped(signal.SIGTRAP)  # GDB lifts a breakpoint to get past it
+            return _stopped(Signal.SIGTRAP)  # GDB lifts a breakpoint to get past it
         if session.goal is None or session.goal.backward != backward:
             session.begin(Move.CONTINUE, backward=backward)
         return self._report(self._advance(one_step=one_step), one_step=one_step)
@@ -173,7 +173,7 @@ class Stub:
     def _report(self, stop: Stop, *, one_step: bool) -> str:
         timeline = self._timeline
         if stop is Stop.INTERRUPTED:
-            return _stopped(signal.SIGINT)
+            return _stopped(Signal.SIGINT)
         if timeline.problem:
             self._terminal.explain_end(timeline)
         elif (ending := timeline.ending) and ending.reason is Reason.CRASH:
@@ -182,10 +182,10 @@ class Stub:
         elif stop is Stop.WATCH and timeline.watch:
             # GDB expects these CPUs to stop before the access, and will ask for one more step.
             self._owes_step = True
-            return _stopped(signal.SIGTRAP, f"watch:{timeline.watch.address:x};")
+            return _stopped(Signal.SIGTRAP, f"watch:{timeline.watch.address:x};")
         is_expected = one_step or timeline.pc in self._breakpoints
         is_under_way = stop in (Stop.ARRIVED, Stop.BREAKPOINT) and not self._session.has_arrived
-        return _stopped(signal.SIGTRAP if is_expected and is_under_way else _QUIET)
+        return _stopped(Signal.SIGTRAP if is_expected and is_under_way else _QUIET)
 
 
 def _stopped(number: int, detail: str = "") -> str:

@@ -3,11 +3,10 @@
 import contextlib
 import math
 import os
-import signal
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import NoReturn
 
@@ -28,6 +27,7 @@ from harness.grading.marking.marks import (
     title_of,
 )
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, Score
+from harness.host import signals
 from harness.host.process import MIB, Confinement
 from harness.testing.blame import MACHINE_FAULTS, AssignmentError, Course, UndecidedError
 from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
@@ -185,15 +185,8 @@ class Marking:
         with self._until_deadline():
             return (yield)
 
-    @contextlib.contextmanager
-    def _until_deadline(self) -> Iterator[None]:
-        signal.signal(signal.SIGALRM, _out_of_time)
-        outer = signal.alarm(max(math.ceil(self._deadline - time.monotonic()), 1))
-        try:
-            yield
-        finally:
-            if not outer:
-                signal.alarm(0)
+    def _until_deadline(self) -> contextlib.AbstractContextManager[None]:
+        return signals.alarm(max(math.ceil(self._deadline - time.monotonic()), 1), _out_of_time)
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> list[str]:
         self._compared.append(Compared(op, left, right))
@@ -263,7 +256,7 @@ def _combined(cases: list[Score], *, is_shared: bool) -> Score:
     return worst._replace(partial=round(worst.points * passed / counted, 2), reason=reason)
 
 
-def _out_of_time(*_: object) -> NoReturn:
+def _out_of_time() -> NoReturn:
     raise _OutOfTime(f"this was not finished within the {MAX_SECONDS} seconds for a submission")
 
 
