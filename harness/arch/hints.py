@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from harness.arch.target import Target
 from harness.text import count as counted
 from harness.text import nearest
 
@@ -16,7 +15,8 @@ class Line(NamedTuple):
 
     complaint: str
     suggestions: tuple[str, ...]
-    target: Target
+    hints: "Hints"
+    comment: str  # the marker that starts one
     lines: list[str]  # of its whole file, without strings and comments
     code: str
     text: str  # as it was written, after its labels
@@ -35,7 +35,7 @@ class Line(NamedTuple):
     @property
     def spare(self) -> str:
         """The number of a scratch register that a tip can use, since the statement does not."""
-        spares, statement = self.target.hints.spares, self.statement
+        spares, statement = self.hints.spares, self.statement
         return next((it for it in spares if not re.search(rf"\w{it}\b", statement)), spares[0])
 
     def has_label(self, name: str) -> bool:

@@ -15,8 +15,8 @@ from harness.grading.grader import Grader
 from harness.grading.intake.submissions import Submission
 from harness.grading.sandbox import Unconfined
 from harness.host import workers
-from harness.host.workers import Link, ReplayLostError, Worker, in_parallel
-from tests.support import EXIT, START, asmlab
+from harness.host.workers import ReplayLostError, Worker, in_parallel
+from tests.support import EXIT, START
 
 
 @pytest.fixture(autouse=True, params=["fork", "spawn"])
@@ -54,8 +54,8 @@ def test_a_run_is_counted_and_checked(asm, write):
 
 
 def test_a_crash_is_traced_back(asm, write):
-    with pytest.raises(AssertionError, match="x1 got the value 52"):
-        asm.run(write("wild.s", f"{START}mov x1, #52\nldr x0, [x1]\n{EXIT}"))
+    result = asm.run(write("wild.s", f"{START}mov x1, #52\nldr x0, [x1]\n{EXIT}"))
+    assert "x1 got the value 52" in result.stderr
 
 
 def test_a_device_program_runs(asm, write):

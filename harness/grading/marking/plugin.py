@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 import tempfile
 import time
 from collections import Counter
@@ -28,7 +27,7 @@ from harness.grading.marking.marks import (
 )
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, Score
 from harness.host import signals
-from harness.host.process import MIB, Confinement
+from harness.host.process import MIB, Confinement, has_no_room
 from harness.testing.blame import MACHINE_FAULTS, AssignmentError, Course, UndecidedError
 from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
 from harness.testing.results import CannotRunError
@@ -266,9 +265,7 @@ def _machine_fault(error: BaseException, last: RunRecord | None, root: Path) -> 
         return str(error.refusal)
     if isinstance(error, OSError) and error.errno in DISK_FULL:
         return str(disk_full(None))
-    disk = os.statvfs(root)
-    is_out_of_inodes = disk.f_files and disk.f_favail < _SPARE_INODES
-    if is_out_of_inodes or (disk.f_blocks and disk.f_bavail * disk.f_frsize < _SPARE_SPACE):
+    if has_no_room(root, _SPARE_SPACE, _SPARE_INODES):
         return str(disk_full(tempfile.gettempdir()))
     if last and last.was_killed:
         return "the program was killed from outside, as when this machine runs out of memory"

@@ -45,6 +45,13 @@ def scratch_file(name: str) -> BinaryIO:
     return open(os.memfd_create(name), "rb")
 
 
+def has_no_room(folder: Path, size: int, files: int) -> bool:
+    """Whether a child could not make so many bytes or files there. Not every disk counts both."""
+    disk = os.statvfs(folder)
+    lacks_files = disk.f_files > 0 and disk.f_favail < files
+    return lacks_files or (disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < size)
+
+
 def limit_own_heap(size: int) -> None:
     with contextlib.suppress(ValueError):  # the limit is lower already
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]

@@ -65,7 +65,17 @@ def line_at(place: Place, complaint: str, target: Target, store: SourceStore) ->
     statement = quoted[1] if quoted else re.sub(LABELS, "", code)
     mnemonic, operands = [*statement.split(None, 1), "", ""][:2]
     text = re.sub(LABELS, "", "".join(written[place.line - 1 : place.line])).strip()
-    return Line(complaint, (), target, lines, code, text, mnemonic.lower(), operands.strip())
+    return Line(
+        complaint,
+        (),
+        target.hints,
+        target.comment,
+        lines,
+        code,
+        text,
+        mnemonic.lower(),
+        operands.strip(),
+    )
 
 
 def _code_lines(path: str, store: SourceStore) -> list[str]:
@@ -120,7 +130,7 @@ def misaligned_code(use: Place, lines: list[str], defined: int | None = None) ->
 
 
 def _wrong_comment(line: Line) -> Explanation | None:
-    marker, register = line.target.comment, line.target.hints.register
+    marker, register = line.comment, line.hints.register
     before, semicolon, after = line.code.partition(";")
     tip = f"start a comment with {marker}"
     is_prose = not re.search(rf"{register} *,", after) or line.says("unknown mnemonic")
