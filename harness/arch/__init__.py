@@ -1,4 +1,4 @@
-"""All that differs between architectures. Each folder here is one, and is found by being here.
+"""The architectures, with all that differs between them. Each folder here is found as one.
 
 __init__.py   TARGETS, the usual one first: registers, convention, Linux, phrases, detection
 decoder.py    DECODER: what each instruction does

@@ -1,4 +1,4 @@
-"""Which machine a source is written for, judged by its text alone."""
+"""The architecture that a source is written for, judged by its text alone."""
 
 import functools
 import re

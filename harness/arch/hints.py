@@ -1,4 +1,4 @@
-"""What an architecture provides so that the assembler's errors can be put in plain words."""
+"""The rules by which an architecture puts the assembler's errors in plain words."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

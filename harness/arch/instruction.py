@@ -1,4 +1,4 @@
-"""What an instruction does, in terms that are the same on every architecture."""
+"""The effects of an instruction, in terms that are the same on every architecture."""
 
 from collections.abc import Callable
 from enum import Enum, auto

@@ -1,4 +1,4 @@
-"""What a program runs on: Linux itself, or MARS as our runtime plays it."""
+"""The systems that a program runs on: Linux itself, or MARS as our runtime plays it."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""What the replay asks of a system's memory-mapped devices."""
+"""The replay's interface to a system's memory-mapped devices."""
 
 from collections.abc import Mapping
 from enum import IntEnum

@@ -1,4 +1,4 @@
-"""What the replay asks of a system whose programs may handle their own exceptions."""
+"""The replay's interface to a system whose programs may handle their own exceptions."""
 
 from collections.abc import Mapping
 from typing import Protocol

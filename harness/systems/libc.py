@@ -1,4 +1,4 @@
-"""What the functions of the C library take from a program, and what they do to it."""
+"""The functions of the C library: their arguments, and their effects on a program."""
 
 import re
 from collections.abc import Callable

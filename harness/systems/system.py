@@ -1,4 +1,4 @@
-"""What the rest of asmlab may ask of the system that a program runs on."""
+"""The interface to the system that a program runs on."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Why the emulated program cannot go on."""
+"""The reasons for which an emulated program cannot go on."""
 
 from enum import Enum, auto
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Following which blocks of the heap the user's code holds.
+"""The blocks of the heap that the user's code holds.
 
 The hooks may fire twice at one place, so each event must be harmless to repeat.
 """

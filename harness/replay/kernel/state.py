@@ -1,4 +1,4 @@
-"""What the emulated kernel remembers. The logs only grow, so a state is a place in each."""
+"""The state of the emulated kernel. The logs only grow, so a state is a place in each."""
 
 import bisect
 from collections.abc import Callable, Iterator, Mapping
