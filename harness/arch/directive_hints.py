@@ -2,7 +2,7 @@
 
 import re
 
-from harness.arch.hints import Explanation, Line, Rule, shapes, write
+from harness.arch.hints import Explanation, RefusedLine, Rule, shapes, write
 from harness.text import nearest
 
 _DIRECTIVES = (
@@ -13,7 +13,7 @@ _BORROWED = {".db": ".byte", ".dw": ".hword", ".dd": ".word", ".dq": ".quad", ".
 _PARTS = {"integers": r"\.(?:byte|hword|half|short|word|int|long|quad|dword)", "name": r"[a-z_]\w*"}
 
 
-def _unknown_directive(line: Line) -> Explanation | None:
+def _unknown_directive(line: RefusedLine) -> Explanation | None:
     if found := line.says(r"unknown pseudo-op: `(.*)'"):
         close = _BORROWED.get(found[1]) or nearest(found[1], _DIRECTIVES)
         tip = f"did you mean `{close}`?" if close else ""
@@ -21,7 +21,7 @@ def _unknown_directive(line: Line) -> Explanation | None:
     return None
 
 
-def _punctuation(line: Line) -> Explanation | None:
+def _punctuation(line: RefusedLine) -> Explanation | None:
     if found := re.fullmatch(r"\s*(\d+[A-Za-z_]\w*|\w+(?:[ -]\w+)+):.*", line.code):
         name = re.sub(r"^(?=\d)|[ -]", "_", found[1])
         if line.says("unknown mnemonic|unrecognized opcode|junk at end"):
@@ -41,7 +41,7 @@ def _punctuation(line: Line) -> Explanation | None:
     return None
 
 
-def _string(line: Line) -> Explanation | None:
+def _string(line: RefusedLine) -> Explanation | None:
     if found := re.fullmatch(r"""(\.asci[iz]+|\.string)\s+'?([A-Za-z][^"'/#]*)'?""", line.text):
         fixed = f'{found[1]} "{found[2]}"'
         return Explanation("bad-directive", "a string goes in double quotes", write(fixed))

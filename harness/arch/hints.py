@@ -10,7 +10,7 @@ from harness.text import nearest
 _LONGEST = 200  # characters of operands that the rules look at
 
 
-class Line(NamedTuple):
+class RefusedLine(NamedTuple):
     """A line that the assembler refused, with what it said."""
 
     complaint: str
@@ -51,10 +51,10 @@ class Explanation(NamedTuple):
     tip: str = ""
 
 
-Rule = Callable[[Line], Explanation | None]
+Rule = Callable[[RefusedLine], Explanation | None]
 
 
-def first_fitting(rules: Iterable[Rule], line: Line) -> Explanation | None:
+def first_fitting(rules: Iterable[Rule], line: RefusedLine) -> Explanation | None:
     return next(filter(None, (rule(line) for rule in rules)), None)
 
 
@@ -72,7 +72,7 @@ def shapes(code: str, parts: Mapping[str, str], *rows: tuple[str, str, str]) -> 
     """
     parts = {**parts, "label": r"?P<label>[A-Za-z_.][\w.$]*"}
 
-    def rule(line: Line) -> Explanation | None:
+    def rule(line: RefusedLine) -> Explanation | None:
         statement = line.statement
         for shape, message, tip in rows:
             pattern = re.sub(r"<(\w+)>", lambda part: f"({parts[part[1]]})", shape)
@@ -107,7 +107,7 @@ def operand_count(examples: Mapping[str, str]) -> Rule:
         )
         return flat.count(",") + 1 if flat else 0
 
-    def rule(line: Line) -> Explanation | None:
+    def rule(line: RefusedLine) -> Explanation | None:
         if (example := forms.get(line.mnemonic)) is None:
             return None
         if re.search(r"[\\;/]", line.operands) or re.search(r",\s*[\"']", line.text):

@@ -5,7 +5,7 @@ import re
 from harness.arch.hints import (
     Explanation,
     Hints,
-    Line,
+    RefusedLine,
     operand_count,
     shapes,
     unknown_instruction,
@@ -39,13 +39,13 @@ _OTHER_REGISTERS = r"\$(?:f?(?:[12]?\d|3[01])|s8|kt[01]|ta[0-3]|fcc[0-7]|ac[0-3]
 _ADDRESS = "an address is written as offset(register)"
 
 
-def _unknown_instruction(line: Line) -> Explanation | None:
+def _unknown_instruction(line: RefusedLine) -> Explanation | None:
     if line.says("unrecognized opcode"):
         return unknown_instruction(line.mnemonic, "a MIPS", _COMMON, _BORROWED)
     return None
 
 
-def _register_names(line: Line) -> Explanation | None:
+def _register_names(line: RefusedLine) -> Explanation | None:
     if line.mnemonic.startswith("."):
         return None
     for name in re.findall(r"[\w.$]+", line.operands):
@@ -59,7 +59,7 @@ def _register_names(line: Line) -> Explanation | None:
     return None
 
 
-def _hash_before_constant(line: Line) -> Explanation | None:
+def _hash_before_constant(line: RefusedLine) -> Explanation | None:
     if found := re.match(r"([^#]*,\s*)#(-?\d\w*)", line.text):
         message = "# starts a comment in MIPS, so this constant is lost"
         return Explanation("bad-constant", message, write(found[1] + found[2]))
@@ -131,7 +131,7 @@ _constants = shapes(
 )
 
 
-def _out_of_range(line: Line) -> Explanation | None:
+def _out_of_range(line: RefusedLine) -> Explanation | None:
     return _constants(line) if line.says("out of range") else None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from harness.arch.directive_hints import DIRECTIVE_RULES
-from harness.arch.hints import Explanation, Hints, Line, Rule, first_fitting
+from harness.arch.hints import Explanation, Hints, RefusedLine, Rule, first_fitting
 from harness.arch.syntax import LABELS, code_only
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Note, Place
@@ -56,7 +56,7 @@ def _explain(
     return plain._replace(**explanation._asdict()) if explanation else plain
 
 
-def line_at(place: Place, complaint: str, target: Target, store: SourceStore) -> Line:
+def line_at(place: Place, complaint: str, target: Target, store: SourceStore) -> RefusedLine:
     written = store.lines(place.file)
     lines = _code_lines(place.file, store)
     code = "".join(lines[place.line - 1 : place.line])
@@ -65,7 +65,7 @@ def line_at(place: Place, complaint: str, target: Target, store: SourceStore) ->
     statement = quoted[1] if quoted else re.sub(LABELS, "", code)
     mnemonic, operands = [*statement.split(None, 1), "", ""][:2]
     text = re.sub(LABELS, "", "".join(written[place.line - 1 : place.line])).strip()
-    return Line(
+    return RefusedLine(
         complaint,
         (),
         target.hints,
@@ -129,7 +129,7 @@ def misaligned_code(use: Place, lines: list[str], defined: int | None = None) ->
     )
 
 
-def _wrong_comment(line: Line) -> Explanation | None:
+def _wrong_comment(line: RefusedLine) -> Explanation | None:
     marker, register = line.comment, line.hints.register
     before, semicolon, after = line.code.partition(";")
     tip = f"start a comment with {marker}"
@@ -147,7 +147,7 @@ def _wrong_comment(line: Line) -> Explanation | None:
     return None
 
 
-def _duplicate_label(line: Line) -> Explanation | None:
+def _duplicate_label(line: RefusedLine) -> Explanation | None:
     if found := line.says(r"symbol `(.*)' is already defined"):
         return Explanation(
             "duplicate-label", f"`{found[1]}` is defined twice", "rename one of them"
@@ -155,7 +155,7 @@ def _duplicate_label(line: Line) -> Explanation | None:
     return None
 
 
-def _files(line: Line) -> Explanation | None:
+def _files(line: RefusedLine) -> Explanation | None:
     if line.says("it includes itself|Too many open files"):
         return Explanation(
             "recursive-include", "this file is included over and over", "remove this line"

@@ -3,7 +3,7 @@
 import re
 
 from harness.arch.aarch64.hints.parts import PARTS
-from harness.arch.hints import Explanation, Line, shapes, write
+from harness.arch.hints import Explanation, RefusedLine, shapes, write
 from harness.text import count
 
 _NO_LABEL = "`{op}` takes its address from a register, and cannot use the label there"
@@ -97,7 +97,7 @@ def _size(mnemonic: str, register: str) -> int | None:
     return _BYTES.get(mnemonic[-1]) or _BYTES.get(register[0])
 
 
-def index_shift(line: Line) -> Explanation | None:
+def index_shift(line: RefusedLine) -> Explanation | None:
     pattern = rf"(?:{PARTS['access']}) (\w+), \[(\w+), ([xw]\d+)(?:, (\w+) ?#?(\d+)| ?\* ?(\d+))?\]"
     found = re.fullmatch(pattern, line.statement.lower())
     if not found or not (size := _size(line.mnemonic, found[1])):
@@ -118,7 +118,7 @@ def index_shift(line: Line) -> Explanation | None:
     return None
 
 
-def offset(line: Line) -> Explanation | None:
+def offset(line: RefusedLine) -> Explanation | None:
     pattern = r"(?:ld|st)\w+ ((\w+)(?:, \w+)?), \[(\w+)(\])?, #?(-?\d+)\]?(!)?"
     found = re.fullmatch(pattern, line.statement.lower())
     if not found or not line.says("out of range|multiple of"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.arch.aarch64.hints.parts import PARTS
-from harness.arch.hints import Explanation, Line, shapes, write
+from harness.arch.hints import Explanation, RefusedLine, shapes, write
 
 spelling = shapes(
     "bad-constant",
@@ -31,7 +31,7 @@ _ONLY_REGISTERS = "mul madd msub mneg smull umull sdiv udiv neg mvn".split()
 _BITS = {"w": 32, "x": 64}
 
 
-def shift(line: Line) -> Explanation | None:
+def shift(line: RefusedLine) -> Explanation | None:
     found = re.search(r"\b([xw])\d+, (?:ls[lr]|asr|ror) ?#?(\d+)$", line.statement.lower())
     if found and int(found[2]) >= (bits := _BITS[found[1]]):
         message = f"a shift of {found[2]} does not fit: a {bits}-bit register takes 0 to {bits - 1}"
@@ -41,7 +41,7 @@ def shift(line: Line) -> Explanation | None:
     return None
 
 
-def size(line: Line) -> Explanation | None:
+def size(line: RefusedLine) -> Explanation | None:
     operands = re.split(r",\s*", line.operands)
     bit_number = min(1, len(operands) - 1)
     constant = operands[bit_number if line.mnemonic in ("tbz", "tbnz") else -1].strip("#]! ")

@@ -4,7 +4,7 @@ import re
 
 from harness.arch.aarch64.hints.parts import CONDITIONS, PARTS
 from harness.arch.detection import APPLE_TIP
-from harness.arch.hints import Explanation, Line, shapes, unknown_instruction, write
+from harness.arch.hints import Explanation, RefusedLine, shapes, unknown_instruction, write
 
 _COMMON = (
     "add adds adr adrp and ands asr b bl blr br cbnz cbz cmn cmp csel cset eor fadd fcmp fdiv fmov "
@@ -73,14 +73,14 @@ borrowed = shapes(
 )
 
 
-def apple(line: Line) -> Explanation | None:
+def apple(line: RefusedLine) -> Explanation | None:
     """For what the look at the main file cannot see, such as an included macro."""
     if re.search(r"(?i)\w@(?:GOT)?PAGE", line.operands):
         return Explanation("foreign-source", "this is assembly for Apple's macOS", APPLE_TIP)
     return None
 
 
-def conditions(line: Line) -> Explanation | None:
+def conditions(line: RefusedLine) -> Explanation | None:
     branch = re.fullmatch(r"(b\.|b|j)(\w+) ([\w.]+)", line.statement)
     if branch and line.says("unknown mnemonic"):
         if meant := _CONDITION_FOR.get(branch[2]):
@@ -95,6 +95,6 @@ def conditions(line: Line) -> Explanation | None:
     return None
 
 
-def unknown(line: Line) -> Explanation | None:
+def unknown(line: RefusedLine) -> Explanation | None:
     found = line.says(r"unknown mnemonic `(.*?)'")
     return unknown_instruction(found[1], "an AArch64", _COMMON, _BORROWED) if found else None

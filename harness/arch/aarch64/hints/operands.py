@@ -3,7 +3,7 @@
 import re
 
 from harness.arch.aarch64.hints.parts import ANY_REGISTER, PARTS
-from harness.arch.hints import Explanation, Line, operand_count, shapes, write
+from harness.arch.hints import Explanation, RefusedLine, operand_count, shapes, write
 
 _NOT_THROUGH = "`{op}` goes to a label, and {1} is a register"
 
@@ -87,7 +87,7 @@ count = operand_count(
 )
 
 
-def punctuation(line: Line) -> Explanation | None:
+def punctuation(line: RefusedLine) -> Explanation | None:
     statement = line.statement
     if line.mnemonic.startswith("."):
         return None

@@ -3,7 +3,7 @@
 import re
 
 from harness.arch.aarch64.hints.parts import ANY_REGISTER, PARTS, REGISTER
-from harness.arch.hints import Explanation, Line, shapes, write
+from harness.arch.hints import Explanation, RefusedLine, shapes, write
 from harness.text import nearest
 
 special = shapes(
@@ -44,7 +44,7 @@ _fixed_width = shapes(
 )
 
 
-def width(line: Line) -> Explanation | None:
+def width(line: RefusedLine) -> Explanation | None:
     if known := _fixed_width(line):
         return known
     suggestion = next((hint for hint in line.suggestions if re.search(REGISTER, hint)), None)
@@ -71,7 +71,7 @@ def _no_such_register(name: str) -> Explanation:
     return Explanation("bad-register", f"there is no register `{name}`", tip)
 
 
-def names(line: Line) -> Explanation | None:
+def names(line: RefusedLine) -> Explanation | None:
     first = line.operands.partition(",")[0].strip()
     is_return = first.lower() == "pc"  # `mnemonics` explains it
     if line.says("operand 1 must be an? .*register|register.* at operand 1") and not is_return:
