@@ -1,8 +1,7 @@
 """The arguments that a call or a system call reads."""
 
-from harness.analysis.dataflow.events import EventKind, Summary
+from harness.analysis.dataflow.events import EventKind, Observations, Summary
 from harness.analysis.dataflow.memory import AbstractMemory
-from harness.analysis.dataflow.observations import Observations
 from harness.analysis.dataflow.registers import AbstractRegisters
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import State

@@ -1,7 +1,7 @@
 """The values that copies, arithmetic and comparisons give."""
 
 from harness.analysis.dataflow import conditions
-from harness.analysis.dataflow.observations import Observations
+from harness.analysis.dataflow.events import Observations
 from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Identity, Kind, Opaque, Relation, State, Value

@@ -1,20 +1,42 @@
-"""The effect of a call, from its callee's summary: results and clobbered registers."""
+"""The effects of calls and system calls: results, clobbered registers and buffered output."""
 
 from harness.analysis.dataflow.arguments import ArgumentTracker
-from harness.analysis.dataflow.events import UNKNOWN, EventKind, Summary
-from harness.analysis.dataflow.foreign import foreign_writes
-from harness.analysis.dataflow.observations import Observations, ObservedCall
-from harness.analysis.dataflow.output import BufferedOutput
+from harness.analysis.dataflow.events import UNKNOWN, EventKind, Observations, ObservedCall, Summary
+from harness.analysis.dataflow.memory import AbstractMemory
 from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Clobbered, Kind, State, Value
+from harness.analysis.foreign import foreign_writes
 from harness.arch.instruction import Flow
 from harness.systems import libc
 
 _LOOK_BACK = 40  # instructions
 
 
+class BufferedOutput:
+    """Output that the C library has buffered, which an exit by system call loses."""
+
+    def __init__(self, log: Observations) -> None:
+        self._log = log
+
+    def follow_call(self, state: State, summary: Summary) -> None:
+        if summary.flushes:
+            state.marks = state.marks._replace(buffered_output=None, has_flushed=True)
+        if summary.raw_exit is not None and not summary.returns:
+            self.exit_raw(state, summary.raw_exit)
+        if summary.prints is not None and state.marks.buffered_output is None:
+            state.marks = state.marks._replace(buffered_output=summary.prints)
+
+    def exit_raw(self, state: State, address: int) -> None:
+        if state.marks.buffered_output is not None:
+            self._log.report(state, EventKind.UNFLUSHED, address, "", state.marks.buffered_output)
+        elif not state.marks.has_flushed:
+            self._log.raw_exit = address
+
+
 class CallEffects:
+    """The transfer function of a call, from its callee's summary."""
+
     def __init__(
         self,
         scope: Scope,
@@ -161,3 +183,49 @@ class CallEffects:
             register in each.reads or each.flow in (Flow.CALL, Flow.SYSTEM_CALL)
             for each in between.values()
         )
+
+
+class SystemCalls:
+    """The transfer function of a system call, from the system's table of services."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        log: Observations,
+        registers: AbstractRegisters,
+        memory: AbstractMemory,
+        arguments: ArgumentTracker,
+        output: BufferedOutput,
+    ) -> None:
+        self._scope = scope
+        self._log = log
+        self._registers = registers
+        self._memory = memory
+        self._arguments = arguments
+        self._output = output
+
+    def call(self, state: State, address: int) -> bool | None:
+        """Tell whether the call comes back; None if we do not know which one it is."""
+        register = self._scope.code.target.linux.number_register
+        self._log.implicit_reads.setdefault(address, set()).add(register)
+        self._registers.use(state, register, address)
+        self._registers.use_as_handle(state, register, address)
+        number = state.registers[register]
+        services = self._scope.services
+        service = services.get(number.offset if number.base is None else None, services[None])
+        if number.base is None:
+            self._log.consumed.add((number.origin, register))
+        for each in service.reads:
+            self._arguments.pass_argument(state, each, address, uses_stack=False)
+        for each in service.handles:
+            self._registers.use_as_handle(state, each, address)
+        if service.exits:
+            self._output.exit_raw(state, address)
+            return False
+        if not service.reads:
+            self._memory.assume_initialised(state, address)
+        for each in service.writes:
+            is_count = service.gives_count and each == service.writes[0]
+            value = fresh(state, address, each, Kind.COUNT if is_count else Kind.PLAIN)
+            self._registers.write(state, each, value, address)
+        return True if number.base is None else None

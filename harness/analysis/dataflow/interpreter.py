@@ -2,14 +2,12 @@
 
 from harness.analysis.dataflow.arguments import ArgumentTracker
 from harness.analysis.dataflow.arithmetic import Arithmetic
-from harness.analysis.dataflow.calls import CallEffects
+from harness.analysis.dataflow.calls import BufferedOutput, CallEffects, SystemCalls
+from harness.analysis.dataflow.events import Observations
 from harness.analysis.dataflow.memory import AbstractMemory
-from harness.analysis.dataflow.observations import Observations
-from harness.analysis.dataflow.output import BufferedOutput
 from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.returns import Returns
 from harness.analysis.dataflow.scope import Scope
-from harness.analysis.dataflow.system_calls import SystemCalls
 from harness.analysis.dataflow.values import State
 from harness.arch.instruction import Access, Compute, Copy, Instruction
 

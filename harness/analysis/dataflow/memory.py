@@ -1,8 +1,7 @@
 """The effect of loads and stores: stack slots, constants and jump tables."""
 
 from harness.analysis.dataflow import conditions
-from harness.analysis.dataflow.events import EventKind
-from harness.analysis.dataflow.observations import Observations
+from harness.analysis.dataflow.events import EventKind, Observations
 from harness.analysis.dataflow.registers import AbstractRegisters, fresh
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Clobbered, Identity, Kind, Opaque, Slot, State, Value

@@ -1,8 +1,7 @@
 """Reading and writing registers, and the mistakes that a read or a write can be."""
 
 from harness.analysis.dataflow import conditions
-from harness.analysis.dataflow.events import EventKind
-from harness.analysis.dataflow.observations import Observations
+from harness.analysis.dataflow.events import EventKind, Observations
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Clobbered, Kind, Opaque, State, Value
 from harness.analysis.switches import SwitchTable

@@ -1,7 +1,6 @@
 """What the calling convention requires of a function as it returns."""
 
-from harness.analysis.dataflow.events import EventKind
-from harness.analysis.dataflow.observations import Observations
+from harness.analysis.dataflow.events import EventKind, Observations
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Kind, Opaque, State, Value
 
