@@ -16,7 +16,7 @@ from harness.diagnostics import Refusal
 from harness.grading.assignment import Assignment, find_assignment
 from harness.grading.grader import Grader
 from harness.grading.intake.submissions import Submission
-from harness.grading.packing import Pack
+from harness.grading.packing import PackedAssignment
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
 from harness.host import process
@@ -46,7 +46,7 @@ exec venv/bin/python -m harness.grading.gradescope {assignment} "$top"
 """
 
 
-def bundle(assignment: Assignment, pack: Pack | None) -> bytes:
+def bundle(assignment: Assignment, pack: PackedAssignment | None) -> bytes:
     """A bundled assignment is in the wheel, and has no pack."""
     name, files = (f"assignment/{pack.test}", pack.files) if pack else (assignment.name, {})
     packages = shlex.join([f"./{_WHEEL}", *(pack.packages if pack else ())])

@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sd]")
 _LONGEST_NAME = 200
 
 
-class Pack(NamedTuple):
+class PackedAssignment(NamedTuple):
     """`files` and `test` are named from the folder that holds them all."""
 
     files: dict[str, bytes]
@@ -44,7 +44,7 @@ class Pack(NamedTuple):
         return [it for it in self.files if it != self.test and os.path.basename(it) != PACKED]
 
 
-def pack(assignment: Assignment, sandbox: type[Unconfined]) -> Pack:
+def pack(assignment: Assignment, sandbox: type[Unconfined]) -> PackedAssignment:
     """Raises Refusal unless a copy of the files gives the model answer what the originals do."""
     model = assignment.model()
     with tempfile.TemporaryDirectory(prefix="asmlab-") as scratch:
@@ -73,7 +73,7 @@ def pack(assignment: Assignment, sandbox: type[Unconfined]) -> Pack:
             raise _differs(f'"{ours.title}" has another result: {theirs.reason or theirs.state}')
     if len(here.grade.scores) != len(there.grade.scores):
         raise _differs(there.grade.problem or "it has other tests")
-    return Pack(files, str(test), _packages(here.reads), model, there.grade)
+    return PackedAssignment(files, str(test), _packages(here.reads), model, there.grade)
 
 
 def _try(assignment: Assignment, sandbox: type[Unconfined], answer: Path) -> Graded:
