@@ -19,7 +19,7 @@ def parse(text: str, element: Element, image: Image) -> int:
     if kind == FLOAT:
         try:
             return int.from_bytes(struct.pack(FLOAT_FORMATS[width], float(text)), "little")
-        except (ValueError, OverflowError):
+        except (ValueError, OverflowError, KeyError):
             raise refuse("usage", "Type a number that fits, such as 2.5.") from None
     if kind == TEXT and (character := text if len(text) == 1 else _quoted(text.strip())):
         content = image.executable.system.encode(character)

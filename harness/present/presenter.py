@@ -66,8 +66,11 @@ class Presenter:
         self._timeline, self._image, self._target = timeline, timeline.image, timeline.target
         self.names = Names(self._image)
         self.views = RegisterViews(timeline, self.names)
-        display = self._image.executable.display
-        self._pixels = range(display.base, display.base + display.size) if display else range(0)
+        # A word that points into these is an address, even where it has no name.
+        sections = (it for it in self._image.sections if it.writable and not it.is_runtime)
+        self._data = [range(it.start, it.end) for it in sections]
+        if display := self._image.executable.display:
+            self._data.append(range(display.base, display.base + display.size))
 
     @functools.cached_property
     def frames(self) -> Frames:
@@ -97,8 +100,9 @@ class Presenter:
         """One of them, given the values of the registers at some moment."""
         bits = self._bits(view, values)
         shown = self._show(view.name, view.register, view.type, bits, around)
-        is_stack_pointer = view.register == self._target.convention.stack_pointer
-        return shown._replace(pointer=None) if is_stack_pointer else shown
+        # The stack pointer would be named after itself, and half of a product is no pointer.
+        unnamed = (self._target.convention.stack_pointer, *self._target.emulation.analysed_as)
+        return shown._replace(pointer=None) if view.register in unnamed else shown
 
     def flags(self, before: Mapping[str, int] | None = None) -> list[ShownFlag]:
         """None, unless the program uses them."""
@@ -229,12 +233,7 @@ class Presenter:
         else:
             is_word = width == self._target.word
             pointer = self.names.pointer(bits, around) if is_word else None
-            is_address = kind == ADDRESS or (is_word and not pointer and self._is_address(bits))
-            literal = hex(bits) if is_address else str(signed(bits, width))
+            is_address = kind == ADDRESS or (is_word and any(bits in it for it in self._data))
+            literal = hex(bits) if bits and is_address else str(signed(bits, width))
             character = _CHARACTERS.get(bits, "")
         return ShownValue(name, where, element, bits, literal, pointer, character)
-
-    def _is_address(self, bits: int) -> bool:
-        """Whether a word points into memory. Negative numbers and the largest stay numbers."""
-        largest = 256**self._target.word // 2 - 1
-        return bits in self._pixels or (bits < largest and bool(self._timeline.read(bits, 1)))
