@@ -12,7 +12,7 @@ _PER_LINE, _VALUE_WIDTH = 4, 14
 _LINES_BEFORE, _LINES_AFTER = 2, 3
 
 
-class Cell(NamedTuple):
+class RegisterCell(NamedTuple):
     name: str
     value: str
     has_changed: bool
@@ -21,7 +21,7 @@ class Cell(NamedTuple):
 class StopScreen(NamedTuple):
     """`changes` are since the last stop, and `notes` say what happens next."""
 
-    registers: Sequence[Cell]
+    registers: Sequence[RegisterCell]
     place: Place | None
     changes: Sequence[str] = ()
     notes: Sequence[str] = ()
@@ -36,7 +36,7 @@ def render(screen: StopScreen) -> str:
     return printable("\n".join([*lines, *screen.notes]))
 
 
-def _grid(registers: Sequence[Cell]) -> Iterator[str]:
+def _grid(registers: Sequence[RegisterCell]) -> Iterator[str]:
     cells = [
         f"{name:>4}{'*' if has_changed else ' '}{value:<{_VALUE_WIDTH}}"
         for name, value, has_changed in registers

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from harness.debug.gdb.screen import Cell, StopScreen
+from harness.debug.gdb.screen import RegisterCell, StopScreen
 from harness.present.presenter import Presenter
 from harness.present.values import FLAGS
 from harness.replay.timeline import Stop, Timeline
@@ -54,7 +54,7 @@ class Views:
         others = {word.removeprefix("$")} & self._timeline.registers().keys()
         return min(self._names.typed_register(word) or others, default=None)
 
-    def _registers(self) -> Iterator[Cell]:
+    def _registers(self) -> Iterator[RegisterCell]:
         """A register keeps the name that `print` knows, unless its whole would read otherwise."""
         target = self._timeline.target
         always = set(target.convention.registers).difference(target.convention.reserved)
@@ -64,7 +64,7 @@ class Views:
                 is_part = width < target.word and (kind == FLOAT or value.number < 0)
                 is_own = is_part or kind == FLAGS
                 name = value.name if is_own else self._names.register(register).name
-                yield Cell(name, value.text, value.has_changed)
+                yield RegisterCell(name, value.text, value.has_changed)
 
     # Memory
 

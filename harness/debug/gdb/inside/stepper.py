@@ -13,7 +13,7 @@ from typing import Any
 import gdb
 
 from harness.debug.gdb.inside.common import GdbCommand, greet, offer_help, prepare, quietly, repeats
-from harness.debug.gdb.screen import Cell, StopScreen, render
+from harness.debug.gdb.screen import RegisterCell, StopScreen, render
 from harness.diagnostics import Place
 
 FACTS: dict[str, Any] = {}
@@ -148,7 +148,7 @@ class Stepper:
             return
         values = {name: register(name) for name in FACTS["registers"]}
         cells = [
-            Cell(name, _spell(value), self.shown.get(name, value) != value)
+            RegisterCell(name, _spell(value), self.shown.get(name, value) != value)
             for name, value in values.items()
         ]
         self.shown = values
