@@ -1,1 +1,1 @@
-"""Watching a replayed run: its trace and its profile, as data."""
+"""The trace and the profile of a replayed run, as data."""

@@ -1,4 +1,4 @@
-"""How often each line and function ran."""
+"""A run's profile: how often each line and function ran."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

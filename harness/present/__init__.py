@@ -1,1 +1,1 @@
-"""A program's state in the user's terms: names, variables and frames."""
+"""A program's state in the user's terms: names, variables, frames and values."""

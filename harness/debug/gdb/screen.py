@@ -1,4 +1,4 @@
-"""What a stop shows, as data, and its form as text. GDB's own Python imports this too."""
+"""The screen of a stop, as data and as text. GDB's own Python imports this too."""
 
 import os
 from collections.abc import Iterator, Sequence
