@@ -176,6 +176,3 @@ def _lines(
         yield f"{opening(None, 'tip')} {one_line(diagnostic.tip)}"
     if diagnostic.calls:
         yield one_line(diagnostic.calls, 2000)
-
-
-source_lines = DISK.lines

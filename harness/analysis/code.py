@@ -6,15 +6,10 @@ from collections.abc import Iterator
 import capstone
 
 from harness.arch.instruction import Flow, Instruction
-from harness.arch.syntax import code_only
-from harness.diagnostics import source_lines
-from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.elf.image import Image
-from harness.toolchain.project import sniff
 
 INSTRUCTION_SIZE = 4
 _BATCH = 256  # instructions disassembled at once
-_TRAILER_LINES = 20  # a compiler signs its output within this many lines of the end
 _UNKNOWN = Instruction("?", flow=Flow.STOP)
 _TRANSFERS = (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)
 
@@ -37,7 +32,6 @@ class Code:
             *self._decoder.unnamed_registers,
         )
         self.callee_name = functools.cache(self._callee_name)
-        self._sources: dict[str, list[str]] = {}
         self.instructions: dict[int, Instruction] = {}
         for start, end in self._extents():
             self.instructions.update(self._decode(start, end))
@@ -96,31 +90,16 @@ class Code:
         if not isinstance(target, int):
             return ""
         place = self.image.place(call)
-        line = "".join(self.lines(place.file)[place.line - 1 : place.line]) if place else ""
-        written = "".join(code_only(line).partition("#")[0].split()[-1:])
+        written = "".join(self.image.source_map.words(place)[-1:]) if place else ""
         label = self.image.label_at(target)
         if label and label.address == target and self.image.labels.get(written) != target:
             return label.name
         return written if written in self.image.labels else ""
 
-    def lines(self, path: str) -> list[str]:
-        if path not in self._sources:
-            self._sources[path] = source_lines(path)
-        return self._sources[path]
-
     def is_compiled(self, address: int) -> bool:
         """Whether a compiler wrote the code, as assembly or straight from C."""
         place = self.image.place(address)
-        return place is not None and place.file in self._compiled
-
-    @functools.cached_property
-    def _compiled(self) -> set[str]:
-        return {
-            path
-            for path in self.image.executable.sources
-            if path.endswith((*COMPILED_SUFFIXES, ".h", ".hpp"))
-            or sniff.is_compiler_output("\n".join(self.lines(path)[-_TRAILER_LINES:]))
-        }
+        return place is not None and place.file in self.image.source_map.compiled
 
     def _extents(self) -> list[list[int]]:
         extents: list[list[int]] = []

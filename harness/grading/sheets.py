@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 from harness.diagnostics import refuse
+from harness.sources import MAX_FILE_SIZE
 from harness.text import KEEP_BYTES, legible
-from harness.toolchain.dependencies import MAX_FILE_SIZE
 
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'

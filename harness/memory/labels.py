@@ -9,10 +9,8 @@ from harness.analysis.code import Code
 from harness.arch.instruction import Access, Copy
 from harness.diagnostics import Place
 from harness.memory.values import LabelObject
-from harness.present.declarations import declarations_of
 from harness.present.variables import Variable, Variables
 
-_NAME = re.compile(r"[%\\]?[\w.$]+")  # a macro's parameter keeps its sign, so it is no label
 _MACRO_SUFFIX = re.compile(r"_M\d+$")
 _BIAS = 256  # how far outside a label an address such as `table-4` may be written
 _PAGE = 4096  # every architecture's low part of an address has at least these bits
@@ -21,7 +19,7 @@ _PAGE = 4096  # every architecture's low part of an address has at least these b
 class LabelOrigins:
     def __init__(self, code: Code, variables: Variables) -> None:
         self._code, self._image = code, code.image
-        self._declared = declarations_of(code.image)
+        self._source_map = code.image.source_map
         self._starts = sorted({each.address for each in code.image.symbols if not each.is_internal})
         # Of several labels for one address, all but the last name a group, or the end of one.
         in_order = sorted(variables, key=lambda each: each.place or Place("", 0))
@@ -40,7 +38,9 @@ class LabelOrigins:
         if high is not None:
             return self.at_line(site, high + effect.offset)
         origin = self._image.origin(site)
-        if not origin or self._code.target.decoder.low_part not in self._text(origin[-1]):
+        if not origin or self._code.target.decoder.low_part not in self._source_map.text(
+            origin[-1]
+        ):
             return None
         return _only(
             each
@@ -66,9 +66,8 @@ class LabelOrigins:
         for variable in (each.variable for each in self._all if each.variable.width == word):
             named = {
                 label.start: label
-                for declaration in self._declared.labels.get(variable.name, ())
-                for _, operands in declaration.statements
-                for label in self._named_in(operands)
+                for declaration in self._source_map.labels.get(variable.name, ())
+                for label in self._named_in(declaration.mentions)
             }
             for address in range(variable.address, variable.end, word) if named else ():
                 if (value := self._image.number(address, word)) in named:
@@ -95,14 +94,11 @@ class LabelOrigins:
                     return None
         return None
 
-    def _text(self, place: Place) -> str:
-        return "".join(self._declared.code.get(place.file, [])[place.line - 1 : place.line])
-
     def _on_line(self, place: Place) -> list[LabelObject]:
-        return self._named_in(self._text(place))
+        return self._named_in(self._source_map.words(place))
 
-    def _named_in(self, text: str) -> list[LabelObject]:
-        names = dict.fromkeys(_NAME.findall(text))
+    def _named_in(self, words: Iterable[str]) -> list[LabelObject]:
+        names = dict.fromkeys(_MACRO_SUFFIX.sub("", word) for word in words)
         return [label for name in names for label in self._named.get(name, ())]
 
 
