@@ -52,9 +52,14 @@ class LabelledRun:
     is_empty: bool = True
     is_code: bool = False
     has_code: bool = False
+    was_interrupted: bool = False  # by a section directive
     end: int | None = None  # of its last data, if that is known
     elements: set[Element] = dataclasses.field(default_factory=set)
     mentions: dict[str, None] = dataclasses.field(default_factory=dict)
+
+    def for_next_label(self) -> "LabelledRun":
+        """A label straight after another is a second name for what follows."""
+        return self if self.is_empty and not self.was_interrupted else LabelledRun()
 
     def add_instruction(self) -> None:
         self.is_code |= self.is_empty

@@ -61,6 +61,8 @@ filled: .fill 3, N
 the_end:
         .bss
 buffer: .skip N * 3 + 1
+        .data
+later:  .byte 1
 """
     last = 'ldr x0, =0x123456789\nlast: .asciz "hi"'
     source_map = map_of(write("main.s", source + START + last))
@@ -77,6 +79,7 @@ buffer: .skip N * 3 + 1
         "filled": (12, Element(INTEGER, 4)),
         "the_end": (0, None),
         "buffer": (13, None),
+        "later": (1, Element(INTEGER, 1)),
         "last": (3, Element(TEXT, 1)),
     }
     places = {name: str(source_map.labels[name][0].place) for name in ("included", "table")}
@@ -86,11 +89,17 @@ buffer: .skip N * 3 + 1
 
 def test_mars_data_has_the_size_that_the_translator_gave_it(write):
     source = ".eqv WEEK 8, 8, 7\n.data\nboard: .byte 'c':9\nhours: .word WEEK\n1 2\n.align 3\n"
-    found = shapes(map_of(write("main.asm", source + "gap: .space 5\n" + MARS_START)))
+    found = shapes(
+        map_of(
+            write("main.asm", source + "gap: .space 5\nend:\n.data\nmore: .half 1\n" + MARS_START)
+        )
+    )
     assert found == {
         "board": (9, Element(INTEGER, 1)),
         "hours": (20, Element(INTEGER, 4)),
         "gap": (5, None),
+        "end": (0, None),
+        "more": (2, Element(INTEGER, 2)),
     }
 
 

@@ -59,7 +59,7 @@ class DataSegment:
 
     def reopen(self, address: int | None) -> None:
         """`.data`, perhaps with an address."""
-        self._auto_align = True
+        self._auto_align = self._run.was_interrupted = True
         if address is not None:
             if not self._extent.start <= address < self._extent.end:
                 raise Mistake(
@@ -79,9 +79,7 @@ class DataSegment:
     def label(self, symbol: str) -> None:
         self._addresses[symbol] = self._next
         self._labels_here.append(symbol)
-        if not self._run.is_empty:  # otherwise it is a second name for what follows
-            self._run = LabelledRun()
-        self._runs[symbol] = self._run
+        self._runs[symbol] = self._run = self._run.for_next_label()
 
     def declaration(self, symbol: str, name: str, place: Place) -> Declaration | None:
         """None for a label that is not in this segment."""

@@ -143,8 +143,7 @@ class _ListingReader:
 
     def _label(self, name: str, place: Place | None) -> None:
         if place and not name.isdecimal():
-            if not self._run.is_empty:  # otherwise it is a second name for what follows
-                self._runs[self._section] = LabelledRun()
+            self._runs[self._section] = self._run.for_next_label()
             self._labels.append((name, place, self._run, self._section_start))
 
     def _define(self, keyword: str, statement: WrittenStatement, line: _ListedLine) -> bool:
@@ -188,6 +187,7 @@ class _ListingReader:
             section = self._previous
         else:
             return False
+        self._run.was_interrupted = True
         self._section, self._previous, self._section_start = section, self._section, place
         return True
 
