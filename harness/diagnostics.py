@@ -1,4 +1,4 @@
-"""What we have to tell the user, as data, and its one form as text."""
+"""Diagnostics as data, and their one form as text."""
 
 import os
 from collections.abc import Callable, Iterable

@@ -1,1 +1,1 @@
-"""From what the user names to a Linux executable. `builder.build` is the way in."""
+"""The toolchain, from a source's name to a Linux executable. `builder.build` is the way in."""

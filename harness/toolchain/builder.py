@@ -1,4 +1,4 @@
-"""Building a program, or finding it in the cache."""
+"""The entry to the toolchain, which builds a program or finds it in the cache."""
 
 import os
 import re

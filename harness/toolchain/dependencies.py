@@ -1,4 +1,4 @@
-"""All that a build looks at, noted with a fingerprint so that the cache can tell a change."""
+"""The dependencies of a build, each with a fingerprint so that the cache can tell a change."""
 
 import errno
 import hashlib

@@ -1,4 +1,4 @@
-"""What is asked of a build, and what comes of it."""
+"""The options of a build, and its executable."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Telling the editions of MARS apart, from the source alone.
+"""Detection of the edition of MARS, from the source alone.
 
 Syntax that only one edition accepts settles it. Failing that, we look at where the program
 expects a random number, because the wrong guess there would go unnoticed.

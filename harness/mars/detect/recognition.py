@@ -1,4 +1,4 @@
-"""Telling the programs that need translating from those that GNU as takes as they are."""
+"""Detection of the programs that need translating, since GNU as cannot take them."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Whether a program uses what no Linux process can have: kernel mode, or the devices' addresses."""
+"""Detection of what no Linux process can have: kernel mode, or the devices' addresses."""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Whether a program looks for the answer of syscalls 30, 41 and 42 in $v0 or in $a0.
+"""Detection of where a program expects the answer of syscalls 30, 41 and 42: $v0 or $a0.
 
 From each such syscall we follow the code, into calls and back out of them, until one of the
 two registers is read. Each syscall casts one vote. MARS answers in $a0, so $a0 wins a tie.

@@ -1,4 +1,4 @@
-"""Finding the form that an instruction fits, and saying why when there is none."""
+"""The form that an instruction fits, or the reason that it fits none."""
 
 import itertools
 import re

@@ -1,4 +1,4 @@
-"""Which label a name means. A file has its own, `.globl` shares them, and Pitt 2024 nests them."""
+"""Labels and their scopes. A file has its own, `.globl` shares them, and Pitt 2024 nests them."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Telling cpp's directives from comments, where `# define SIZE 8` and `# if zero` look alike."""
+"""Rules that tell cpp's directives from comments: `# define SIZE 8` from `# if zero`."""
 
 import re
 

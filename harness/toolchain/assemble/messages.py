@@ -1,4 +1,4 @@
-"""Reading the messages of the GNU tools as diagnostics."""
+"""The messages of the GNU tools, as diagnostics."""
 
 import os
 import re

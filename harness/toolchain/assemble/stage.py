@@ -1,4 +1,4 @@
-"""Preparing GNU-syntax source for the assembler, in a scratch folder.
+"""The staged copy of a GNU-syntax source, which the assembler reads from a scratch folder.
 
 The copy is plain UTF-8, has been through m4 or cpp if it needs that, and carries line markers,
 so that errors and debug information name the user's own file and line.

@@ -1,4 +1,4 @@
-"""Hooking the system calls of code that we did not assemble, so that they can be recorded."""
+"""Hooks on the system calls of code that we did not assemble, so that they can be recorded."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Building a GNU-syntax program: the link is chosen from its symbols."""
+"""The build of a GNU-syntax program, whose link is chosen from its symbols."""
 
 import re
 from pathlib import Path

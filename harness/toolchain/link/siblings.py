@@ -1,4 +1,4 @@
-"""Which files make up a GNU-syntax program: the named ones, and the others that they need."""
+"""The files of a GNU-syntax program: the named ones, and the others that they need."""
 
 import contextlib
 import os

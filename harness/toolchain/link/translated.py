@@ -1,4 +1,4 @@
-"""Building a MARS program: translate it, and link it to the runtime that plays MARS."""
+"""The build of a MARS program: it is translated, and linked to the runtime that plays MARS."""
 
 import contextlib
 import functools

@@ -1,4 +1,4 @@
-"""From the name that the user typed to a main file, and every option settled."""
+"""A program's main file and options, settled from the name that the user typed."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""What a source file defines and uses, judged by its text alone."""
+"""Guesses at what a source defines and uses, for text that has not been built."""
 
 import re
 from collections.abc import Iterator
