@@ -1,6 +1,7 @@
-"""The rules of docs/architecture.md: imports point down, and architectures stay in their homes."""
+"""The rules of docs/architecture.md: the layers, and the homes of architectures and of Linux."""
 
 import ast
+import functools
 import graphlib
 import re
 import shutil
@@ -14,8 +15,26 @@ LAYERS = (
     "analysis replay inferior present check memory explain observe debug "
     "view testing assignments grading cli"
 ).split()
+PARTS = {
+    "mars": "syntax detect emit",
+    "toolchain": "make project mapping elf assemble link",
+    "run": "journal native",
+    "replay": "cpu kernel history",
+    "grading": "intake marking gradebook",
+    "cli": "commands invoke",
+}
+NEED_LINUX = ("host.linux", "run.native", "debug.gdb", "grading.sandbox")
+LINUX = re.compile(
+    r"""fcntl|grp|pty|pwd|resource|select|termios|tty|pexpect|pyseccomp
+    |os\.(fork\w*|kill\w*|wait\w*|pread|pwrite|memfd_create|pidfd_open|openpty|mkfifo|uname|chroot
+        |[gs]ete?[ug]id|[gs]etgroups|[gs]et(pg|s)id|getpgrp|tc[gs]etpgrp|[fl]?chown|fchmod|sched_\w+
+        |sysconf|statvfs|SEEK_(DATA|HOLE)|O_(ACCMODE|CLOEXEC|DIRECTORY|NOFOLLOW|NONBLOCK|PATH))
+    |signal\.(SIG(?!INT|TERM|_DFL|_IGN)\w+|Signals|NSIG|alarm|setitimer|pthread_\w+|sig[pw]\w+)
+    |socket\.AF_UNIX|\w*\.add_signal_handler|(pass_fds|preexec_fn)=|/proc/""",
+    re.VERBOSE,
+)
 HOMES = ("arch", "systems", "mars")
-ASK_ABOUT_THE_HOST = ("harness.host.linux.seccomp", "harness.toolchain.tools")  # by `uname -m`
+ASK_ABOUT_THE_HOST = ("harness.toolchain.tools",)  # by `uname -m`
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in sorted((ROOT / "harness").rglob("*.py"))
@@ -28,9 +47,25 @@ def layer(module):
     return LAYERS.index(module.split(".")[1]) if "." in module else -1
 
 
+def part(module):
+    """The place of a module's sub-package among those of its package, or -1."""
+    _, package, name, *_ = [*module.split("."), "", ""]
+    is_package = name and (ROOT / "harness" / package / name).is_dir()
+    return PARTS[package].split().index(name) if is_package and package in PARTS else -1
+
+
+def within(module, *homes):
+    return f"{module}.".startswith(tuple(f"harness.{home}." for home in homes))
+
+
+@functools.cache
+def nodes(source):
+    return list(ast.walk(ast.parse(source)))
+
+
 def imports(source):
     """The modules of ours that a source imports, in any form and at any depth."""
-    for node in ast.walk(ast.parse(source)):
+    for node in nodes(source):
         if isinstance(node, ast.Import):
             yield from (each.name for each in node.names if each.name in MODULES)
         elif isinstance(node, ast.ImportFrom):
@@ -42,9 +77,8 @@ def imports(source):
 
 def code_words(source):
     """The names and string literals of a source, less its docstrings."""
-    tree = ast.parse(source)
-    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-    for node in ast.walk(tree):
+    docstrings = {node.value for node in nodes(source) if isinstance(node, ast.Expr)}
+    for node in nodes(source):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             if node not in docstrings:
                 yield node.value
@@ -52,28 +86,60 @@ def code_words(source):
             yield getattr(node, "id", None) or node.attr
 
 
+def uses_of_linux(source):
+    for node in nodes(source):
+        if isinstance(node, ast.Import):
+            names = [each.name for each in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names = [node.module, *(f"{node.module}.{each.name}" for each in node.names)]
+        elif isinstance(node, ast.Attribute):
+            names = [f"{getattr(node.value, 'id', '')}.{node.attr}"]
+        elif isinstance(node, ast.keyword) and node.arg:
+            names = [f"{node.arg}="]
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            names = [node.value[: len("/proc/")]] if node.value.startswith("/") else []
+        else:
+            continue
+        yield from (name.rstrip("=") for name in names if LINUX.fullmatch(name))
+
+
+EDGES = [(module, used) for module, path in MODULES.items() for used in imports(path.read_text())]
+
+
 def test_every_form_of_import_is_seen():
     source = (
-        "import harness.cli\nfrom harness import run\ndef f():\n from harness.text import count"
+        "import harness.cli\nfrom harness import run\ndef f():\n from harness.text import count\n"
+        "if TYPE_CHECKING:\n import harness.files"
     )
-    assert list(imports(source)) == ["harness.cli", "harness.run", "harness.text"]
+    assert list(imports(source)) == ["harness.cli", "harness.run", "harness.text", "harness.files"]
 
 
 def test_imports_point_down():
-    upward = [
-        (module, used)
-        for module, path in MODULES.items()
-        for used in imports(path.read_text())
-        if layer(used) > layer(module)
-    ]
+    upward = [(module, used) for module, used in EDGES if layer(used) > layer(module)]
     assert upward == []
 
 
-def test_no_two_modules_import_each_other():
-    """Imports that only annotations need are no dependency."""
-    only_types = re.compile(r"(?m)^if TYPE_CHECKING:\n(?: .*\n|\n)*")
-    graph = {name: {*imports(only_types.sub("", it.read_text()))} for name, it in MODULES.items()}
+def test_no_modules_import_each_other_even_for_types():
+    graph = {name: [used for module, used in EDGES if module == name] for name in MODULES}
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(MODULES)
+
+
+def test_every_use_of_linux_is_seen():
+    source = (
+        "import fcntl, os\nfrom termios import ECHO\nfrom os import fork\n"
+        "os.pread(); signal.SIGINT; signal.SIGHUP; run(preexec_fn=f); open('/proc/self/fd')"
+    )
+    expected = {"fcntl", "termios", "os.fork", "os.pread", "signal.SIGHUP", "preexec_fn", "/proc/"}
+    assert set(uses_of_linux(source)) == expected
+
+
+def test_the_rest_reach_linux_only_through_the_host():
+    found = [
+        (module, used)
+        for module, used in EDGES
+        if within(used, "host.linux") and not within(module, "host", *NEED_LINUX)
+    ]
+    assert found == []
 
 
 def test_only_the_homes_name_a_register():
@@ -103,8 +169,8 @@ def test_only_the_homes_know_one_architecture_or_system_from_another():
             assert questions.isdisjoint(code_words(source)), module
 
 
-def test_a_new_architecture_is_one_folder_here_and_one_in_the_runtime(write, tmp_path):
-    """A copy under another name stands in for one, since it must have real tools."""
+def test_a_copy_of_aarch64_in_two_new_folders_is_found_and_can_be_checked(write, tmp_path):
+    """The copy stands in for a new architecture, which would need real tools. Nothing is run."""
     for folder in ("harness", "asm"):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree("asm/runtime/aarch64", "asm/runtime/third")
