@@ -1,4 +1,4 @@
-"""Writing the files that a user asks for, without losing any that they have."""
+"""Atomic writes of the files that a user asks for."""
 
 import errno
 import tempfile

@@ -1,4 +1,4 @@
-"""Who calls each function, and what they have put in its registers."""
+"""The call graph: each function's callers, and the registers that they have set."""
 
 import functools
 from collections.abc import Hashable, Iterable, Mapping
@@ -12,7 +12,7 @@ Node = TypeVar("Node", bound=Hashable)
 
 
 def spread(seeds: Iterable[Node], edges: Mapping[Node, Iterable[Node]]) -> set[Node]:
-    """The seeds, and all that the edges lead to from them."""
+    """The nodes that are reachable from the seeds, which are included."""
     reached = set(seeds)
     pending = list(reached)
     while pending:

@@ -1,4 +1,4 @@
-"""The shape of one function: its blocks, and which registers are live at each."""
+"""The control-flow graph of one function: its blocks, and the live registers at each."""
 
 from collections.abc import Callable, Collection, Container, Iterable
 

@@ -1,4 +1,4 @@
-"""What a function in an object file may change. It has no source, but its code can be read."""
+"""The registers that a function in an object file may clobber, read from its machine code."""
 
 import functools
 

@@ -1,4 +1,4 @@
-"""Finding a program's functions, and following each one after those that it calls."""
+"""The whole-program analysis: it finds the functions, and analyses callees before callers."""
 
 import bisect
 import functools
@@ -28,7 +28,7 @@ class Analysis:
                 self.calls_to.setdefault(instruction.target, []).append(address)
         self._summaries = dict.fromkeys(sorted(self._known_starts()), Summary())
         self._context = Context(self.code, self._summaries, image.executable.system.services())
-        with collector_paused():  # the states are many, and none is garbage
+        with collector_paused():  # it would scan many states, and free none
             self._follow_all()
             self._follow_uncalled()
 

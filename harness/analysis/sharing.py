@@ -1,4 +1,4 @@
-"""When a callee changes a register, whether that destroys a value or delivers one.
+"""The heuristic that tells a clobbered register from a result passed back in it.
 
 Much coursework returns results, or keeps variables, in registers that the convention does not
 mean for it. The machine code of that and of a clobbered register differs only in which of the two
@@ -45,7 +45,7 @@ class Sharing:
         self._outputs: dict[tuple[int, str], bool] = {}
 
     def reliance(self, function: Function, register: str) -> Reliance:
-        """The worst that comes of a function's changing a saved register, and at which call."""
+        """The worst consequence of a function's change to a saved register, and its call."""
         return self._reliances(register).get(function.entry, Reliance(Fate.UNUSED))
 
     def fate(self, caller: Function, call: int, register: str) -> Fate:
@@ -81,7 +81,7 @@ class Sharing:
 
     def _trace_reliances(self, register: str) -> dict[int, Reliance]:
         found: dict[int, Reliance] = {}
-        through: dict[int, list[int]] = {}  # the callees whose change a function lets out
+        through: dict[int, list[int]] = {}  # callees whose change is not undone
         calls: dict[tuple[int, int], int] = {}
         for entry, function in self._functions.items():
             fates = [Reliance(Fate.EXPOSED if entry in self._callers.unknown else Fate.UNUSED)]
@@ -166,7 +166,7 @@ class Sharing:
         """Whether the lines before a call set a register, and have made no use of it yet."""
         start = value.origin
         if start is None or start in caller.calls or value.identity == (None, 0):
-            return False  # many clear every register at the start
+            return False  # many programs clear every register at the start
         is_near = 0 < call - start <= _LOOK_BACK * self._code.target.longest_instruction
         return is_near and not any(
             register in (*instruction.reads, *caller.implicit_reads.get(at, ()))

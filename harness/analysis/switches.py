@@ -1,4 +1,4 @@
-"""Where a jump through a register can go, when the register came from a table."""
+"""Jump tables, and the targets of an indirect jump through one."""
 
 from collections.abc import Container
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Unwinding a stopped program's stack, by what the analysis knows of each function's frame."""
+"""The stack unwinder of a stopped program, which uses the analysis of each function's frame."""
 
 import bisect
 import functools
@@ -16,7 +16,7 @@ _MAX_FRAMES = 240  # one at a time; then a regular recursion is jumped over
 _MAX_PERIOD = 20
 _MAX_RECURSIONS, _MAX_REPEATS = 3, 1 << 22
 _FLOOR = "floor"  # stands in for an unknown stack pointer: the frame lies above this
-_SCAN = 16384  # bytes of stack searched where the facts run out
+_SCAN = 16384  # bytes of stack searched where the analysis knows no frame
 
 
 class Activation(NamedTuple):
@@ -35,7 +35,7 @@ class Unwinder:
         self._facts = functools.cache(self._facts_at)
 
     def chain(self, start: Activation) -> tuple[list[Activation], Counter[int]]:
-        """The activations from the innermost out, and how often each call is waiting."""
+        """The activations from the innermost out, and each call's count on the stack."""
         frames, calls = [start], Counter[int]()
         for _ in range(_MAX_RECURSIONS):
             for _ in range(_MAX_FRAMES):

@@ -1,4 +1,4 @@
-"""The architectures, with all that differs between them. Each folder here is found as one.
+"""The architectures. Each is a folder here, and needs no registering.
 
 __init__.py   TARGETS, the usual one first: registers, convention, Linux, phrases, detection
 decoder.py    DECODER: what each instruction does

@@ -1,4 +1,4 @@
-"""The architecture that a source is written for, judged by its text alone."""
+"""Detection of the machine that a source is written for, from its text alone."""
 
 import functools
 import re
@@ -84,7 +84,7 @@ def _apple_sign(text: str, code: str) -> re.Match[str] | None:
 
 
 def guess_target(path: str, text: str) -> Target:
-    """The likeliest target for a source in which no line gives its machine away."""
+    """The likeliest target for a source in which no line is specific to one."""
     usual = [targets[0] for targets in FAMILIES.values()]
     traced = (it for it in usual if it.detection.traces and re.search(it.detection.traces, text))
     by_suffix = (it for it in usual if path.lower().endswith(it.detection.suffixes))

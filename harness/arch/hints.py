@@ -1,4 +1,4 @@
-"""The rules by which an architecture puts the assembler's errors in plain words."""
+"""The types and helpers of the rules that put the assembler's errors in plain words."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

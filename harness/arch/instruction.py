@@ -1,4 +1,4 @@
-"""The effects of an instruction, in terms that are the same on every architecture."""
+"""An instruction's effects, in terms that are the same on every architecture."""
 
 from collections.abc import Callable
 from enum import Enum, auto

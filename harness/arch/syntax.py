@@ -1,4 +1,4 @@
-"""The little of GNU syntax that is needed to judge a source by its text."""
+"""Patterns for the little GNU syntax that is needed to judge a source by its text."""
 
 import functools
 import re

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Convention(NamedTuple):
-    """The registers, and who owes what to whom in a call."""
+    """The registers, and their roles in the calling convention."""
 
     registers: tuple[str, ...]  # in the order of a signal frame
     float_registers: tuple[str, ...]
@@ -43,7 +43,7 @@ class Spelling(NamedTuple):
 
 
 class Linux(NamedTuple):
-    """How a program talks to the kernel."""
+    """The system-call convention."""
 
     instruction: bytes  # a system call, little-endian
     number_register: str
@@ -57,7 +57,7 @@ class Linux(NamedTuple):
     growing_down: int
     signals: Mapping[int, int]  # the program's numbers that are not those of `Signal`
     arithmetic_traps: tuple[int, ...]  # instructions that mean SIGFPE, although not to QEMU 7
-    branch: Callable[[int], bytes] | None = None  # by a distance; it hooks a call after the link
+    branch: Callable[[int], bytes] | None = None  # encodes one by a distance, to hook a call
 
 
 class FrameLayout(NamedTuple):

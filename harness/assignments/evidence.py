@@ -1,4 +1,4 @@
-"""What the two rubrics share: time limits, and showing a game or a finding as evidence."""
+"""Helpers of both rubrics: time limits, and games and findings shown as evidence."""
 
 import os
 import shlex
@@ -44,12 +44,12 @@ class TimeoutPolicy:
         self.forget_failures()
 
     def forget_failures(self) -> None:
-        """For when the games so far were only to learn how to play it."""
+        """Reset the counts, after the games that only detected the prompts."""
         self._hangs = self._failures = self._failures_in_a_row = 0
 
     @property
     def is_exhausted(self) -> bool:
-        """A crash costs a new process, and a hang its time limit as well."""
+        """Whether too many games have crashed or hung, both of which are slow."""
         return (
             self._hangs >= (_MAX_HANGS if self._slowest else _MAX_HANGS_UNTIL_ONE_ENDS)
             or self._failures >= _MAX_FAILURES
@@ -57,7 +57,7 @@ class TimeoutPolicy:
         )
 
     def until_exhausted(self, games: Iterable[Played]) -> Iterator[Played]:
-        """`games` are played as they are taken."""
+        """Yield from `games`, which is lazy, until too many have failed."""
         for game in () if self.is_exhausted else games:
             yield game
             if self.is_exhausted:

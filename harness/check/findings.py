@@ -139,7 +139,7 @@ def _whole_program_findings(analysis: Analysis) -> list[Diagnostic]:
 
 
 def _gravity(event: Event, impact: str) -> tuple[bool, bool]:
-    """Of the symptoms of one mistake, the gravest is reported."""
+    """The rank of an event. Of one mistake's events, the highest is reported."""
     return impact == BUG, event.kind is EventKind.OVERWRITTEN
 
 

@@ -1,4 +1,4 @@
-"""Formatting registers, addresses and instructions as the user knows them."""
+"""The formatter of registers, addresses and instructions, in the user's spelling."""
 
 from harness.arch.instruction import FLAGS, PRODUCT
 from harness.diagnostics import Diagnostic, Note

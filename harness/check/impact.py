@@ -1,4 +1,4 @@
-"""Whether an event can change what this program does, or only breaks the convention."""
+"""The impact of an event: a bug in this program, or only a breach of the convention."""
 
 import functools
 from enum import Enum, auto
@@ -75,7 +75,7 @@ class Impacts:
         return Source.NOWHERE
 
     def fate(self, event: Event, function: Function) -> Fate:
-        """That of a register which is read after a call has written it."""
+        """The consequence of reading a register after a call has written it."""
         assert event.other is not None
         call, register = event.other, event.register
         is_argument = register in function.implicit_reads.get(event.address, ())

@@ -1,4 +1,4 @@
-"""Where an argument came from, and so whether it is a number or an address."""
+"""The provenance of an argument, which tells whether it is a number or an address."""
 
 import functools
 import string
@@ -12,7 +12,7 @@ from harness.arch.instruction import Access, Copy, Flow, Term
 from harness.systems import libc
 
 _LOWEST_ADDRESS = 0x10000  # nothing is mapped below it
-_WIDEST_SMALL_LOAD = 2  # bytes; what they hold is below the lowest address
+_WIDEST_SMALL_LOAD = 2  # bytes; so narrow a value cannot be an address
 _MAX_COPIES = 16
 _TEXT = frozenset(string.printable.encode() + b"\0")
 

@@ -1,4 +1,4 @@
-"""Why a run ended badly: reports of crashes and hangs."""
+"""Reports of crashes and hangs."""
 
 from harness.diagnostics import Diagnostic
 from harness.run.outcome import Outcome, Reason

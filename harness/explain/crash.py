@@ -75,7 +75,7 @@ def _report(scene: CrashContext, outcome: Outcome) -> list[Diagnostic]:
 
 
 def _handling(scene: CrashContext) -> tuple[Note, ...]:
-    """For a program that stopped in its handler, the line that the handler is there for."""
+    """For a program that stopped in its handler, the line that raised the exception."""
     kernel_mode = scene.system.kernel_mode(scene.image) if scene.code.handler else None
     if kernel_mode is None or (fault := kernel_mode.last_fault(scene.machine)) is None:
         return ()

@@ -19,7 +19,7 @@ _MAX_CHECKED = 8 * SEGMENT
 
 
 class CrashReplay:
-    """Once it `is_spent`, a search that finds nothing proves nothing."""
+    """A replay with a budget. Once that `is_spent`, a search may miss what is there."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline, self.is_spent = timeline, False
@@ -50,7 +50,7 @@ class CrashReplay:
         return self.timeline
 
     def calls(self) -> list[Call] | None:
-        """All that were waiting at the crash, if they can be followed from the start."""
+        """The calls in progress at the crash, if they can be followed from the start."""
         if self.timeline.position.reached > _CALLS_EFFORT:
             return None
         calls = self.at_crash().calls(_MAX_CALLS, _CALLS_EFFORT)
@@ -58,7 +58,7 @@ class CrashReplay:
 
     @functools.cached_property
     def misuses(self) -> list[Misuse]:
-        """Those that the memory check finds, as far as it gets."""
+        """The misuses that the memory check finds within its limit."""
         check = MemoryCheck(self.timeline, honour_waivers=False)
         return check.advance(lambda: check.time >= _MAX_CHECKED or self._spend())
 

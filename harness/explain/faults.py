@@ -1,4 +1,4 @@
-"""Explaining a load or store that failed, in the user's code or in what it called."""
+"""Explanations of a load or store that failed, in the user's code or in what it called."""
 
 from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import Access

@@ -1,4 +1,4 @@
-"""Explaining where a program was when a limit or Ctrl-C stopped it."""
+"""Explanations of where a program was when a limit or Ctrl-C stopped it."""
 
 from harness.analysis import cfg
 from harness.analysis.dataflow.events import EventKind
@@ -124,7 +124,7 @@ def _loop_around(scene: CrashContext, pc: int) -> set[int]:
 
 
 def _deciding_registers(scene: CrashContext, loop: set[int]) -> set[str]:
-    """Those that the loop's branches and comparisons read."""
+    """The registers that the loop's branches and comparisons read."""
     hidden = {FLAGS, scene.convention.assembler_temporary}
     deciders = (
         instruction

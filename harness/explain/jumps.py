@@ -1,4 +1,4 @@
-"""Explaining how a program came to run something that is not one of its instructions."""
+"""Explanations of how a program came to run something that is not one of its instructions."""
 
 from harness.analysis.dataflow.events import EventKind
 from harness.analysis.unwind import Activation

@@ -1,4 +1,4 @@
-"""Tracing a bad value back through the replay, to the step that produced it."""
+"""The origin of a bad value, traced back through the replay to the step that produced it."""
 
 from collections.abc import Container
 from dataclasses import dataclass, field
@@ -94,7 +94,7 @@ def _earlier(misuse: "Misuse") -> tuple[Note, ...]:
 
 
 class _Tracer:
-    """Each method stands at a step, and gives the register to follow from there, if any."""
+    """A backward walk. Each method looks at one step, and gives the next register to follow."""
 
     def __init__(self, scene: CrashContext, past: "CrashReplay", origin: Origin) -> None:
         self._scene, self._past, self._origin = scene, past, origin
@@ -191,12 +191,12 @@ class _Tracer:
 
 
 def note_now(scene: CrashContext, timeline: "Timeline", message: str) -> tuple[Note, ...]:
-    """On the current step, if it has a line."""
+    """A note on the current step, if it has a line."""
     return tuple(StepNote.at(timeline.now, *each) for each in scene.note(timeline.pc, message))
 
 
 def register_stored(scene: CrashContext, timeline: "Timeline", slot: range) -> str | None:
-    """The one that the current step stores in exactly these bytes."""
+    """The register that the current step stores in exactly these bytes."""
     step = timeline.describe()
     if step is None or step.calls_out or not step.writes:
         return None
@@ -212,7 +212,7 @@ def _accesses(instruction: Instruction) -> list[Access]:
 
 
 def _bytes_moved(instruction: Instruction, access: Access, lowest: int) -> range:
-    """Those of one register, where an instruction may move a pair."""
+    """The bytes of one register, where an instruction may move a pair."""
     start = lowest + access.offset - min(each.offset for each in _accesses(instruction))
     return range(start, start + access.size)
 
@@ -246,7 +246,7 @@ def _fixed_address(scene: CrashContext, at: int) -> int | None:
 
 
 def _variable(scene: CrashContext, address: int) -> str:
-    """Its name. The assembler's own copy of a constant, from `ldr x0, =...`, has none."""
+    """The name of the variable at an address. A literal pool's entry has none."""
     label = scene.image.label_at(address)
     is_named = label and label.address not in scene.code.instructions
     return scene.image.name(address) if is_named and scene.image.section_at(address) else ""

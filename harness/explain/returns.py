@@ -1,4 +1,4 @@
-"""Explaining a return to somewhere that is not code: what corrupted its address."""
+"""Explanations of a return to somewhere that is not code: what corrupted its address."""
 
 from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import Flow

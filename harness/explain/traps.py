@@ -1,4 +1,4 @@
-"""Explaining a program that was stopped on purpose: by a trap, the runtime or the C library."""
+"""Explanations of a deliberate stop: by a trap, the runtime or the C library."""
 
 from harness.arch.instruction import PRODUCT
 from harness.arch.signals import Signal

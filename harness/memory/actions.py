@@ -1,4 +1,4 @@
-"""Each instruction of the user's as a few closures, which do to the shadow what it does to values.
+"""The compiler of instructions to closures, which apply their effects to the shadow state.
 
 They run for every instruction of a checked run, so all that can be decided once is decided here.
 """
@@ -35,7 +35,7 @@ from harness.memory.values import (
 )
 from harness.replay.timeline import Timeline
 
-Action = Callable[[int], None]  # it takes the time
+Action = Callable[[int], None]  # its argument is the instruction's time
 
 _ARITHMETIC = {"add": added, "index": added, "sub": subtracted}
 
@@ -158,7 +158,7 @@ class Actions:
         if isinstance(effect, Combine) and effect.operation == "or" and effect.right == 0:
             return self._copy(site, Copy(to, effect.left))
         if isinstance(effect, Compute) or effect.operation not in _ARITHMETIC:
-            # A conditional move may leave its unwritten operand aside.
+            # A conditional move may not select its unwritten operand.
             return self._compute(to, (FLAGS,) if FLAGS in instruction.uses else instruction.uses)
         operate, left, right = _ARITHMETIC[effect.operation], effect.left, effect.right
         read_left, read_right = (self._reader(site, each, to) for each in (left, right))
@@ -254,7 +254,7 @@ class Actions:
         is_store, register, base, _, size, _, _ = effect
         label = self._labels.taken_by(site, effect)
         may_be_argument = base == self._fp and index is None
-        # An index walks from the frame's base, so such an access stands for its own pointer.
+        # An indexed access from the frame's base counts as a pointer of its own.
         is_from_stack, walker = base in (self._sp, self._fp) and index, None
 
         def check(address: int | None, time: int) -> Allocation | None:

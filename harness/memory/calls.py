@@ -44,7 +44,7 @@ class _Argument(NamedTuple):
 
 @dataclass
 class _Call:
-    """One that is in progress. It has `service` if it is a system call."""
+    """A call in progress. It has `service` if it is a system call."""
 
     event: Execution
     back: int | None = None
@@ -53,7 +53,7 @@ class _Call:
     service: Service | None = None
     arguments: list[_Argument] = field(default_factory=list)
     frame: ShadowFrame | None = None
-    request: tuple[int | None, int | None] = (None, None)  # a size, and a block to give up
+    request: tuple[int | None, int | None] = (None, None)  # a size, and a block to free
     may_write: bool = True
     writes: set[tuple[int, int]] = field(default_factory=set)
 
@@ -68,7 +68,7 @@ class CallChecker:
         self._system = timeline.image.executable.system
         self._services, self._signatures = self._system.services(), self._system.signatures()
         self._call: _Call | None = None
-        self.blocks: dict[int, Allocation] = {}  # those that are held, by address
+        self.blocks: dict[int, Allocation] = {}  # the live heap blocks, by address
 
     def leave(self, event: Execution, time: int) -> None:
         """An instruction has passed control out of the user's code, to arrive at `time`."""
@@ -81,7 +81,7 @@ class CallChecker:
             self._call = _Call(event)
 
     def note(self, accesses: Iterable[ScannedAccess]) -> None:
-        """Take in what was accessed outside the user's code, but not the callee's own stack."""
+        """Record what was accessed outside the user's code, but not the callee's own stack."""
         if self._call and self._call.may_write:
             own_stack = range(self._shadow.sp - STACK_SIZE, self._shadow.sp)
             self._call.writes.update(
@@ -111,7 +111,7 @@ class CallChecker:
             self._shadow.return_from(call.frame, call.event)
         return True
 
-    # Going in
+    # At the call
 
     def _system_call(self, event: Execution, back: int) -> _Call:
         machine = self._timeline.machine_at(event.time)
@@ -202,7 +202,7 @@ class CallChecker:
                     self._judge.use(value, call.event, f"gives {call.name} {what}")
                     break
 
-    # Coming out
+    # At the return
 
     def _apply_writes(self, call: _Call) -> None:
         spans = _merged(call.writes)

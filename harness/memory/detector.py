@@ -1,4 +1,4 @@
-"""Deciding whether an access or a use is a mistake, and keeping one record of each mistake."""
+"""The detector of bad accesses and uses, which keeps one record of each mistake."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Use(NamedTuple):
 
 @dataclass
 class MisuseRecord:
-    """As it was first made. `reach` grows to cover all that its repeats touch."""
+    """A mistake's first occurrence. `reach` grows to cover all that its repeats touch."""
 
     code: str
     event: Execution
@@ -85,7 +85,7 @@ class MisuseDetector:
                 self._note(NEVER_WRITTEN, event, Use(event, value, purpose), keys)
 
     def fail(self, failure: FailedCall) -> FailedCall:
-        """All failures at one place are one value, so that a single look excuses them."""
+        """Failures at one site share a shadow value, so testing one result clears all."""
         event = Execution(failure.site, failure.time)
         mistake = self._note(FAILED_CALL, event, failure, [(FAILED_CALL, failure.site)])
         return mistake.what if mistake and isinstance(mistake.what, FailedCall) else failure

@@ -1,4 +1,4 @@
-"""Whether a program that leaves an object may mean to, as when it walks the rows of a table."""
+"""Heuristics for out-of-bounds accesses that may be deliberate, as in walking a table's rows."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A mistake in words: the object, where its address came from, and what was hit."""
+"""Messages for memory misuse: the object, where its address came from, and what was hit."""
 
 import itertools
 from collections.abc import Mapping

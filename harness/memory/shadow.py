@@ -28,7 +28,7 @@ class Shadow:
     # The stack
 
     def enter(self, address: int, sp: int) -> None:
-        """Control comes from code that we did not follow."""
+        """Start a frame for control that comes from code which we did not follow."""
         self.registers.clear()
         self.frames.clear()
         self.frames.append(ShadowFrame(sp, sp, address, 0))
@@ -95,7 +95,7 @@ class Shadow:
             cells.pop(cell, None)
 
     def move(self, source: int, destination: int, size: int) -> None:
-        """Between two aligned blocks."""
+        """Copy the shadow of one aligned block to another."""
         shift = (destination - source) // CELL
         for cell in range(source // CELL, -(-(source + size) // CELL)):
             if cell in self.cells:

@@ -16,7 +16,7 @@ class Execution(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class LabelObject:
-    """It ends at the next label, so it includes any padding after the variable."""
+    """A labelled variable. It ends at the next label, so it includes any padding."""
 
     start: int
     end: int
@@ -52,7 +52,7 @@ Region = LabelObject | Allocation | ShadowFrame
 
 @dataclass(eq=False, slots=True)
 class Pointer:
-    """`register` first got it, at `site`. `was_inside` is kept only for a frame."""
+    """A pointer, which `register` first got at `site`. `was_inside` is kept only for a frame."""
 
     region: Region
     register: str
@@ -62,12 +62,12 @@ class Pointer:
 
 
 class Distance:
-    """From one object to another. Added to a pointer, it may lead to either."""
+    """The difference of two objects' addresses. Added to a pointer, it may lead to either."""
 
 
 @dataclass(eq=False, slots=True)
 class Taint:
-    """It passes to all that is computed from it. `site` is where it entered a register."""
+    """A mark that spreads to all values computed from it. It entered a register at `site`."""
 
     site: int
     time: int
@@ -75,7 +75,7 @@ class Taint:
 
 @dataclass(eq=False, slots=True)
 class Unwritten(Taint):
-    """Loaded from a stack slot or, if there is one, from `block`."""
+    """An uninitialised value, from a stack slot or, if there is one, from `block`."""
 
     block: Allocation | None
 

@@ -54,9 +54,7 @@ class Arithmetic:
             return left._replace(offset=left.offset | right.offset)
         if operation != "index" or left.base is not None:
             return fresh(state, address, combine.to)
-        if table := self._log.tables.get(
-            right.base
-        ):  # an offset, added to what it is measured from
+        if table := self._log.tables.get(right.base):  # a table's entry, added to its base address
             scaled = table._replace(shift=combine.shift, signed=table.signed or combine.signed)
             return self._registers.from_table(state, address, combine.to, scaled)._replace(
                 offset=left.offset

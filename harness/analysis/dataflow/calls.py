@@ -128,7 +128,7 @@ class CallEffects:
                 state.registers[register] = clobbered[gravity]
 
     def _change_saved(self, state: State, register: str, call: int) -> None:
-        """The callee is to blame, so an entry value stays in place, although no longer unset."""
+        """Keep an entry value, but as defined: the change is reported in the callee."""
         old = state.registers[register]
         if isinstance(old.base, str):
             state.registers[register] = old._replace(origin=call, reloaded=True)
@@ -142,7 +142,7 @@ class CallEffects:
         if register in summary.scratch and (register == first or self._is_wanted(state, register)):
             return Value(Clobbered(True, call), 0, call)
         if register in summary.writes and register not in summary.touches:
-            # What the caller has just put there is a default, or else something it hopes to keep.
+            # A value that the caller has just set is a default result, or one that it needs later.
             if (
                 register == first
                 and summary.bare_return

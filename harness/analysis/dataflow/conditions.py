@@ -1,4 +1,4 @@
-"""Deciding branches, so that paths that cannot happen draw no findings.
+"""Path conditions, which rule out infeasible paths so that those draw no findings.
 
 A branch is decided if it tests constants, or if the tests that the path has made settle it.
 """
@@ -32,7 +32,7 @@ _ZERO = Value(None).identity
 
 
 def question(test: str, left: Value, right: Value) -> tuple[Relation, bool]:
-    """What a branch asks, and the answer on which it is taken."""
+    """The relation that a branch tests, and the truth value on which it is taken."""
     first, second = left.identity, right.identity
     if isinstance(left.base, Relation) and not left.offset and second == _ZERO:
         if left.base.test == "compare":

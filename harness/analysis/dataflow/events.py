@@ -53,10 +53,10 @@ class Summary(NamedTuple):
     touches: frozenset[str] = frozenset()
     changes: frozenset[str] = frozenset()  # saved registers that it does not preserve
     always_writes: frozenset[str] = frozenset()  # of `writes` and `changes`, those of every path
-    exposes: frozenset[str] = frozenset()  # what it lets code that we cannot see change
+    exposes: frozenset[str] = frozenset()  # registers that unanalysed callees may clobber
     optional: frozenset[str] = frozenset()  # results that only some paths write
     scratch: frozenset[str] = frozenset()  # result registers that it seems to use for other things
-    bare_return: int | None = None  # one that leaves the first result unset, if others set it
+    bare_return: int | None = None  # a return with no result, where others have one
     is_known: bool = True  # if not, it may write any result
     stack_shift: int = 0  # how far every return leaves the stack pointer from where it was
     uses_stack: bool = False

@@ -36,7 +36,7 @@ class Function:
 
     @property
     def is_balanced(self) -> bool:
-        """Whether it finds its way back, or if it has no caller, ends with an empty stack."""
+        """Whether it keeps its return address or, with no caller, ends with an empty stack."""
         if self.has_caller:
             link = self._scope.convention.link
             return all(state.registers[link].is_entry_of(link) for _, state in self._solver.returns)

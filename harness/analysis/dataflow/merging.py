@@ -2,7 +2,7 @@
 
 Paths are kept apart if they differ in what a finding could turn on: the stack pointer, or which
 of the registers that are live are undefined. That tells "set in a loop that always runs"
-from its buggy twin, at the cost of a few states a block.
+from "set in one that may not", at the cost of a few states a block.
 """
 
 from collections.abc import Collection, Hashable

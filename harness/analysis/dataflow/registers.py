@@ -1,4 +1,4 @@
-"""Reading and writing registers, and the mistakes that a read or a write can be."""
+"""The transfer functions of register reads and writes, with the mistakes that they report."""
 
 from harness.analysis.dataflow import conditions
 from harness.analysis.dataflow.events import EventKind, Observations

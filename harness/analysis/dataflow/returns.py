@@ -1,4 +1,4 @@
-"""What the calling convention requires of a function as it returns."""
+"""The calling convention's checks at a function's return."""
 
 from harness.analysis.dataflow.events import EventKind, Observations
 from harness.analysis.dataflow.scope import Scope

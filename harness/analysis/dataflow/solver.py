@@ -217,7 +217,7 @@ class Solver:
                 self._interpreter.registers.use(state, via, address)
             back = state.registers[via].base
             if via == link or back == link or not isinstance(back, str):
-                self._return(state, address, via)  # else it leaves on behalf of its caller
+                self._return(state, address, via)  # else it returns to its caller's caller
         elif (target := self._destination(state, instruction, address)) is not None:
             yield from self._jump(state, address, target)
         else:

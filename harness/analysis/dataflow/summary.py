@@ -93,7 +93,7 @@ class Summariser:
         return value.is_entry_of(register) and value.origin is not None
 
     def _is_spent(self, state: State, register: str) -> bool:
-        """Whether a register holds a constant or a local's address that has served its purpose."""
+        """Whether a register holds a constant or a local's address that was already used."""
         value = state.registers[register]
         if isinstance(value.base, Clobbered):
             return value.base.bare_return is None

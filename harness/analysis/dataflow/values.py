@@ -1,4 +1,4 @@
-"""What the analysis knows at one point of a function: a value for each register and stack slot."""
+"""The abstract state at one point of a function: a value for each register and stack slot."""
 
 from collections.abc import Callable, Hashable, Mapping
 from enum import Enum, auto
@@ -16,7 +16,7 @@ class Kind(Enum):
 
 
 class Opaque(NamedTuple):
-    """Whatever a register got at an address.
+    """An unknown value, identified by the address and the register of its write.
 
     `source` is the table that it came from, or the instruction that is behind it: the store that
     filled its slot, or the one that keeps moving the stack pointer. `is_join` means that
@@ -150,7 +150,7 @@ class State:
     def join(
         self, other: "State", address: int, join_values: Callable[[str, Value, Value], Value]
     ) -> bool:
-        """Cover `other` as well, and tell whether that changed anything."""
+        """Merge `other` into this state, and tell whether that changed anything."""
         changed = False
         for name, theirs in other.registers.items():
             ours = self.registers[name]

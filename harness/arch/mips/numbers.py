@@ -1,4 +1,4 @@
-"""The numbers of Linux's system calls, as far as we have a use for them."""
+"""The numbers of the Linux system calls that asmlab uses."""
 
 NUMBERS = {
     "exit": 4001,

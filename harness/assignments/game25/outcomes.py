@@ -1,4 +1,4 @@
-"""Grading when a game is won and who is named: from the cards if possible, else by the odds."""
+"""The checks of wins and winners: from the cards if possible, else by the odds."""
 
 import math
 from collections import Counter

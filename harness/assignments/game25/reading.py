@@ -1,4 +1,4 @@
-"""Reading the winner, and any tallies, out of whatever words a submission prints."""
+"""The parser of the winner, and any tallies, in a submission's free-form output."""
 
 import re
 from collections.abc import Collection

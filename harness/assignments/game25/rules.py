@@ -18,7 +18,7 @@ _HAND = DECK_SIZE // len(PLAYERS)
 SUITS = 4
 _FACE = 0xF
 _CARDS = bytes(card for card in range(256) if 1 <= card & _FACE <= _HAND)
-# Each goal that a program may play to, and whether more will do: the right one, then the nearest.
+# Each goal that a program may play to, and whether passing it wins. The right one is first.
 GOALS = sorted(itertools.product(range(15, 36), (False, True)), key=lambda it: abs(it[0] - GOAL))
 
 _ONE_BY_ONE = tuple(range(DECK_SIZE))

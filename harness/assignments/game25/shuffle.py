@@ -1,4 +1,4 @@
-"""Grading the shuffle from the decks that many games are played with."""
+"""The check of the shuffle, from the decks that many games are played with."""
 
 from collections import Counter
 
@@ -33,7 +33,7 @@ def shuffle_fault(table: Table) -> str | None:
     if is_alike and len(games) >= _ENOUGH_TO_VARY:
         if not table.deck:
             raise UnclearError(first.show(_RANDOM, "every seed gives this game; no deck was found"))
-        # If our shuffle sways the game and its own does not, then its own comes too late.
+        # If our shuffle changes the result and its own does not, its own comes after the deal.
         if not moving or len({it.result.stdout for it in table.preshuffled.first(FIRST_GAMES)}) > 1:
             return first.show(_RANDOM, "every seed gives this same game")
     if table.wrong_deck:

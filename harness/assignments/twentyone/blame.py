@@ -1,4 +1,4 @@
-"""From the verdicts of many games to the fewest items that explain them all."""
+"""The attribution of many games' faults to the fewest items that explain them all."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -58,7 +58,7 @@ def faults_of(verdicts: Sequence[Verdict]) -> list[Fault]:
 def weigh_closing_words(verdicts: Sequence[Verdict]) -> None:
     """Amend the verdicts whose last words were not understood, by comparing them with the rest.
 
-    Lines that follow every result are a farewell. If each result has other words of its own, the
+    Lines that follow every result are ignored. If each result has other words of its own, the
     decisions are right, and only the words need a person.
     """
     closings = [each.closing for each in verdicts if each.closing]

@@ -1,4 +1,4 @@
-"""Reading a game's result out of whatever words a submission prints."""
+"""The parser of a game's result in a submission's free-form output."""
 
 import re
 

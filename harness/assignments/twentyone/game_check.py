@@ -1,4 +1,4 @@
-"""Judging one game from the cards that it shows.
+"""The check of one game, from the cards that it shows.
 
 Each step is judged from what the program showed before it, so one fault does not make the later
 steps wrong. A fault names every item that could be to blame; blame.py settles which is charged.
@@ -210,7 +210,7 @@ class _Referee:
         return {owner: known[owner] for owner in missing}
 
     def _count(self, owner: str, hand: Hand, wanted: int) -> int:
-        """How many cards a hand holds. Its total gives away any that are not shown."""
+        """How many cards a hand holds. Its total reveals any that are not shown."""
         if hand.total is None:
             return len(hand.cards)
         before = self._hands[owner].total

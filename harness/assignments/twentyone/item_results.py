@@ -1,4 +1,4 @@
-"""All the games that a submission is put through, and what they show about each item."""
+"""The result of each rubric item, from all the games that a submission plays."""
 
 import itertools
 from collections.abc import Iterable

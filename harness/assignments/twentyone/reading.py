@@ -1,4 +1,4 @@
-"""Reading hands out of whatever words a submission prints."""
+"""The parser of hands in a submission's free-form output."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Stacking the declared deck so that, after one seed's shuffle, it deals a chosen game."""
+"""Rigged decks, ordered so that one seed's shuffle deals a chosen game."""
 
 import itertools
 from collections import Counter
@@ -67,7 +67,7 @@ class Rig:
         return game._replace(dealt={PLAYER: case.player, DEALER: case.dealer})
 
     def play_distinct_cards(self) -> Game:
-        """A game in which a card that is dealt twice shows, as its neighbours all differ."""
+        """A game with distinct cards at the top, so that a card dealt twice is seen."""
         distinct = sorted(set(rules.DECK))
         middle = Counter(rules.DECK) - Counter(distinct * 2)
         game = self._play([*distinct, *middle.elements(), *distinct[::-1]], HIT)

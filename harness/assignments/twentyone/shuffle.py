@@ -1,4 +1,4 @@
-"""Grading the shuffle alone, from the bounds that it asks for and the deck that results."""
+"""The check of the shuffle alone, from the bounds that it asks for and the resulting deck."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Which items could be to blame for a step that went wrong, the likeliest first."""
+"""The items that could be to blame for a step that went wrong, the likeliest first."""
 
 from harness.analysis.callers import Callers
 from harness.analysis.dataflow.events import EventKind

@@ -1,4 +1,4 @@
-"""What the messages of every subject share."""
+"""The base class of the message formatters."""
 
 from harness.analysis.program import Analysis
 from harness.check.formatter import Formatter

@@ -12,7 +12,7 @@ from tests.view.browser.support import View
 
 @pytest.fixture(scope="module")
 def tab():
-    """Of the smallest size that we support.
+    """A browser tab of the smallest size that we support.
 
     It lasts only for a module: while Playwright is open, its event loop is this thread's.
     """

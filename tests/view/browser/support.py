@@ -1,4 +1,4 @@
-"""The page, in a student's words."""
+"""The page object of the browser tests."""
 
 import pytest
 

@@ -74,7 +74,7 @@ borrowed = shapes(
 
 
 def apple(line: RefusedLine) -> Explanation | None:
-    """For what the look at the main file cannot see, such as an included macro."""
+    """Apple's syntax where detection on the main file misses it, as in an included macro."""
     if re.search(r"(?i)\w@(?:GOT)?PAGE", line.operands):
         return Explanation("foreign-source", "this is assembly for Apple's macOS", APPLE_TIP)
     return None

@@ -13,7 +13,7 @@ PARTS = {
     "any": ANY_REGISTER,
     "n": r"-?(?:0x[\da-f]+|\d+)",
     "real": r"-?\d+\.\d+",
-    "simple_real": r"-?(?:(?:[1-9]|[12]\d|3[01])\.0|\d\.5|0\.25)",  # some that `fmov` holds
+    "simple_real": r"-?(?:(?:[1-9]|[12]\d|3[01])\.0|\d\.5|0\.25)",  # some that `fmov` encodes
     "cond": CONDITIONS,
     "access": r"ldr(?:s?[bh]|sw)?|str[bh]?",
     "arithmetic": "adds?|subs?|mul|[su]div|ands?|orr|eor|lsl|lsr|asr",
