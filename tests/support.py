@@ -20,7 +20,7 @@ ROOT = Path(__file__).parent.parent
 PROGRAMS = Path(__file__).parent / "programs"
 ASMLAB = [sys.executable, "-m", "harness"]
 INVOKE = [sys.executable, "-m", "invoke", "--search-root", str(ROOT)]
-PATIENCE = 300  # seconds; only a broken test on a slow machine takes this long
+WAIT_LIMIT = 300  # seconds; only a broken test on a slow machine takes this long
 
 EXIT = "mov x8, #93\nsvc #0\n"
 START = ".global _start\n.text\n_start:\n"
@@ -32,7 +32,7 @@ def command(words, stdin="", **options):
         input=stdin,
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=WAIT_LIMIT,
         check=False,
         **options,
     )
@@ -51,7 +51,11 @@ def on_terminal(*words, launcher=ASMLAB, **environment):
     """One of our commands under pexpect."""
     env = {**os.environ, "TERM": "dumb", **environment}
     child = pexpect.spawn(
-        launcher[0], [*launcher[1:], *map(str, words)], encoding="utf-8", timeout=PATIENCE, env=env
+        launcher[0],
+        [*launcher[1:], *map(str, words)],
+        encoding="utf-8",
+        timeout=WAIT_LIMIT,
+        env=env,
     )
     child.delaybeforesend = None
     try:

@@ -20,7 +20,7 @@ _LOOK_BACK = 40  # instructions between a write and the call that it is meant to
 _MAX_CALLS_TRACED = 32  # that one value is followed back through
 
 
-class Fate(IntEnum):
+class Consequence(IntEnum):
     """What a callee's change to a register means to a caller, from harmless to harmful."""
 
     UNUSED = auto()
@@ -31,7 +31,7 @@ class Fate(IntEnum):
 
 
 class Reliance(NamedTuple):
-    fate: Fate
+    consequence: Consequence
     call: int | None = None
 
 
@@ -46,25 +46,25 @@ class Sharing:
 
     def reliance(self, function: Function, register: str) -> Reliance:
         """The worst consequence of a function's change to a saved register, and its call."""
-        return self._reliances(register).get(function.entry, Reliance(Fate.UNUSED))
+        return self._reliances(register).get(function.entry, Reliance(Consequence.UNUSED))
 
-    def fate(self, caller: Function, call: int, register: str) -> Fate:
+    def consequence(self, caller: Function, call: int, register: str) -> Consequence:
         """What it means that a caller reads a register which a call has changed."""
         callee = self._callee(caller, call)
         if callee is None or register in (*callee.mishandled, *self._convention.results):
-            return Fate.DESTROYED
+            return Consequence.DESTROYED
         is_input = register in callee.summary.needs
         arguments = (*self._convention.arguments, *self._convention.float_arguments)
         held = self._held(caller, call, register)
         if not held or (is_input and register not in arguments):
-            return Fate.PASSED
+            return Consequence.PASSED
         if not self._is_output(callee, register):
-            return Fate.DESTROYED
+            return Consequence.DESTROYED
         is_default = register not in callee.summary.always_writes
         is_waiting = any(self._is_waiting(caller, each, register, call) for each in held)
         if is_input or is_default or not (is_waiting or self._is_counter(caller, held, register)):
-            return Fate.REPLACED
-        return Fate.DESTROYED
+            return Consequence.REPLACED
+        return Consequence.DESTROYED
 
     def is_leftover(self, caller: Function, call: int, register: str) -> bool:
         """Whether a callee leaves in a register only what it has itself been working with."""
@@ -84,23 +84,29 @@ class Sharing:
         through: dict[int, list[int]] = {}  # callees whose change is not undone
         calls: dict[tuple[int, int], int] = {}
         for entry, function in self._functions.items():
-            fates = [Reliance(Fate.EXPOSED if entry in self._callers.unknown else Fate.UNUSED)]
+            fates = [
+                Reliance(
+                    Consequence.EXPOSED if entry in self._callers.unknown else Consequence.UNUSED
+                )
+            ]
             if register in function.summary.changes:
                 for caller, call in self._callers.of(function):
                     if self.is_read_after(caller, call, register):
-                        fates.append(Reliance(self.fate(caller, call, register), call))
+                        fates.append(Reliance(self.consequence(caller, call, register), call))
                     if register in caller.summary.changes and (
                         register not in caller.writes_itself
                         or any(r[register].is_entry_of(register) for r in caller.calls[call].before)
                     ):
                         through.setdefault(caller.entry, []).append(entry)
                         calls[caller.entry, entry] = call
-            found[entry] = max(fates, key=lambda each: each.fate)
-        for fate in sorted(Fate, reverse=True):
-            reached = spread((at for at, each in found.items() if each.fate is fate), through)
+            found[entry] = max(fates, key=lambda each: each.consequence)
+        for consequence in sorted(Consequence, reverse=True):
+            reached = spread(
+                (at for at, each in found.items() if each.consequence is consequence), through
+            )
             for (outer, inner), call in calls.items():
-                if outer in reached and found[inner].fate < fate:
-                    found[inner] = Reliance(fate, call)
+                if outer in reached and found[inner].consequence < consequence:
+                    found[inner] = Reliance(consequence, call)
         return found
 
     def _held(self, caller: Function, call: int, register: str) -> list[Value]:

@@ -50,8 +50,8 @@ class Finding(NamedTuple):
     function: Function
 
     @property
-    def gravity(self) -> tuple[bool, bool]:
-        return _gravity(self.event, self.diagnostic.impact)
+    def rank(self) -> tuple[bool, bool]:
+        return _rank(self.event, self.diagnostic.impact)
 
 
 def findings(analysis: Analysis) -> list[Finding]:
@@ -77,7 +77,7 @@ def _findings(analysis: Analysis, impacts: Impacts) -> list[Finding]:
                 continue
             key = _mistake_key(event, function)
             impact = BUG if impacts.is_bug(event, function) else CONVENTION
-            if key not in found or _gravity(event, impact) > found[key].gravity:
+            if key not in found or _rank(event, impact) > found[key].rank:
                 diagnostic = messages.of(event, function)._replace(
                     impact=impact, function=formatter.function(function.entry)
                 )
@@ -138,7 +138,7 @@ def _whole_program_findings(analysis: Analysis) -> list[Diagnostic]:
     return []
 
 
-def _gravity(event: Event, impact: str) -> tuple[bool, bool]:
+def _rank(event: Event, impact: str) -> tuple[bool, bool]:
     """The rank of an event. Of one mistake's events, the highest is reported."""
     return impact == BUG, event.kind is EventKind.OVERWRITTEN
 

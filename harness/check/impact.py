@@ -7,7 +7,7 @@ from harness.analysis.callers import Callers
 from harness.analysis.dataflow.events import Event, EventKind
 from harness.analysis.dataflow.function import Function
 from harness.analysis.program import Analysis
-from harness.analysis.sharing import Fate, Reliance, Sharing
+from harness.analysis.sharing import Consequence, Reliance, Sharing
 from harness.arch.instruction import FLAGS, Combine, Flow
 from harness.diagnostics import Place
 
@@ -40,15 +40,15 @@ class Impacts:
                 is_unset = self.source(event, function) in (Source.SOME_CALLERS, Source.NOWHERE)
                 return is_unset and not self._is_discarded(event, function)
             case EventKind.OVERWRITTEN:
-                return self.fate(event, function) is Fate.DESTROYED
+                return self.consequence(event, function) is Consequence.DESTROYED
             case EventKind.MAYBE_OVERWRITTEN:
                 return self.is_exposed(event, function)
             case EventKind.UNSAVED:
-                return self.reliance(event, function).fate >= Fate.EXPOSED
+                return self.reliance(event, function).consequence >= Consequence.EXPOSED
             case kind if kind in _BADLY_RESTORED:
                 # One such event stands for all the registers that its return leaves wrong.
                 return event.register == self._convention.link or any(
-                    self._sharing.reliance(function, each).fate >= Fate.EXPOSED
+                    self._sharing.reliance(function, each).consequence >= Consequence.EXPOSED
                     for each in function.summary.changes
                 )
             case EventKind.UNBALANCED:
@@ -74,17 +74,17 @@ class Impacts:
             return Source.START
         return Source.NOWHERE
 
-    def fate(self, event: Event, function: Function) -> Fate:
+    def consequence(self, event: Event, function: Function) -> Consequence:
         """The consequence of reading a register after a call has written it."""
         assert event.other is not None
         call, register = event.other, event.register
         is_argument = register in function.implicit_reads.get(event.address, ())
         if is_argument and self._sharing.is_leftover(function, call, register):
-            return Fate.DESTROYED
-        fate = self._sharing.fate(function, call, register)
-        if fate is Fate.DESTROYED and self._only_receives(function, call, register):
-            return Fate.REPLACED
-        return fate
+            return Consequence.DESTROYED
+        consequence = self._sharing.consequence(function, call, register)
+        if consequence is Consequence.DESTROYED and self._only_receives(function, call, register):
+            return Consequence.REPLACED
+        return consequence
 
     def reliance(self, event: Event, function: Function) -> Reliance:
         return self._sharing.reliance(function, event.register)

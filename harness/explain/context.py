@@ -29,14 +29,14 @@ class CrashContext(Formatter):
     """`pc` is the user's instruction, or None after a wild jump. `inside` is what it called.
 
     `true_pc` is where the processor was, which may be in our runtime or the C library.
-    `past` is the replay, if there is one.
+    `replayed` is the replay, if there is one.
     """
 
     def __init__(
-        self, image: Image, machine: StoppedMachine, past: "CrashReplay | None" = None
+        self, image: Image, machine: StoppedMachine, replayed: "CrashReplay | None" = None
     ) -> None:
         super().__init__(image)
-        self.past = past
+        self.replayed = replayed
         self.machine, self.true_pc = machine, machine.register("pc")
         self.analysis = analyse(image)
         self.code, self.convention = self.analysis.code, self.target.convention
@@ -74,7 +74,7 @@ class CrashContext(Formatter):
                 return Activation(site, self.registers)
         start = self.unwinder.from_library(self.registers) if image.executable.libc else None
         if (
-            self.past
+            self.replayed
             and (jump := self.last_jump) is not None
             and (start is None or start.pc != jump)
         ):
@@ -88,7 +88,7 @@ class CrashContext(Formatter):
     @functools.cached_property
     def last_jump(self) -> int | None:
         """The jump, call or return in the last step that the replay took."""
-        step = self.step_at(self.past.at_crash().pc) if self.past else []
+        step = self.step_at(self.replayed.at_crash().pc) if self.replayed else []
         return max((at for at, each in step if each.flow is not Flow.NEXT), default=None)
 
     @property
@@ -172,7 +172,7 @@ class CrashContext(Formatter):
             function = self.function_at(call)
             return self.image.name(function.entry if function else call)
 
-        waiting = self.past.calls() if self.past and self.pc is not None else None
+        waiting = self.replayed.calls() if self.replayed and self.pc is not None else None
         calls = self.calls if waiting is None else Counter(each.site for each in waiting)
         return tuple(
             CallSite(caller(call), self.image.place(call), times) for call, times in calls.items()

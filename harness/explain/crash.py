@@ -59,50 +59,50 @@ def _replayed_report(
     from harness.explain.crash_replay import CrashReplay
 
     remote = RemoteMachine(link, executable.target, *fault)
-    past = CrashReplay.of(recording, remote, ending.status)
-    if past is None:
+    replayed = CrashReplay.of(recording, remote, ending.status)
+    if replayed is None:
         return None
     return _report(
-        CrashContext(load_image(executable), remote, past), ending._replace(machine=remote)
+        CrashContext(load_image(executable), remote, replayed), ending._replace(machine=remote)
     )
 
 
-def _report(scene: CrashContext, outcome: Outcome) -> list[Diagnostic]:
-    causes, what_happened = _explain(scene, outcome)
-    what_happened = what_happened._replace(notes=what_happened.notes + _handling(scene))
+def _report(context: CrashContext, outcome: Outcome) -> list[Diagnostic]:
+    causes, what_happened = _explain(context, outcome)
+    what_happened = what_happened._replace(notes=what_happened.notes + _handling(context))
     first = dict.fromkeys(each.diagnostic._replace(severity="error") for each in causes)
-    return [*list(first)[:_CAUSES_SHOWN], what_happened._replace(frames=scene.call_sites())]
+    return [*list(first)[:_CAUSES_SHOWN], what_happened._replace(frames=context.call_sites())]
 
 
-def _handling(scene: CrashContext) -> tuple[Note, ...]:
+def _handling(context: CrashContext) -> tuple[Note, ...]:
     """For a program that stopped in its handler, the line that raised the exception."""
-    kernel_mode = scene.system.kernel_mode(scene.image) if scene.code.handler else None
-    if kernel_mode is None or (fault := kernel_mode.last_fault(scene.machine)) is None:
+    kernel_mode = context.system.kernel_mode(context.image) if context.code.handler else None
+    if kernel_mode is None or (fault := kernel_mode.last_fault(context.machine)) is None:
         return ()
-    if not kernel_mode.is_in_handler(scene.machine):
+    if not kernel_mode.is_in_handler(context.machine):
         return ()
-    return scene.note(fault, "it was in its handler, after a fault; `eret` would go back to here")
+    return context.note(fault, "it was in its handler, after a fault; `eret` would go back to here")
 
 
-def _explain(scene: CrashContext, outcome: Outcome) -> faults.Explanation:
-    is_fault = scene.machine.signal in (Signal.SIGSEGV, Signal.SIGBUS)
+def _explain(context: CrashContext, outcome: Outcome) -> faults.Explanation:
+    is_fault = context.machine.signal in (Signal.SIGSEGV, Signal.SIGBUS)
     if outcome.reason is not Reason.CRASH:
-        return hangs.explain_stop(scene, outcome)
-    if scene.ran_off:
-        return jumps.explain_running_off(scene)
-    if scene.pc is None:
-        if scene.code.is_library(scene.true_pc) and scene.true_pc % 4 == 0 and is_fault:
-            return faults.explain_fault_after_main(scene)
-        section = scene.image.section_at(scene.true_pc)
-        if is_fault and section and section.executable and scene.true_pc % 4 == 0:
-            return [], _fault_without_a_line(scene)
-        is_wild = is_fault or scene.machine.signal == Signal.SIGILL
-        return jumps.explain_wild_jump(scene) if is_wild else ([], _without_a_frame(outcome))
-    return faults.explain_fault(scene) if is_fault else traps.explain_trap(scene, outcome.cpu)
+        return hangs.explain_stop(context, outcome)
+    if context.ran_off:
+        return jumps.explain_running_off(context)
+    if context.pc is None:
+        if context.code.is_library(context.true_pc) and context.true_pc % 4 == 0 and is_fault:
+            return faults.explain_fault_after_main(context)
+        section = context.image.section_at(context.true_pc)
+        if is_fault and section and section.executable and context.true_pc % 4 == 0:
+            return [], _fault_without_a_line(context)
+        is_wild = is_fault or context.machine.signal == Signal.SIGILL
+        return jumps.explain_wild_jump(context) if is_wild else ([], _without_a_frame(outcome))
+    return faults.explain_fault(context) if is_fault else traps.explain_trap(context, outcome.cpu)
 
 
-def _fault_without_a_line(scene: CrashContext) -> Diagnostic:
-    where, address = scene.function(scene.true_pc), scene.machine.fault_address
+def _fault_without_a_line(context: CrashContext) -> Diagnostic:
+    where, address = context.function(context.true_pc), context.machine.fault_address
     message = f"the program crashed at {where}, using address {address:#x}"
     return Diagnostic("bad-address", message, tip="to see the line, build from its source file")
 

@@ -32,17 +32,17 @@ class CrashReplay:
         if len(recording.journal.answers) > _MAX_ANSWERS:
             return None
         try:
-            past = cls(Timeline.of(recording))
+            replayed = cls(Timeline.of(recording))
         except Refusal:
             return None
-        past.timeline.run()
-        ending = past.timeline.ending
+        replayed.timeline.run()
+        ending = replayed.timeline.ending
         if ending is None or ending.machine is None or ending.status != status:
             return None
         ends = {
-            past.timeline.target.untagged(it.register("pc")) for it in (ending.machine, machine)
+            replayed.timeline.target.untagged(it.register("pc")) for it in (ending.machine, machine)
         }
-        return past if len(ends) == 1 else None
+        return replayed if len(ends) == 1 else None
 
     def at_crash(self) -> Timeline:
         """The timeline, just before the step that crashed."""

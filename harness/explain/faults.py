@@ -37,58 +37,60 @@ _GROWS_STACK = (EventKind.INTO_FUNCTION, EventKind.GROWING_STACK, EventKind.LOST
 Explanation = tuple[list[Finding], Diagnostic]  # what caused it, and what happened
 
 
-def explain_fault(scene: CrashContext) -> Explanation:
-    access = None if scene.inside else scene.instruction.access
-    address = _fault_address(scene)
-    if is_overflow(scene.machine):
-        return _overflow(scene)
-    if scene.machine.signal == Signal.SIGSEGV and scene.system.is_device_access(scene.machine):
+def explain_fault(context: CrashContext) -> Explanation:
+    access = None if context.inside else context.instruction.access
+    address = _fault_address(context)
+    if is_overflow(context.machine):
+        return _overflow(context)
+    if context.machine.signal == Signal.SIGSEGV and context.system.is_device_access(
+        context.machine
+    ):
         message = f"{address:#x} belongs to a keyboard or display, which this run does not have"
         tip = "`run` and `asm.run` have them, and so has any command with --again after `run`"
-        return [], scene.placed(Diagnostic("needs-replay", message, tip=tip), scene.at)
-    register = _address_register(scene, access, address)
-    origin = origins.trace(scene, register) if register else origins.Origin([(scene.at, "")])
-    if scene.inside and register is None:  # the library's own data may have been damaged
-        origin.notes = origins.stray_write(scene)
-    return causes(scene, origin), _bad_access(scene, access, address, origin)
+        return [], context.placed(Diagnostic("needs-replay", message, tip=tip), context.at)
+    register = _address_register(context, access, address)
+    origin = origins.trace(context, register) if register else origins.Origin([(context.at, "")])
+    if context.inside and register is None:  # the library's own data may have been damaged
+        origin.notes = origins.stray_write(context)
+    return causes(context, origin), _bad_access(context, access, address, origin)
 
 
-def explain_fault_after_main(scene: CrashContext) -> Explanation:
+def explain_fault_after_main(context: CrashContext) -> Explanation:
     """The C library crashed, and no call of the user's is waiting for it."""
-    found = [each for each in scene.findings if each.event.kind in MOVES_STACK]
+    found = [each for each in context.findings if each.event.kind in MOVES_STACK]
     message = "the program crashed inside the C library, with no call of yours in progress"
-    stray = origins.stray_write(scene)
-    notes = stray or scene.note(scene.last_jump, "this is the last of your lines that ran")
-    return [] if stray else found[:1], scene.diagnostic("bad-address", message, None, notes)
+    stray = origins.stray_write(context)
+    notes = stray or context.note(context.last_jump, "this is the last of your lines that ran")
+    return [] if stray else found[:1], context.diagnostic("bad-address", message, None, notes)
 
 
-def _fault_address(scene: CrashContext) -> int:
+def _fault_address(context: CrashContext) -> int:
     """The signal gives 0, or a shortened address, for one that is far out of range."""
-    address = scene.machine.fault_address
-    access = scene.code.decode_one(scene.true_pc).access
+    address = context.machine.fault_address
+    access = context.code.decode_one(context.true_pc).access
     if access is None:
         return address
-    base = scene.machine.register(access.base) if isinstance(access.base, str) else access.base
-    exact = (base + access.offset) % 256**scene.target.word
+    base = context.machine.register(access.base) if isinstance(access.base, str) else access.base
+    exact = (base + access.offset) % 256**context.target.word
     if access.indexed:
         return address or exact
     return address if 0 <= address - exact < _WIDEST_ACCESS else exact
 
 
-def causes(scene: CrashContext, origin: origins.Origin) -> list[Finding]:
+def causes(context: CrashContext, origin: origins.Origin) -> list[Finding]:
     """Findings about the registers that a value passed through."""
-    places = {scene.image.place(address) for address, _ in origin.trail}
+    places = {context.image.place(address) for address, _ in origin.trail}
     registers = {register for _, register in origin.trail}
-    if scene.inside:
-        registers |= {*scene.convention.arguments}
+    if context.inside:
+        registers |= {*context.convention.arguments}
     functions = (
-        each for address, _ in origin.trail for each in scene.analysis.functions_at(address)
+        each for address, _ in origin.trail for each in context.analysis.functions_at(address)
     )
-    callees = scene.analysis.called_from({at for each in functions for at in each.body})
-    writes = [(at, name) for at, name in origin.trail if _is_written(scene, at, name)]
+    callees = context.analysis.called_from({at for each in functions for at in each.body})
+    writes = [(at, name) for at, name in origin.trail if _is_written(context, at, name)]
     suspects = [
         each
-        for each in scene.findings
+        for each in context.findings
         if each.event.kind in _NOT_RESTORED and each.event.register in registers
     ]
     clobbers = [
@@ -98,56 +100,57 @@ def causes(scene: CrashContext, origin: origins.Origin) -> list[Finding]:
     ]
     if not clobbers and not origin.is_whole:
         clobbers = [each for each in suspects if each.function.entry in callees]
-    is_bus_error = scene.machine.signal == Signal.SIGBUS
+    is_bus_error = context.machine.signal == Signal.SIGBUS
     return [
         each
-        for each in scene.findings
+        for each in context.findings
         if (
             each.event.kind in _READS
             and each.event.register in registers
             and each.diagnostic.place in places
         )
         or each in clobbers
-        or (each.event.kind is EventKind.MISALIGNED and is_bus_error and _sp_is_misaligned(scene))
+        or (each.event.kind is EventKind.MISALIGNED and is_bus_error and _sp_is_misaligned(context))
     ]
 
 
-def _is_written(scene: CrashContext, address: int, register: str) -> bool:
-    return any(register in each.writes for _, each in scene.step_at(address))
+def _is_written(context: CrashContext, address: int, register: str) -> bool:
+    return any(register in each.writes for _, each in context.step_at(address))
 
 
-def _sp_is_misaligned(scene: CrashContext) -> bool:
-    convention = scene.convention
-    unit = convention.stack_alignment if convention.faults_on_misaligned_sp else scene.target.word
-    return scene.registers[convention.stack_pointer] % unit != 0
+def _sp_is_misaligned(context: CrashContext) -> bool:
+    convention = context.convention
+    unit = convention.stack_alignment if convention.faults_on_misaligned_sp else context.target.word
+    return context.registers[convention.stack_pointer] % unit != 0
 
 
-def _address_register(scene: CrashContext, access: Access | None, address: int) -> str | None:
+def _address_register(context: CrashContext, access: Access | None, address: int) -> str | None:
     """The register that gave the address: an instruction's base or index, or a call's argument."""
-    arguments = scene.convention.arguments
+    arguments = context.convention.arguments
     if access:
         if not isinstance(access.base, str):
             return None
-        has_sound_base = access.indexed and scene.machine.read(scene.registers[access.base], 1)
-        index = scene.instruction.uses[-1]
-        return index if has_sound_base and index in scene.registers else access.base
+        has_sound_base = access.indexed and context.machine.read(context.registers[access.base], 1)
+        index = context.instruction.uses[-1]
+        return index if has_sound_base and index in context.registers else access.base
     for register in arguments:
-        value = _argument(scene, register)
+        value = _argument(context, register)
         if (
             value is not None
-            and abs(scene.target.untagged(address) - scene.target.untagged(value)) < _WIDEST_ACCESS
+            and abs(context.target.untagged(address) - context.target.untagged(value))
+            < _WIDEST_ACCESS
         ):
             return register
-    name = scene.code.callee_name(scene.at)
+    name = context.code.callee_name(context.at)
     has_one = LIBC_ARGUMENTS.get(name) == (1, 0) and not takes_format(name)
-    return arguments[0] if has_one or scene.inside == SYSTEM_CALL else None
+    return arguments[0] if has_one or context.inside == SYSTEM_CALL else None
 
 
-def _argument(scene: CrashContext, register: str) -> int | None:
+def _argument(context: CrashContext, register: str) -> int | None:
     """What a register held as the call was made."""
-    if scene.inside == SYSTEM_CALL:
-        return scene.registers[register]
-    return scene.past.at_crash().register(register) if scene.past else None
+    if context.inside == SYSTEM_CALL:
+        return context.registers[register]
+    return context.replayed.at_crash().register(register) if context.replayed else None
 
 
 def is_overflow(machine: StoppedMachine) -> bool:
@@ -157,69 +160,79 @@ def is_overflow(machine: StoppedMachine) -> bool:
     return any(read_word(machine, address + size) is not None for size in _FRAME_SIZES)
 
 
-def _overflow(scene: CrashContext) -> Explanation:
+def _overflow(context: CrashContext) -> Explanation:
     functions = {
-        each.entry for frame in scene.frames for each in scene.analysis.functions_at(frame.pc)
+        each.entry for frame in context.frames for each in context.analysis.functions_at(frame.pc)
     }
     found = [
-        f for f in scene.findings if f.event.kind in _GROWS_STACK and f.function.entry in functions
+        f
+        for f in context.findings
+        if f.event.kind in _GROWS_STACK and f.function.entry in functions
     ]
-    call, times = next(iter(scene.calls.most_common(1)), (None, 0))
+    call, times = next(iter(context.calls.most_common(1)), (None, 0))
     if call is None or times < _DEEP:
         tip = "look for a loop that pushes and never pops, or a huge local array"
-        return found, scene.diagnostic(
-            "stack-overflow", "the program ran out of stack", scene.pc, (), tip
+        return found, context.diagnostic(
+            "stack-overflow", "the program ran out of stack", context.pc, (), tip
         )
-    name = scene.code.callee_name(call)
+    name = context.code.callee_name(call)
     callee = f" to `{name}`" if name else ""
     message = f"the program ran out of stack after {times:,} nested calls{callee}"
     tip = "check that the recursion has a base case, and that each call moves towards it"
-    notes = scene.note(scene.pc, "the stack ran out here")
-    return found, scene.diagnostic("stack-overflow", message, call, notes, tip)
+    notes = context.note(context.pc, "the stack ran out here")
+    return found, context.diagnostic("stack-overflow", message, call, notes, tip)
 
 
 def _bad_access(
-    scene: CrashContext, access: Access | None, address: int, origin: origins.Origin
+    context: CrashContext, access: Access | None, address: int, origin: origins.Origin
 ) -> Diagnostic:
     if access:
         doing = "writing to" if access.is_store else "reading"
-        values = scene.values(scene.reads_on_line(scene.at))
+        values = context.values(context.reads_on_line(context.at))
     else:
-        doing = f"inside {scene.inside}, using" if scene.inside else "using"
-        values = scene.values([origin.trail[0][1]]) if scene.inside == SYSTEM_CALL else ()
+        doing = f"inside {context.inside}, using" if context.inside else "using"
+        values = context.values([origin.trail[0][1]]) if context.inside == SYSTEM_CALL else ()
     message = f"the program crashed {doing} address {address:#x}"
     came_from, tip = origin.notes, origin.tip
-    section, is_mapped = scene.image.section_at(address), bool(scene.machine.read(address, 1))
+    section, is_mapped = context.image.section_at(address), bool(context.machine.read(address, 1))
 
-    if access and access.base == scene.convention.stack_pointer and _sp_is_misaligned(scene):
-        if scene.machine.signal == Signal.SIGBUS:
+    if access and access.base == context.convention.stack_pointer and _sp_is_misaligned(context):
+        if context.machine.signal == Signal.SIGBUS:
             message += ", because the stack pointer is not aligned"
-            return scene.diagnostic("misaligned-stack", message, scene.pc, values + came_from)
-    if is_mapped and scene.machine.signal == Signal.SIGBUS:
-        return _unaligned(scene, access, address, message, came_from + values)
+            return context.diagnostic("misaligned-stack", message, context.pc, values + came_from)
+    if is_mapped and context.machine.signal == Signal.SIGBUS:
+        return _unaligned(context, access, address, message, came_from + values)
     if section and not section.writable:
-        name, where = scene.image.name(address), section.name.removesuffix(".user")
+        name, where = context.image.name(address), section.name.removesuffix(".user")
         note = Note(
-            f"that is `{name}`, in {where}, which is read-only", _definition(scene, address)
+            f"that is `{name}`, in {where}, which is read-only", _definition(context, address)
         )
         tip = "put variables after a `.data` line"
-        return scene.diagnostic("read-only", message, scene.pc, (note, *came_from, *values), tip)
-    what, advice = _what_is_at(scene, address)
+        return context.diagnostic(
+            "read-only", message, context.pc, (note, *came_from, *values), tip
+        )
+    what, advice = _what_is_at(context, address)
     state = Note("; ".join([*(each.message for each in values), what]))
-    return scene.diagnostic("bad-address", message, scene.pc, (*came_from, state), tip or advice)
+    return context.diagnostic(
+        "bad-address", message, context.pc, (*came_from, state), tip or advice
+    )
 
 
-def _definition(scene: CrashContext, address: int) -> Place | None:
-    label = scene.image.label_at(address)
-    return scene.image.definition(label.name) if label else None
+def _definition(context: CrashContext, address: int) -> Place | None:
+    label = context.image.label_at(address)
+    return context.image.definition(label.name) if label else None
 
 
 def _unaligned(
-    scene: CrashContext, access: Access | None, address: int, message: str, notes: tuple[Note, ...]
+    context: CrashContext,
+    access: Access | None,
+    address: int,
+    message: str,
+    notes: tuple[Note, ...],
 ) -> Diagnostic:
-    size = scene.instruction.alignment or (access.size if access else scene.target.word)
+    size = context.instruction.alignment or (access.size if access else context.target.word)
     tip = f"multiply an index by {size}, and move a pointer in steps of {size}"
-    label, variable = scene.image.label_at(address), Variables(scene.image).at(address)
+    label, variable = context.image.label_at(address), Variables(context.image).at(address)
     if access and variable and variable.is_typed and variable.width < size:
         held = "bytes" if variable.width == 1 else f"values of {variable.width} bytes"
         notes = (
@@ -229,21 +242,24 @@ def _unaligned(
         verb = "store" if access.is_store else "load"
         tip = f"{verb} {held}, not {size} bytes at once"
         if variable.width == 1:
-            tip += f": use {scene.phrase(f'{verb}_byte')}"
+            tip += f": use {context.phrase(f'{verb}_byte')}"
     elif label and label.address % size:
-        notes = (Note(f"`{label.name}` itself is not aligned", _definition(scene, address)), *notes)
+        notes = (
+            Note(f"`{label.name}` itself is not aligned", _definition(context, address)),
+            *notes,
+        )
         tip = f"put `.align {size.bit_length() - 1}` on the line before `{label.name}`"
     elif label:
-        notes += (Note(f"that address is `{scene.image.name(address)}`"),)
+        notes += (Note(f"that address is `{context.image.name(address)}`"),)
     message += f", which is not a multiple of {size}"
-    return scene.diagnostic("unaligned-access", message, scene.pc, notes, tip)
+    return context.diagnostic("unaligned-access", message, context.pc, notes, tip)
 
 
-def _what_is_at(scene: CrashContext, address: int) -> tuple[str, str]:
-    content = address.to_bytes(scene.target.word, scene.target.byte_order).rstrip(b"\0")
+def _what_is_at(context: CrashContext, address: int) -> tuple[str, str]:
+    content = address.to_bytes(context.target.word, context.target.byte_order).rstrip(b"\0")
     ends = [
         each
-        for each in scene.image.sections
+        for each in context.image.sections
         if each.writable and not each.is_runtime and each.end <= address
     ]
     if address == 0:

@@ -33,33 +33,35 @@ class Origin:
     tip: str = ""
 
 
-def trace(scene: CrashContext, register: str) -> Origin:
+def trace(context: CrashContext, register: str) -> Origin:
     """Where the value that the crashing instruction found in a register came from."""
-    sources = scene.sources(scene.at, register)
-    origin = Origin([(scene.at, name) for name in dict.fromkeys([register, *sources])])
-    if scene.past and scene.is_in_c:
-        _Tracer(scene, scene.past, origin).follow_argument(scene.registers.get(register))
-    elif len(sources) == 1 and scene.past:
-        _Tracer(scene, scene.past, origin).follow(sources[0])
+    sources = context.sources(context.at, register)
+    origin = Origin([(context.at, name) for name in dict.fromkeys([register, *sources])])
+    if context.replayed and context.is_in_c:
+        _Tracer(context, context.replayed, origin).follow_argument(context.registers.get(register))
+    elif len(sources) == 1 and context.replayed:
+        _Tracer(context, context.replayed, origin).follow(sources[0])
     elif len(sources) == 1:
-        _infer(scene, origin, sources[0])
-    if origin.stores and (stray := stray_write(scene, {*map(scene.image.place, origin.stores)})):
+        _infer(context, origin, sources[0])
+    if origin.stores and (
+        stray := stray_write(context, {*map(context.image.place, origin.stores)})
+    ):
         origin.notes = (*stray, *(each for each in origin.notes if each.place != stray[0].place))
         origin.tip = "mend that store first; the crash follows from it"
-    elif stray := _stray_read(scene, origin):
+    elif stray := _stray_read(context, origin):
         origin.notes, origin.tip = stray, "mend that load first; the crash follows from it"
     others = {
-        each.place: each for each in origin.notes if each.place != scene.image.place(scene.at)
+        each.place: each for each in origin.notes if each.place != context.image.place(context.at)
     }
-    origin.notes = (*_first_overrun(scene), *others.values())[:_MAX_NOTES]
+    origin.notes = (*_first_overrun(context), *others.values())[:_MAX_NOTES]
     return origin
 
 
 def stray_write(
-    scene: CrashContext, places: Container[Place | None] | None = None
+    context: CrashContext, places: Container[Place | None] | None = None
 ) -> tuple[Note, ...]:
     """A note on the first write outside its object: at some lines, or a sure one anywhere."""
-    for misuse in scene.past.misuses if scene.past else ():
+    for misuse in context.replayed.misuses if context.replayed else ():
         found = misuse.diagnostic
         if misuse.written and (
             found.severity == "error" if places is None else found.place in places
@@ -68,10 +70,10 @@ def stray_write(
     return ()
 
 
-def _stray_read(scene: CrashContext, origin: Origin) -> tuple[Note, ...]:
+def _stray_read(context: CrashContext, origin: Origin) -> tuple[Note, ...]:
     """A note on a load that took the value from outside the object that it was meant for."""
-    lines = {scene.image.place(at) for at, _ in origin.trail} - {scene.image.place(scene.at)}
-    for misuse in scene.past.misuses if scene.past and origin.loads else ():
+    lines = {context.image.place(at) for at, _ in origin.trail} - {context.image.place(context.at)}
+    for misuse in context.replayed.misuses if context.replayed and origin.loads else ():
         found, read = misuse.diagnostic, misuse.read or ()
         if found.severity == "error" and found.place in lines:
             if any(slot[-1] in read for _, slot in origin.loads):
@@ -79,11 +81,11 @@ def _stray_read(scene: CrashContext, origin: Origin) -> tuple[Note, ...]:
     return ()
 
 
-def _first_overrun(scene: CrashContext) -> tuple[Note, ...]:
+def _first_overrun(context: CrashContext) -> tuple[Note, ...]:
     """A note on where the crashing line left its object, in an earlier round of its loop."""
-    for misuse in scene.past.misuses if scene.past and not scene.inside else ():
+    for misuse in context.replayed.misuses if context.replayed and not context.inside else ():
         found = misuse.diagnostic
-        if found.place == scene.image.place(scene.at) and (misuse.written or misuse.read):
+        if found.place == context.image.place(context.at) and (misuse.written or misuse.read):
             return _earlier(misuse)
     return ()
 
@@ -96,9 +98,9 @@ def _earlier(misuse: "Misuse") -> tuple[Note, ...]:
 class _Tracer:
     """A backward walk. Each method looks at one step, and gives the next register to follow."""
 
-    def __init__(self, scene: CrashContext, past: "CrashReplay", origin: Origin) -> None:
-        self._scene, self._past, self._origin = scene, past, origin
-        self._timeline = past.at_crash()
+    def __init__(self, context: CrashContext, replayed: "CrashReplay", origin: Origin) -> None:
+        self._scene, self._past, self._origin = context, replayed, origin
+        self._timeline = replayed.at_crash()
         self._is_exact = True  # the value has only been copied since
         self._is_stepped = False  # a loop has moved it, so its earlier values may all be good
 
@@ -128,9 +130,9 @@ class _Tracer:
         origin.is_whole = False
 
     def _written(self, register: str, value: int) -> str | None:
-        scene, timeline = self._scene, self._timeline
-        got = f"{scene.register(register)} got {_in_words(scene, value)}"
-        writers = [(at, it) for at, it in scene.step_at(timeline.pc) if register in it.writes]
+        context, timeline = self._scene, self._timeline
+        got = f"{context.register(register)} got {_in_words(context, value)}"
+        writers = [(at, it) for at, it in context.step_at(timeline.pc) if register in it.writes]
         if not writers:
             self._note(f"{got} from this call")
             return None
@@ -140,8 +142,8 @@ class _Tracer:
                 return self._loaded(at, load, value, got)
         effect = next(it for it in writer.effects if getattr(it, "to", None) == register)
         read = [effect.source] if isinstance(effect, Copy) else writer.uses
-        sources = [name for it in read if isinstance(it, str) for name in scene.sources(at, it)]
-        values = {name: timeline.register(name) for name in sources if name in scene.registers}
+        sources = [name for it in read if isinstance(it, str) for name in context.sources(at, it)]
+        values = {name: timeline.register(name) for name in sources if name in context.registers}
         if isinstance(effect, Copy) and list(values.values()) == [value]:
             return sources[0]
         self._note(f"{got} here")
@@ -156,27 +158,27 @@ class _Tracer:
         return suspects[0] if len(suspects) == 1 else None
 
     def _loaded(self, at: int, load: Access, value: int, got: str) -> str | None:
-        scene, timeline = self._scene, self._timeline
+        context, timeline = self._scene, self._timeline
         step = timeline.describe()
-        if step is None or not step.reads or (scene.code.is_compiled(at) and len(step.reads) > 1):
+        if step is None or not step.reads or (context.code.is_compiled(at) and len(step.reads) > 1):
             self._origin.is_whole = False
             return None
-        slot = _bytes_moved(scene.code.instructions[at], load, step.reads[0].start)
-        name, is_first = _variable(scene, slot.start), not self._origin.loads
+        slot = _bytes_moved(context.code.instructions[at], load, step.reads[0].start)
+        name, is_first = _variable(context, slot.start), not self._origin.loads
         self._origin.loads.append((timeline.now, slot))
         contents = f", the contents of `{name}`" if name else ""
-        loaded = note_now(scene, timeline, f"{got} here{contents}")
-        is_local = abs(slot.start - timeline.register(scene.convention.stack_pointer)) < _FRAME
+        loaded = note_now(context, timeline, f"{got} here{contents}")
+        is_local = abs(slot.start - timeline.register(context.convention.stack_pointer)) < _FRAME
         if is_first and self._is_exact:
-            if name and _fixed_address(scene, at) is not None:
-                self._origin.tip = _address_tip(scene, str(load.register), name, value)
-            elif not value and not is_local and load.size == scene.target.word:
+            if name and _fixed_address(context, at) is not None:
+                self._origin.tip = _address_tip(context, str(load.register), name, value)
+            elif not value and not is_local and load.size == context.target.word:
                 self._origin.tip = "if 0 can be there, as at the end of a list, test for it first"
         was_stored = timeline.to_last_write(slot)
-        source = register_stored(scene, timeline, slot) if was_stored else None
+        source = register_stored(context, timeline, slot) if was_stored else None
         if was_stored:
             self._origin.stores.append(timeline.pc)
-        is_same_function = scene.function_at(timeline.pc) is scene.function_at(at)
+        is_same_function = context.function_at(timeline.pc) is context.function_at(at)
         is_spill = source is not None and is_local and is_same_function
         if not self._is_stepped and (name or not is_spill):
             self._origin.notes += loaded
@@ -190,20 +192,20 @@ class _Tracer:
             self._origin.notes += note_now(self._scene, self._timeline, message)
 
 
-def note_now(scene: CrashContext, timeline: "Timeline", message: str) -> tuple[Note, ...]:
+def note_now(context: CrashContext, timeline: "Timeline", message: str) -> tuple[Note, ...]:
     """A note on the current step, if it has a line."""
-    return tuple(StepNote.at(timeline.now, *each) for each in scene.note(timeline.pc, message))
+    return tuple(StepNote.at(timeline.now, *each) for each in context.note(timeline.pc, message))
 
 
-def register_stored(scene: CrashContext, timeline: "Timeline", slot: range) -> str | None:
+def register_stored(context: CrashContext, timeline: "Timeline", slot: range) -> str | None:
     """The register that the current step stores in exactly these bytes."""
     step = timeline.describe()
     if step is None or step.calls_out or not step.writes:
         return None
-    for _, each in scene.step_at(step.address):
+    for _, each in context.step_at(step.address):
         for store in _accesses(each):
             if store.is_store and _bytes_moved(each, store, step.writes[0].address) == slot:
-                return str(store.register) if store.register in scene.registers else None
+                return str(store.register) if store.register in context.registers else None
     return None
 
 
@@ -217,26 +219,26 @@ def _bytes_moved(instruction: Instruction, access: Access, lowest: int) -> range
     return range(start, start + access.size)
 
 
-def _infer(scene: CrashContext, origin: Origin, register: str) -> None:
+def _infer(context: CrashContext, origin: Origin, register: str) -> None:
     """With no replay, the analysis may know the line. It counts if it gives the value seen."""
-    value = scene.registers.get(register)
-    setters = {state.registers[register].origin for state in scene.states_at(scene.at)}
+    value = context.registers.get(register)
+    setters = {state.registers[register].origin for state in context.states_at(context.at)}
     if value is None or len(setters) != 1 or (at := setters.pop()) is None:
         return
     origin.trail.append((at, register))
-    got = f"{scene.register(register)} got {_in_words(scene, value)} here"
-    address, access = _fixed_address(scene, at), scene.code.instructions[at].access
-    if address is not None and access and (name := _variable(scene, address)):
-        if read_word(scene.machine, address, access.size) == value:
-            origin.notes = scene.note(at, f"{got}, the contents of `{name}`")
-            origin.tip = _address_tip(scene, register, name, value)
-    elif all(state.registers[register].base is None for state in scene.states_at(scene.at)):
-        origin.notes = scene.note(at, got)
+    got = f"{context.register(register)} got {_in_words(context, value)} here"
+    address, access = _fixed_address(context, at), context.code.instructions[at].access
+    if address is not None and access and (name := _variable(context, address)):
+        if read_word(context.machine, address, access.size) == value:
+            origin.notes = context.note(at, f"{got}, the contents of `{name}`")
+            origin.tip = _address_tip(context, register, name, value)
+    elif all(state.registers[register].base is None for state in context.states_at(context.at)):
+        origin.notes = context.note(at, got)
 
 
-def _fixed_address(scene: CrashContext, at: int) -> int | None:
+def _fixed_address(context: CrashContext, at: int) -> int | None:
     """The address that an instruction always loads from, if there is one."""
-    access, states = scene.code.instructions[at].access, scene.states_at(at)
+    access, states = context.code.instructions[at].access, context.states_at(at)
     if access is None or access.is_store or access.indexed or not states:
         return None
     if isinstance(access.base, int):
@@ -245,20 +247,20 @@ def _fixed_address(scene: CrashContext, at: int) -> int | None:
     return base.offset + access.offset if base.base is None else None
 
 
-def _variable(scene: CrashContext, address: int) -> str:
+def _variable(context: CrashContext, address: int) -> str:
     """The name of the variable at an address. A literal pool's entry has none."""
-    label = scene.image.label_at(address)
-    is_named = label and label.address not in scene.code.instructions
-    return scene.image.name(address) if is_named and scene.image.section_at(address) else ""
+    label = context.image.label_at(address)
+    is_named = label and label.address not in context.code.instructions
+    return context.image.name(address) if is_named and context.image.section_at(address) else ""
 
 
-def _address_tip(scene: CrashContext, register: str, name: str, value: int) -> str:
-    tip = f"for the address of `{name}`, write {scene.phrase('load_address', register, name)}"
+def _address_tip(context: CrashContext, register: str, name: str, value: int) -> str:
+    tip = f"for the address of `{name}`, write {context.phrase('load_address', register, name)}"
     return tip if value else f"if `{name}` is a pointer, set it before this; {tip}"
 
 
-def _in_words(scene: CrashContext, value: int) -> str:
-    label = scene.image.label_at(value)
+def _in_words(context: CrashContext, value: int) -> str:
+    label = context.image.label_at(value)
     if label and label.address == value:
         return f"the address of `{label.name}`"
-    return f"the value {scene.number(value)}"
+    return f"the value {context.number(value)}"

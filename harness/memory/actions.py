@@ -44,9 +44,14 @@ class Actions:
     """`addresses` must hold the first address that is accessed at each time of this segment."""
 
     def __init__(
-        self, timeline: Timeline, shadow: Shadow, labels: LabelOrigins, judge: MisuseDetector
+        self, timeline: Timeline, shadow: Shadow, labels: LabelOrigins, detector: MisuseDetector
     ) -> None:
-        self._timeline, self._shadow, self._labels, self._judge = timeline, shadow, labels, judge
+        self._timeline, self._shadow, self._labels, self._detector = (
+            timeline,
+            shadow,
+            labels,
+            detector,
+        )
         self._code: Code = timeline.code
         self._convention = timeline.target.convention
         self._sp, self._fp = self._convention.stack_pointer, self._convention.frame_pointer
@@ -94,14 +99,14 @@ class Actions:
     # Control
 
     def _decide(self, site: int, names: tuple[str, ...]) -> Action:
-        get, judge = self._shadow.registers.get, self._judge
+        get, detector = self._shadow.registers.get, self._detector
 
         def decide(time: int) -> None:
             for name in names:
                 if (value := get(name)) is not None and isinstance(value, Taint):
                     if isinstance(value, FailedCall):
                         value.is_seen = True
-                    judge.use(value, Execution(site, time), "branch depends on")
+                    detector.use(value, Execution(site, time), "branch depends on")
 
         return decide
 
@@ -121,7 +126,7 @@ class Actions:
             if isinstance(value, ShadowFrame):
                 shadow.return_from(value, Execution(site, time))
             elif isinstance(value, Taint):
-                self._judge.use(value, Execution(site, time), "jumps to")
+                self._detector.use(value, Execution(site, time), "jumps to")
 
         return jump
 
@@ -250,7 +255,7 @@ class Actions:
         self, site: int, effect: Access, index: str | None
     ) -> Callable[[int | None, int], Allocation | None]:
         """It judges an access, which has no address if it crashed, and gives its heap block."""
-        get, judge, frames = self._shadow.registers.get, self._judge, self._shadow.frames
+        get, detector, frames = self._shadow.registers.get, self._detector, self._shadow.frames
         is_store, register, base, _, size, _, _ = effect
         label = self._labels.taken_by(site, effect)
         may_be_argument = base == self._fp and index is None
@@ -261,7 +266,7 @@ class Actions:
             nonlocal walker
             value = get(base) if index is None else added(get(base), get(index))
             if value is not None and isinstance(value, Taint):
-                judge.use(value, Execution(site, time), "address depends on")
+                detector.use(value, Execution(site, time), "address depends on")
                 return None
             if address is None:
                 return None
@@ -286,8 +291,8 @@ class Actions:
                     return region
             elif is_store and isinstance(get(register), ShadowFrame):
                 return None  # it saves a return address
-            touch = MemoryAccess(Execution(site, time), value, address, size, is_store)
-            judge.access(touch, may_be_argument=may_be_argument)
+            access = MemoryAccess(Execution(site, time), value, address, size, is_store)
+            detector.access(access, may_be_argument=may_be_argument)
             return None
 
         return check

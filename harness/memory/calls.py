@@ -62,8 +62,8 @@ class _Call:
 
 
 class CallChecker:
-    def __init__(self, timeline: Timeline, shadow: Shadow, judge: MisuseDetector) -> None:
-        self._timeline, self._shadow, self._judge = timeline, shadow, judge
+    def __init__(self, timeline: Timeline, shadow: Shadow, detector: MisuseDetector) -> None:
+        self._timeline, self._shadow, self._detector = timeline, shadow, detector
         self._code, self._target = timeline.code, timeline.target
         self._system = timeline.image.executable.system
         self._services, self._signatures = self._system.services(), self._system.signatures()
@@ -162,8 +162,8 @@ class CallChecker:
         pointer = self._shadow.registers.get(self._target.convention.arguments[0])
         if (address := call.request[1]) and isinstance(pointer, Pointer):
             if isinstance(pointer.region, Allocation) and pointer.region.freed:
-                touch = MemoryAccess(call.event, pointer, address, 0, is_write=False, by=call.name)
-                self._judge.stray(DOUBLE_FREE, touch)
+                access = MemoryAccess(call.event, pointer, address, 0, is_write=False, by=call.name)
+                self._detector.stray(DOUBLE_FREE, access)
                 call.request = (call.request[0], None)
 
     def _judge_arguments(self, call: _Call, machine: StoppedMachine) -> None:
@@ -173,7 +173,7 @@ class CallChecker:
                 is_exit = call.service is not None and call.service.exits
                 value.is_seen |= takes in (Takes.NUMBER, Takes.ANYTHING) and not is_exit
             elif isinstance(value, Taint):
-                self._judge.use(value, call.event, f"gives {call.name}")
+                self._detector.use(value, call.event, f"gives {call.name}")
             elif isinstance(value, Pointer) and takes in (Takes.STRING, Takes.SOURCE):
                 self._judge_reading(call, argument, value, machine)
 
@@ -189,7 +189,7 @@ class CallChecker:
             size = math.prod(call.bits(Takes.SIZE))
         if not size or not machine.read(address, 1) or not machine.read(address + size - 1, 1):
             return  # the call fails or crashes, and is reported as that
-        self._judge.access(
+        self._detector.access(
             MemoryAccess(call.event, pointer, address, size, False, call.name, is_string)
         )
         region = pointer.region
@@ -199,7 +199,7 @@ class CallChecker:
             for at in range(address, min(address + size, address + _LONGEST, region.end)):
                 if isinstance(value := self._shadow.load(at, 1, block, *call.event), Unwritten):
                     what = "a string that runs into" if is_string else "bytes that include"
-                    self._judge.use(value, call.event, f"gives {call.name} {what}")
+                    self._detector.use(value, call.event, f"gives {call.name} {what}")
                     break
 
     # At the return
@@ -216,10 +216,10 @@ class CallChecker:
                     if span.start <= last and address < span.stop:
                         start = max(span.start, address)
                         end = min([span.stop, *(it for it in destinations if it > start)])
-                        touch = MemoryAccess(
+                        access = MemoryAccess(
                             call.event, pointer, start, end - start, True, call.name
                         )
-                        self._judge.access(touch)
+                        self._detector.access(access)
                         break
         for span in spans:
             self._shadow.store(span.start, len(span))
@@ -237,7 +237,7 @@ class CallChecker:
             if parameter.takes in refused:
                 failure = FailedCall(*call.event, call.name, register, parameter.takes, bits)
                 self._shadow.registers.update(
-                    dict.fromkeys(service.writes, self._judge.fail(failure))
+                    dict.fromkeys(service.writes, self._detector.fail(failure))
                 )
                 return
 

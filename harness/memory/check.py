@@ -32,9 +32,9 @@ class MemoryCheck:
         self._timeline, self._code, self._honours_waivers = timeline, timeline.code, honour_waivers
         names = Names(timeline.image)
         self._shadow, self._labels = Shadow(), LabelOrigins(self._code, names.variables)
-        self._judge = MisuseDetector(self._shadow, functools.cache(self._is_waived))
-        self._actions = Actions(timeline, self._shadow, self._labels, self._judge)
-        self._calls = CallChecker(timeline, self._shadow, self._judge)
+        self._detector = MisuseDetector(self._shadow, functools.cache(self._is_waived))
+        self._actions = Actions(timeline, self._shadow, self._labels, self._detector)
+        self._calls = CallChecker(timeline, self._shadow, self._detector)
         self._messages = MisuseMessages(timeline, names, self._calls.blocks)
         self._compiled: dict[int, list[Action] | None] = {}  # None for what is not the user's
         self._is_outside = True
@@ -64,7 +64,7 @@ class MemoryCheck:
 
     def misuses(self) -> list[Misuse]:
         """Each is given once, and is judged by what has been followed so far."""
-        mistakes, self._judge.new = self._judge.new, []
+        mistakes, self._detector.new = self._detector.new, []
         return sorted(filter(None, map(self._messages.of, mistakes)), key=lambda it: it.moment)
 
     def _follow(self, scan: Scan, end: int) -> None:

@@ -68,15 +68,15 @@ class MisuseDetector:
         self._count = 0
         self.new: list[MisuseRecord] = []
 
-    def access(self, touch: MemoryAccess, *, may_be_argument: bool = False) -> None:
+    def access(self, access: MemoryAccess, *, may_be_argument: bool = False) -> None:
         """A function finds its stack arguments above its frame, by way of the frame pointer."""
-        pointer, region = touch.pointer, touch.pointer.region
+        pointer, region = access.pointer, access.pointer.region
         if isinstance(region, ShadowFrame):
-            self._access_frame(touch, region, may_be_argument=may_be_argument)
+            self._access_frame(access, region, may_be_argument=may_be_argument)
         elif isinstance(region, Allocation) and region.freed:
-            self.stray(USE_AFTER_FREE, touch)
-        elif touch.address < pointer.region.start or touch.end > region.end:
-            self.stray(OUT_OF_BOUNDS, touch)
+            self.stray(USE_AFTER_FREE, access)
+        elif access.address < pointer.region.start or access.end > region.end:
+            self.stray(OUT_OF_BOUNDS, access)
 
     def use(self, value: Taint, event: Execution, purpose: str) -> None:
         if isinstance(value, Unwritten):
@@ -90,38 +90,38 @@ class MisuseDetector:
         mistake = self._note(FAILED_CALL, event, failure, [(FAILED_CALL, failure.site)])
         return mistake.what if mistake and isinstance(mistake.what, FailedCall) else failure
 
-    def stray(self, code: str, touch: MemoryAccess, return_slot: int | None = None) -> None:
-        region = touch.pointer.region
+    def stray(self, code: str, access: MemoryAccess, return_slot: int | None = None) -> None:
+        region = access.pointer.region
         name = region if isinstance(region, LabelObject) else None
-        keys = [(code, touch.event.site, name), (code, touch.pointer.site, touch.is_write)]
-        if name and not touch.by and name.start == touch.address:  # it is declared too narrow
-            keys.append((code, touch.address, touch.is_write))
-        if mistake := self._note(code, touch.event, touch, keys):
-            if mistake.what is touch:
-                mistake.reach, mistake.return_slot = range(touch.address, touch.end), return_slot
+        keys = [(code, access.event.site, name), (code, access.pointer.site, access.is_write)]
+        if name and not access.by and name.start == access.address:  # it is declared too narrow
+            keys.append((code, access.address, access.is_write))
+        if mistake := self._note(code, access.event, access, keys):
+            if mistake.what is access:
+                mistake.reach, mistake.return_slot = range(access.address, access.end), return_slot
             elif isinstance(mistake.what, MemoryAccess) and mistake.what.pointer.region is region:
                 reach = mistake.reach
-                mistake.reach = range(min(reach.start, touch.address), max(reach.stop, touch.end))
+                mistake.reach = range(min(reach.start, access.address), max(reach.stop, access.end))
 
     def _access_frame(
-        self, touch: MemoryAccess, frame: ShadowFrame, *, may_be_argument: bool
+        self, access: MemoryAccess, frame: ShadowFrame, *, may_be_argument: bool
     ) -> None:
-        pointer = touch.pointer
+        pointer = access.pointer
         if frame.returned:
-            if touch.address < frame.end:
-                self.stray(RETURNED_FRAME, touch)
+            if access.address < frame.end:
+                self.stray(RETURNED_FRAME, access)
             return
-        if touch.address < frame.end:
+        if access.address < frame.end:
             pointer.was_inside = True
-        if touch.is_write and (slot := self._return_slot(touch)) is not None:
-            self.stray(OUT_OF_BOUNDS, touch, slot)
-        elif touch.end > frame.end > frame.start and pointer.was_inside and not may_be_argument:
-            self.stray(OUT_OF_BOUNDS, touch)
+        if access.is_write and (slot := self._return_slot(access)) is not None:
+            self.stray(OUT_OF_BOUNDS, access, slot)
+        elif access.end > frame.end > frame.start and pointer.was_inside and not may_be_argument:
+            self.stray(OUT_OF_BOUNDS, access)
 
-    def _return_slot(self, touch: MemoryAccess) -> int | None:
+    def _return_slot(self, access: MemoryAccess) -> int | None:
         """Where a write meets the return address of a call that is still waiting."""
         shadow = self._shadow
-        for cell in range(touch.address // CELL, (touch.end - 1) // CELL + 1):
+        for cell in range(access.address // CELL, (access.end - 1) // CELL + 1):
             held = shadow.cells.get(cell)
             if (
                 isinstance(held, ShadowFrame)

@@ -20,29 +20,31 @@ class Intent(Enum):
 
 
 def intent_of(
-    touch: MemoryAccess,
+    access: MemoryAccess,
     reach: range,
     variables: Variables,
     blocks: Mapping[int, Allocation],
     word: int,
 ) -> Intent:
-    """`touch` is the first stray access, and `reach` covers its repeats too."""
-    region = touch.pointer.region
+    """`access` is the first stray access, and `reach` covers its repeats too."""
+    region = access.pointer.region
     if isinstance(region, LabelObject):
-        if touch.address < region.start:
-            return _before_label(touch, reach, region.variable, variables)
-        is_doubtful = _may_walk_on(touch, reach, region, variables)
+        if access.address < region.start:
+            return _before_label(access, reach, region.variable, variables)
+        is_doubtful = _may_walk_on(access, reach, region, variables)
     elif isinstance(region, Allocation) and region.is_packed:
         # An array can be grown by asking for the next block, whose own address is not needed.
-        last = next((it for it in blocks.values() if it.start < touch.end <= it.end), None)
-        is_doubtful = last is not None and not last.is_used and last.made.time < touch.event.time
+        last = next((it for it in blocks.values() if it.start < access.end <= it.end), None)
+        is_doubtful = last is not None and not last.is_used and last.made.time < access.event.time
     else:  # a function may walk from the arguments that it has saved to those on the stack
         is_called = isinstance(region, ShadowFrame) and region.depth > 0
-        is_doubtful = is_called and not touch.is_write and touch.size == word
+        is_doubtful = is_called and not access.is_write and access.size == word
     return Intent.DOUBTFUL if is_doubtful else Intent.MISTAKEN
 
 
-def _before_label(touch: MemoryAccess, reach: range, own: Variable, variables: Variables) -> Intent:
+def _before_label(
+    access: MemoryAccess, reach: range, own: Variable, variables: Variables
+) -> Intent:
     """The label may stand for the end of the one before it."""
     before = variables.at(own.address - 1)
     if before is None or reach.start < before.address:
@@ -50,28 +52,28 @@ def _before_label(touch: MemoryAccess, reach: range, own: Variable, variables: V
     if _marks_an_end(own):
         return Intent.DELIBERATE
     is_marker = reach.stop >= own.address and (own.length == 1 or own.size <= _TERMINATOR)
-    is_row = _is_alike(own, before) and own.size == before.size and len(reach) > touch.size
+    is_row = _is_alike(own, before) and own.size == before.size and len(reach) > access.size
     return Intent.DOUBTFUL if is_marker or is_row else Intent.MISTAKEN
 
 
 def _may_walk_on(
-    touch: MemoryAccess, reach: range, label: LabelObject, variables: Variables
+    access: MemoryAccess, reach: range, label: LabelObject, variables: Variables
 ) -> bool:
     own, last = label.variable, variables.at(reach.stop - 1)
-    is_straddling = touch.address < label.end
-    if is_straddling and not touch.by:  # text may be read a word at a time
-        return not touch.is_write and (own.kind == TEXT or not own.is_typed)
+    is_straddling = access.address < label.end
+    if is_straddling and not access.by:  # text may be read a word at a time
+        return not access.is_write and (own.kind == TEXT or not own.is_typed)
     if last is None or last.address < label.end:
         # One element at the end of the data may stand for all the free memory after it.
         return own.length == 1 and not any(each.address > own.address for each in variables)
-    if touch.is_string and own.kind == TEXT:  # a heading may be meant to run into what follows
+    if access.is_string and own.kind == TEXT:  # a heading may be meant to run into what follows
         return True
-    if touch.by:  # several pieces may be printed, or read from a file, as one
-        is_whole = reach.stop == last.end and (not touch.is_write or last.length > 1)
-        return is_whole and (not touch.is_write or own.size == last.size)
+    if access.by:  # several pieces may be printed, or read from a file, as one
+        is_whole = reach.stop == last.end and (not access.is_write or last.length > 1)
+        return is_whole and (not access.is_write or own.size == last.size)
     if own.length == 1 and own.is_typed:  # the first field of a record
-        field = last if touch.is_write else variables.at(touch.address) or last
-        fits = field.width == touch.size or (_is_alike(own, field) and not touch.is_write)
+        field = last if access.is_write else variables.at(access.address) or last
+        fits = field.width == access.size or (_is_alike(own, field) and not access.is_write)
         return not field.is_typed or (fits and field.kind != TEXT)
     if (
         _marks_an_end(last)
@@ -80,9 +82,9 @@ def _may_walk_on(
         and _is_alike(own, last)
     ):
         return True  # the last element has a label of its own
-    if not _is_alike(own, last) or reach.stop - label.end <= touch.size:
+    if not _is_alike(own, last) or reach.stop - label.end <= access.size:
         return False
-    return own.size == last.size or (not touch.is_write and reach.stop == last.end)
+    return own.size == last.size or (not access.is_write and reach.stop == last.end)
 
 
 def _marks_an_end(variable: Variable) -> bool:

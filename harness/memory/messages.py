@@ -94,55 +94,55 @@ class MisuseMessages:
             tip = "the stack holds whatever was there before; store to the slot first"
         return _Wording(f"this {use.purpose} a value that was never written", notes, tip)
 
-    def _touch(self, mistake: MisuseRecord, touch: MemoryAccess) -> _Wording:
-        region = touch.pointer.region
-        action = f"{touch.by or 'this'} {'writes' if touch.is_write else 'reads'}"
+    def _touch(self, mistake: MisuseRecord, access: MemoryAccess) -> _Wording:
+        region = access.pointer.region
+        action = f"{access.by or 'this'} {'writes' if access.is_write else 'reads'}"
         if isinstance(region, LabelObject):
-            return self._beyond_label(touch, region, action)
+            return self._beyond_label(access, region, action)
         if isinstance(region, ShadowFrame):
-            return self._beyond_frame(mistake, touch, region, action)
+            return self._beyond_frame(mistake, access, region, action)
         size, made = count(region.end - region.start, "byte"), "the block was allocated here"
         if region.freed and mistake.code != detector.OUT_OF_BOUNDS:
             notes = [("it was freed here", region.freed), (made, region.made)]
             if mistake.code == detector.DOUBLE_FREE:
                 return _Wording(f"this frees a block of {size} for the second time", notes)
-            where = f"offset {touch.address - region.start} of a block of {size}"
+            where = f"offset {access.address - region.start} of a block of {size}"
             tip = "take what you need from a block before you free it"
             return _Wording(f"{action} {where} that has been freed", notes, tip)
-        where = f"{count(touch.size, 'byte')} at offset {touch.address - region.start}"
+        where = f"{count(access.size, 'byte')} at offset {access.address - region.start}"
         message, notes = f"{action} {where} of a heap block of {size}", [(made, region.made)]
-        first = _first_outside(touch)
+        first = _first_outside(access)
         hit = next((it for it in self._blocks.values() if it.start <= first < it.end), None)
-        if hit and hit.made.time < touch.event.time:
-            message += f"; it {'overwrites' if touch.is_write else 'gets part of'} another block"
+        if hit and hit.made.time < access.event.time:
+            message += f"; it {'overwrites' if access.is_write else 'gets part of'} another block"
             notes.append(("that other block was allocated here", hit.made))
         return _Wording(message, notes)
 
-    def _beyond_label(self, touch: MemoryAccess, label: LabelObject, action: str) -> _Wording:
-        name, offset = label.variable.name, touch.address - label.start
+    def _beyond_label(self, access: MemoryAccess, label: LabelObject, action: str) -> _Wording:
+        name, offset = label.variable.name, access.address - label.start
         where = f"`{name}{offset:+}`" if offset else f"`{name}`"
         has, tip = f"`{name}` has {count(label.variable.size, 'byte')}", ""
         if offset < 0:
             message = f"{action} {where}, which is before the start of `{name}`"
-        elif touch.address >= label.end:
+        elif access.address >= label.end:
             message = f"{action} {where}, but {has}"
-        elif touch.is_string:
+        elif access.is_string:
             message = f"{action} a string past the end of `{name}`, as no zero byte ends it"
             tip = "end the string with a zero byte, and leave room for that byte"
         else:
-            message = f"{action} {count(touch.size, 'byte')} at {where}, but {has}"
-        first = _first_outside(touch)
+            message = f"{action} {count(access.size, 'byte')} at {where}, but {has}"
+        first = _first_outside(access)
         if hit := self._names.variables.at(first):
             cell = self._names.cell(first - (first - hit.address) % hit.width, hit.width)
-            verb = "overwrites" if touch.is_write else "runs into" if touch.by else "gets"
+            verb = "overwrites" if access.is_write else "runs into" if access.by else "gets"
             message += f"; it {verb} `{cell}`"
-        return _Wording(message, self._origin(touch, f"the address of `{name}`"), tip)
+        return _Wording(message, self._origin(access, f"the address of `{name}`"), tip)
 
     def _beyond_frame(
-        self, mistake: MisuseRecord, touch: MemoryAccess, frame: ShadowFrame, action: str
+        self, mistake: MisuseRecord, access: MemoryAccess, frame: ShadowFrame, action: str
     ) -> _Wording:
-        owner = f"the frame of `{self._function(touch.pointer.site)}`"
-        notes = self._origin(touch, "an address in that frame")
+        owner = f"the frame of `{self._function(access.pointer.site)}`"
+        notes = self._origin(access, "an address in that frame")
         if frame.returned and mistake.code == detector.RETURNED_FRAME:
             notes.append(("the function returned here", frame.returned))
             tip = "let the caller pass in the memory, or keep the data at a label"
@@ -152,9 +152,9 @@ class MisuseMessages:
         has = count(frame.end - frame.start, "byte")
         return _Wording(f"{action} past the end of {owner}, which has {has}", notes)
 
-    def _origin(self, touch: MemoryAccess, what: str) -> list[tuple[str, Execution]]:
-        pointer, image = touch.pointer, self._image
-        if not pointer.register or image.place(pointer.site) == image.place(touch.event.site):
+    def _origin(self, access: MemoryAccess, what: str) -> list[tuple[str, Execution]]:
+        pointer, image = access.pointer, self._image
+        if not pointer.register or image.place(pointer.site) == image.place(access.event.site):
             return []
         name = self._names.register(pointer.register, image.origin(pointer.site)).name
         return [(f"{name} got {what} here", Execution(pointer.site, pointer.time))]
@@ -179,14 +179,14 @@ class MisuseMessages:
         return moment
 
 
-def _first_outside(touch: MemoryAccess) -> int:
-    region = touch.pointer.region
-    return touch.address if touch.address < region.start else max(touch.address, region.end)
+def _first_outside(access: MemoryAccess) -> int:
+    region = access.pointer.region
+    return access.address if access.address < region.start else max(access.address, region.end)
 
 
-def _outside(touch: MemoryAccess, mistake: MisuseRecord) -> range:
+def _outside(access: MemoryAccess, mistake: MisuseRecord) -> range:
     """What an access and its repeats have hit, less the object that they were meant for."""
-    region, reach = touch.pointer.region, mistake.reach
+    region, reach = access.pointer.region, mistake.reach
     if mistake.code != detector.OUT_OF_BOUNDS or mistake.return_slot is not None:
         return reach
     return range(region.end, reach.stop) if region.start <= reach.start < region.end else reach

@@ -8,7 +8,7 @@ from tests.support import PROGRAMS
 MISTAKES = PROGRAMS / "mistakes"
 CORRECT = PROGRAMS / "correct"
 HANG = 0.3  # seconds
-PATIENCE = 120
+WAIT_LIMIT = 120
 
 
 def programs_in(folder):
@@ -23,7 +23,7 @@ def short_name(path):
     return f"{path.parent.name}/{path.name}"
 
 
-def run_sample(asm, path, timeout=PATIENCE):
+def run_sample(asm, path, timeout=WAIT_LIMIT):
     stdin = Path(path).with_suffix(".stdin")
     return asm.run(path, stdin=stdin.read_text() if stdin.exists() else "", timeout=timeout)
 

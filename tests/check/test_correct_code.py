@@ -7,7 +7,7 @@ import pytest
 from harness.analysis.program import analyse
 from harness.arch.aarch64 import AARCH64
 from harness.toolchain.tools import compiler
-from tests.check.samples import CORRECT, PATIENCE, programs_in, short_name
+from tests.check.samples import CORRECT, WAIT_LIMIT, programs_in, short_name
 from tests.support import command
 
 LEVELS = ("-O0", "-O2", "-Os")
@@ -17,7 +17,7 @@ LEVELS = ("-O0", "-O2", "-Os")
 def test_a_correct_program_draws_no_finding_and_runs(asm, path):
     assert asm.check(path) == []
     if path.stem != "only-functions":
-        assert asm.run(path, stdin="1\n2\n3\n", timeout=PATIENCE).stderr == ""
+        assert asm.run(path, stdin="1\n2\n3\n", timeout=WAIT_LIMIT).stderr == ""
 
 
 @pytest.mark.parametrize("game", ["game25", "twentyone"])

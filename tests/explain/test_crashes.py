@@ -8,7 +8,7 @@ from harness.arch.aarch64 import AARCH64
 from tests.check.samples import (
     HANG,
     MISTAKES,
-    PATIENCE,
+    WAIT_LIMIT,
     codes,
     first_lines,
     mistakes,
@@ -23,14 +23,14 @@ MAIN = ".global main\nmain:\nstp x29, x30, [sp, #-16]!\nmov x29, sp\n"
 @pytest.fixture
 def report_of(asm, write):
     def report_of(source, name="program.s", **options):
-        return asm.run(write(name, source), timeout=PATIENCE, **options).stderr
+        return asm.run(write(name, source), timeout=WAIT_LIMIT, **options).stderr
 
     return report_of
 
 
 def report_allowing_for_slowness(asm, path, is_expected):
     """Only a run that timed out is repeated: a slow machine may not have reached the mistake."""
-    for timeout in (HANG, 10 * HANG, PATIENCE / 4):
+    for timeout in (HANG, 10 * HANG, WAIT_LIMIT / 4):
         report = run_sample(asm, path, timeout).stderr
         if "timeout" not in codes(report) or is_expected(report):
             break

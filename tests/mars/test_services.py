@@ -11,7 +11,7 @@ import pytest
 from harness.toolchain import builder
 from harness.toolchain.executable import Options
 from tests.mars.support import SHOW, lines
-from tests.support import PATIENCE, command
+from tests.support import WAIT_LIMIT, command
 
 NEWLINE = "li $a0, 10 | li $v0, 11 | syscall"
 
@@ -202,6 +202,6 @@ def test_a_built_program_draws_other_numbers_each_time(alone):
 
 def test_a_terminal_shows_a_print_at_once(alone):
     program, *arguments = map(str, alone(f"li $a0, 7 | {SHOW} | spin: j spin"))
-    with pexpect.spawn(program, arguments, timeout=PATIENCE) as child:
+    with pexpect.spawn(program, arguments, timeout=WAIT_LIMIT) as child:
         child.expect_exact("7")
         assert child.isalive()

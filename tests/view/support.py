@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support import ASMLAB, PATIENCE
+from tests.support import ASMLAB, WAIT_LIMIT
 
 PROGRAMS = Path(__file__).with_name("programs")
 
@@ -44,12 +44,12 @@ class Server:
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
         )
         self.address = self.process.stdout.readline().strip()
-        assert self.address, self.process.communicate(timeout=PATIENCE)[1]
+        assert self.address, self.process.communicate(timeout=WAIT_LIMIT)[1]
 
     def interrupt(self):
         """Press Ctrl-C, and give what was printed after the address: output, then errors."""
         self.process.send_signal(signal.SIGINT)
         try:
-            return self.process.communicate(timeout=PATIENCE)
+            return self.process.communicate(timeout=WAIT_LIMIT)
         finally:
             self.process.kill()

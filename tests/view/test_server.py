@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import pytest
 
-from tests.support import PATIENCE, asmlab, processes_with
+from tests.support import WAIT_LIMIT, asmlab, processes_with
 from tests.view.support import PROGRAMS, Server
 
 HANDSHAKE = {
@@ -33,7 +33,7 @@ def server():
 def get(server, path, **headers):
     """The path goes as it is written, with SECRET replaced."""
     address = urlsplit(server.address)
-    connection = http.client.HTTPConnection(address.hostname, address.port, timeout=PATIENCE)
+    connection = http.client.HTTPConnection(address.hostname, address.port, timeout=WAIT_LIMIT)
     with contextlib.closing(connection):
         connection.request("GET", path.replace("SECRET", address.path.strip("/")), headers=headers)
         return connection.getresponse()
@@ -59,7 +59,7 @@ def state_after(server, *messages, until):
                         json.dumps(message) if type(message) is dict else message
                     )
             while True:
-                reply = await channel.receive_json(timeout=PATIENCE)
+                reply = await channel.receive_json(timeout=WAIT_LIMIT)
                 if reply["type"] == "state" and until(reply):
                     return reply
 

@@ -114,18 +114,18 @@ class CallEffects:
         }
         for register in self._scope.volatile:
             old, is_written = state.registers[register], register in summary.writes
-            gravity = (is_written, not is_written and register in summary.exposes)
+            rank = (is_written, not is_written and register in summary.exposes)
             if register in self._scope.results and (is_written or not summary.is_known):
                 state.registers[register] = self._result(state, register, call, summary)
-            elif old.base in self._log.blamed and self._log.blamed[old.base] >= gravity:
+            elif old.base in self._log.blamed and self._log.blamed[old.base] >= rank:
                 continue  # one finding is enough for a value that several calls clobber
             elif is_written:
-                state.registers[register] = clobbered[gravity]
+                state.registers[register] = clobbered[rank]
             elif isinstance(old.base, Clobbered):
-                if old.base.gravity < gravity:
-                    state.registers[register] = clobbered[gravity]
+                if old.base.rank < rank:
+                    state.registers[register] = clobbered[rank]
             elif not (self._scope.is_undefined(old) or self._passes_through(register, links)):
-                state.registers[register] = clobbered[gravity]
+                state.registers[register] = clobbered[rank]
 
     def _change_saved(self, state: State, register: str, call: int) -> None:
         """Keep an entry value, but as defined: the change is reported in the callee."""

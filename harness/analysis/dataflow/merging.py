@@ -84,7 +84,7 @@ class Blocks:
             and scope.is_undefined(theirs)
             and register not in scope.must_preserve
         ):
-            return max(ours, theirs, key=_gravity)
+            return max(ours, theirs, key=_rank)
         is_untracked = Kind.UNTRACKED in (ours.kind, theirs.kind)
         if (
             isinstance(ours.base, Opaque)
@@ -114,5 +114,5 @@ class Blocks:
         return Kind.UNTRACKED, None
 
 
-def _gravity(value: Value) -> tuple[bool, bool]:
-    return value.base.gravity if isinstance(value.base, Clobbered) else (False, False)
+def _rank(value: Value) -> tuple[bool, bool]:
+    return value.base.rank if isinstance(value.base, Clobbered) else (False, False)

@@ -38,7 +38,7 @@ class AbstractRegisters:
             kind = EventKind.NO_RESULT if bare_return else kind
             self._log.report(state, kind, blamed, stored, call, bare_return)
             lost = Opaque(address, register, Kind.UNTRACKED)
-            self._log.blamed[lost] = value.base.gravity
+            self._log.blamed[lost] = value.base.rank
             state.registers[register] = Value(lost, 0, value.origin)
         else:
             self._log.report(state, EventKind.UNSET, blamed, str(value.base))

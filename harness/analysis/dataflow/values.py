@@ -42,7 +42,7 @@ class Clobbered(NamedTuple):
     exposed: bool = False  # the call leads to code that we cannot see
 
     @property
-    def gravity(self) -> tuple[bool, bool]:
+    def rank(self) -> tuple[bool, bool]:
         return self.certain, self.exposed
 
 

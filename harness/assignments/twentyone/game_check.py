@@ -44,7 +44,7 @@ class _Stop(Exception):  # noqa: N818
 
 
 def judge(game: Game, screens: list[Screen] | None = None) -> Verdict:
-    referee = _Referee(game, screens or read_screens(game.screens))
+    referee = _GameChecker(game, screens or read_screens(game.screens))
     with contextlib.suppress(_Stop):
         referee.follow()
     if game.answers or not has_failed(game.result):
@@ -52,7 +52,7 @@ def judge(game: Game, screens: list[Screen] | None = None) -> Verdict:
     return referee.verdict
 
 
-class _Referee:
+class _GameChecker:
     def __init__(self, game: Game, screens: list[Screen]) -> None:
         self.verdict = Verdict(game)
         self._game, self._screens = game, screens

@@ -25,7 +25,7 @@ _GAMES_FOLLOWED = 6  # for each item, to see if they make a broken call
 _DOUBT = "this may be only a result of"
 
 
-class Casebook:
+class ItemResults:
     """For each item, `charged` has the best example of its fault, `unclear` what a person must
     look at, and `unjudged` what could not be seen.
     """

@@ -15,7 +15,7 @@ from harness.assignments.evidence import (
     show_errors,
 )
 from harness.assignments.twentyone.handin import problems_with
-from harness.assignments.twentyone.item_results import Casebook
+from harness.assignments.twentyone.item_results import ItemResults
 from harness.assignments.twentyone.rules import Item
 from harness.assignments.twentyone.table import Table
 from harness.testing.lab import Lab
@@ -29,21 +29,21 @@ def table(asm: Lab, submission: Path) -> Table:
 
 
 @pytest.fixture(scope="module")
-def casebook(table: Table) -> Casebook:
-    return Casebook(table)
+def results(table: Table) -> ItemResults:
+    return ItemResults(table)
 
 
 def _played(item: Item, points: int, title: str) -> Callable[..., None]:
     """The test of an item that the games decide."""
 
-    def test(casebook: Casebook, review: Review, remark: Remark) -> None:
-        if item in casebook.charged:
-            pytest.fail(casebook.charged[item])
-        if item in casebook.unclear:
-            review(casebook.unclear[item])
-        if item not in casebook.proven:
+    def test(results: ItemResults, review: Review, remark: Remark) -> None:
+        if item in results.charged:
+            pytest.fail(results.charged[item])
+        if item in results.unclear:
+            review(results.unclear[item])
+        if item not in results.proven:
             review("no game got far enough to show this, because of what another item reports")
-        remark(casebook.unjudged.get(item, ""))
+        remark(results.unjudged.get(item, ""))
 
     test.__doc__ = title
     return pytest.mark.points(points)(test)

@@ -2,7 +2,7 @@
 
 from harness.analysis.dataflow.events import Event
 from harness.analysis.dataflow.function import Function
-from harness.analysis.sharing import Fate
+from harness.analysis.sharing import Consequence
 from harness.arch.instruction import Flow
 from harness.check.messages.base import EventFormatter
 from harness.diagnostics import Diagnostic, Note
@@ -24,11 +24,11 @@ class ConventionMessages(EventFormatter):
         register, name = self.register(event.register), self.function(function.entry)
         message = f"{name} changes {register} without saving it"
         tip, severity = self._save_tip(event.register), self._severity(event, function)
-        fate, call = self._impacts.reliance(event, function)
-        if fate >= Fate.EXPOSED:
+        consequence, call = self._impacts.reliance(event, function)
+        if consequence >= Consequence.EXPOSED:
             message += ", and its caller may rely on it"
             notes = self.note(call, f"this call expects {register} to survive")
-        elif fate is Fate.UNUSED:
+        elif consequence is Consequence.UNUSED:
             call = min(self._analysis.calls_to.get(function.entry, ()), default=None)
             notes = self.note(call, f"nothing relies on {register} surviving this call yet")
         else:

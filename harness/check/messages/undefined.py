@@ -4,7 +4,7 @@ import functools
 
 from harness.analysis.dataflow.events import Event
 from harness.analysis.dataflow.function import Function
-from harness.analysis.sharing import Fate
+from harness.analysis.sharing import Consequence
 from harness.arch.instruction import FLAGS, PRODUCT, Flow
 from harness.check.impact import Source
 from harness.check.messages.base import EventFormatter
@@ -90,14 +90,14 @@ class UndefinedMessages(EventFormatter):
 
     def overwritten(self, event: Event, function: Function) -> Diagnostic:
         register, callee = self.register(event.register), self._callee(event.other)
-        if (fate := self._impacts.fate(event, function)) is not Fate.DESTROYED:
+        if (consequence := self._impacts.consequence(event, function)) is not Consequence.DESTROYED:
             message = (
                 f"{self._reader(event)} reads what {callee} left in {register}, "
                 "outside the calling convention"
             )
             notes = self.note(event.other, f"this call changes {register}")
             tip = self._result_tip(event.register)
-            severity = "warning" if fate is Fate.PASSED else "error"
+            severity = "warning" if consequence is Consequence.PASSED else "error"
             return self.diagnostic(
                 "clobbered-register", message, event.address, notes, tip, severity
             )

@@ -16,7 +16,7 @@ _SAVES = ("sw", "push")
 _FROM_ZERO = ("add", "addu", "addi", "addiu", "or", "ori")
 
 
-class _Path(NamedTuple):
+class _ReturnPath(NamedTuple):
     at: int
     has_link: bool = True  # $ra is as it was at the start
     has_copy: bool = False  # that value has been saved
@@ -98,7 +98,7 @@ class _Code:
         return False
 
     def find_return(self, start: int) -> Statement | None:
-        seen, pending = set(), [_Path(start)]
+        seen, pending = set(), [_ReturnPath(start)]
         while pending:
             path = pending.pop()
             if path in seen or path.at == len(self._instructions):

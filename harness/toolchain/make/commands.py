@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness.diagnostics import Place
 from harness.toolchain.definitions import AS, CPP, LD, M4, Definition
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
-from harness.toolchain.make.reading import Line
+from harness.toolchain.make.reading import RecipeLine
 from harness.toolchain.make.variables import UNKNOWN
 
 CC, MAKE = "cc", "make"
@@ -32,7 +32,7 @@ class Flag(NamedTuple):
     value: str
 
 
-class Command(NamedTuple):
+class ToolCommand(NamedTuple):
     """Paths are relative to the Makefile's folder."""
 
     tool: str
@@ -71,7 +71,7 @@ class Command(NamedTuple):
                 yield Definition(AS, symbol if name else UNKNOWN, UNKNOWN)
 
 
-def commands(line: Line) -> Iterator[Command]:
+def commands(line: RecipeLine) -> Iterator[ToolCommand]:
     text = _SHELL_VALUE.sub(UNKNOWN, line.text.lstrip("@-+ \t"))
     lexer = shlex.shlex(text, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
@@ -98,7 +98,7 @@ def commands(line: Line) -> Iterator[Command]:
         simple, piped = [], [pipe] if pipe else []
 
 
-def _command(words: list[str], folder: str, place: Place) -> Command | None:
+def _command(words: list[str], folder: str, place: Place) -> ToolCommand | None:
     start = next((at for at, it in enumerate(words) if not _BEFORE_THE_TOOL.fullmatch(it)), None)
     if start is None:
         return None
@@ -115,7 +115,7 @@ def _command(words: list[str], folder: str, place: Place) -> Command | None:
                 for kind in ("", "-o")
             )
             output = next(iter(outputs), _usual_output(tool, flags, inputs))
-            return Command(tool, flags, inputs, output, place, is_certain=True)
+            return ToolCommand(tool, flags, inputs, output, place, is_certain=True)
     return None
 
 

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from harness.toolchain.make.reading import Line, Reading, Rule
-from harness.toolchain.make.variables import MAX_NESTING, TooComplexError, Variables, stem_in
+from harness.toolchain.make.reading import Reading, RecipeLine, Rule
+from harness.toolchain.make.variables import MAX_NESTING, MakeVariables, TooComplexError, stem_in
 
 _MAX_CHAIN = 2  # of files that only pattern rules speak of, between a source and a target
 _WORK_OF_A_RULE = 4
@@ -34,7 +34,9 @@ class Goals:
                 self._explicit.setdefault(os.path.normpath(rule.target), []).append(rule)
         self._own_patterns = [it for it in reading.rules if "%" in it.target and it.recipe]
         top = reading.place._replace(line=1)
-        built_in = (Rule(made, [source], [Line(text, top)]) for made, source, text in _BUILT_IN)
+        built_in = (
+            Rule(made, [source], [RecipeLine(text, top)]) for made, source, text in _BUILT_IN
+        )
         self._patterns = [*self._own_patterns, *built_in]
 
     def for_source(self, source: str) -> Iterator[list[str]]:
@@ -48,10 +50,12 @@ class Goals:
         yield [rule.target.replace("%", it, 1) for rule in self._own_patterns for it in stems]
         yield [stem]
 
-    def lines(self, goal: str) -> list[Line]:
+    def lines(self, goal: str) -> list[RecipeLine]:
         return list(self._make(goal, self._reading.variables, set(), depth=0))
 
-    def _make(self, target: str, outer: Variables, done: set[str], depth: int) -> Iterator[Line]:
+    def _make(
+        self, target: str, outer: MakeVariables, done: set[str], depth: int
+    ) -> Iterator[RecipeLine]:
         if depth == MAX_NESTING:
             raise TooComplexError
         if (target := os.path.normpath(target)) in done:
@@ -73,7 +77,7 @@ class Goals:
             stem = main.stem or os.path.splitext(target)[0]
             scope = scope.inner(_automatic(target, needs, stem))
             for text, reading.place in main.recipe:
-                yield from (Line(it, reading.place) for it in scope.expand(text).split("\n"))
+                yield from (RecipeLine(it, reading.place) for it in scope.expand(text).split("\n"))
 
     def _implicit(self, target: str, chain: int = _MAX_CHAIN) -> Rule | None:
         """The first pattern rule whose prerequisites are there or, failing that, can be made."""

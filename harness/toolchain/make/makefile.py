@@ -9,9 +9,9 @@ from typing import NamedTuple
 from harness.diagnostics import Place
 from harness.toolchain.definitions import Definition
 from harness.toolchain.dependencies import SOURCE_SUFFIXES
-from harness.toolchain.make.commands import MAKE, Command, commands
+from harness.toolchain.make.commands import MAKE, ToolCommand, commands
 from harness.toolchain.make.goals import Goals
-from harness.toolchain.make.reading import Files, Reading, readings
+from harness.toolchain.make.reading import MakeFiles, Reading, readings
 from harness.toolchain.make.variables import UNKNOWN, TooComplexError
 
 NAMES = ("GNUmakefile", "makefile", "Makefile")
@@ -33,10 +33,10 @@ class Doubt(NamedTuple):
 class _Build(NamedTuple):
     """The commands for one goal, under one set of outcomes for the undecided conditions."""
 
-    commands: list[Command]
+    commands: list[ToolCommand]
     outcomes: dict[Place, bool]
 
-    def routes(self, path: str, steps: int = _MAX_STEPS) -> Iterator[list[tuple[Command, str]]]:
+    def routes(self, path: str, steps: int = _MAX_STEPS) -> Iterator[list[tuple[ToolCommand, str]]]:
         """Each chain of commands that works on a file, and the file that each takes from it."""
         for command in self.commands if steps else ():
             if command.reads(path):
@@ -45,7 +45,7 @@ class _Build(NamedTuple):
                 for rest in list(onward) or [[]]:
                     yield [(command, path), *rest]
 
-    def links(self, path: str) -> list[Command]:
+    def links(self, path: str) -> list[ToolCommand]:
         routes = itertools.islice(self.routes(path), _MAX_WAYS)
         return [route[-1][0] for route in routes if route[-1][0].links]
 
@@ -111,7 +111,7 @@ class Makefile(NamedTuple):
         return certain, doubts
 
 
-def read(name: str, files: Files, source: str) -> Makefile:
+def read(name: str, files: MakeFiles, source: str) -> Makefile:
     builds, doubts, texts, search_path = list[_Build](), list[Doubt](), list[str](), list[str]()
     try:
         for reading in readings(name, files):
@@ -149,14 +149,14 @@ def _whole_text(reading: Reading) -> str:
     return "\n".join([*texts, *(variables.expand(it[-1]) for _, it in reading.specific)])
 
 
-def _commands(goals: Goals, goal: str) -> list[Command]:
+def _commands(goals: Goals, goal: str) -> list[ToolCommand]:
     return [command for line in goals.lines(goal) for command in commands(line)]
 
 
-def _likeliest(goals: Goals, reading: Reading, source: str) -> list[list[Command]]:
+def _likeliest(goals: Goals, reading: Reading, source: str) -> list[list[ToolCommand]]:
     """The commands for the default goal if it builds the source, or else for the nearest goals."""
     for group in goals.for_source(source):
-        ranked: dict[tuple[bool, bool], list[list[Command]]] = {}
+        ranked: dict[tuple[bool, bool], list[list[ToolCommand]]] = {}
         for goal in group:
             build = _Build(_commands(goals, goal), {})
             reading.spend(sum(len(each.inputs) for each in build.commands) * _WORK_OF_A_PATH)
@@ -180,7 +180,7 @@ def _hidden_builds(goals: Goals, source: str) -> Iterator[Doubt]:
                         yield Doubt(name, "only the shell knows the files of this", command.place)
 
 
-def _doubts_in(command: Command, name: str, value: str | None) -> Iterator[Doubt]:
+def _doubts_in(command: ToolCommand, name: str, value: str | None) -> Iterator[Doubt]:
     if UNKNOWN in f"{name}{value}":
         cause = "a flag here comes from a command, and none is run"
         yield Doubt(ANY_NAME if UNKNOWN in name else name, cause, command.place)

@@ -14,8 +14,8 @@ from harness.text import ODD_SPACES
 from harness.toolchain.make.variables import (
     MAX_NESTING,
     UNKNOWN,
+    MakeVariables,
     TooComplexError,
-    Variables,
     outside_brackets,
     split_outside,
     stem_in,
@@ -32,7 +32,7 @@ _CONDITIONAL = re.compile(r"(else\b\s*)?(?:(ifn?eq|ifn?def)\b\s*(.*))?")
 _SUFFIX_RULE = re.compile(r"(\.(?:[sSco]|asm|cpp|cc))(\.[a-z]{1,3})?")
 
 
-class Files(Protocol):
+class MakeFiles(Protocol):
     """Names are relative to the Makefile's folder."""
 
     def read(self, name: str) -> tuple[str, str]:
@@ -42,7 +42,7 @@ class Files(Protocol):
         """None if that cannot be told."""
 
 
-class Line(NamedTuple):
+class RecipeLine(NamedTuple):
     text: str
     place: Place
 
@@ -50,7 +50,7 @@ class Line(NamedTuple):
 class Rule(NamedTuple):
     target: str  # with `%` in a pattern rule
     prerequisites: list[str]
-    recipe: list[Line]
+    recipe: list[RecipeLine]
     stem: str = ""
 
 
@@ -60,10 +60,10 @@ class _Branch(NamedTuple):
 
 
 class Reading:
-    def __init__(self, name: str, files: Files, assumed: list[bool], work: int) -> None:
+    def __init__(self, name: str, files: MakeFiles, assumed: list[bool], work: int) -> None:
         self.files, self._assumed, self.work = files, assumed, work
         self.outcomes: dict[Place, bool] = {}  # of the conditions that could not be decided
-        self.variables = Variables(self)
+        self.variables = MakeVariables(self)
         self.rules: list[Rule] = []
         self.specific: list[tuple[str, tuple[str, ...]]] = []  # a target, and its assignment
         self.search_path: list[str] = []
@@ -91,18 +91,18 @@ class Reading:
         found = self.files.matching(pattern)
         return [UNKNOWN] if found is None else found
 
-    def _parse(self, lines: Iterator[Line]) -> None:
+    def _parse(self, lines: Iterator[RecipeLine]) -> None:
         if self._depth == MAX_NESTING:
             raise TooComplexError
         self._depth += 1
         branches = [_Branch(is_live=True, is_settled=True)]
-        recipe: list[Line] | None = None
+        recipe: list[RecipeLine] | None = None
         for whole, self.place in lines:
             self.spend(len(whole) + 1)
             text = re.sub(r"(?<!\\)#.*", "", whole).strip()
             is_live = branches[-1].is_live
             if whole.startswith("\t") and recipe is not None:
-                recipe += [Line(whole, self.place)] if is_live else []
+                recipe += [RecipeLine(whole, self.place)] if is_live else []
             elif text == "endif":
                 branches = branches[:-1] or branches
             elif text and (conditional := _CONDITIONAL.fullmatch(text)):
@@ -114,7 +114,9 @@ class Reading:
             elif text and is_live:
                 is_command = whole.startswith(" ") and not _ASSIGNMENT.fullmatch(text)
                 if is_command and recipe is not None and not re.match(r"[^\s:]+\s*:", text):
-                    recipe.append(Line(whole, self.place))  # an editor has made its tab spaces
+                    recipe.append(
+                        RecipeLine(whole, self.place)
+                    )  # an editor has made its tab spaces
                 else:
                     recipe = self._statement(text)
         self._depth -= 1
@@ -138,7 +140,7 @@ class Reading:
             return self.decide(test)
         return (len(set(sides)) == 1) == (kind in ("ifeq", "ifndef"))
 
-    def _statement(self, text: str) -> list[Line] | None:
+    def _statement(self, text: str) -> list[RecipeLine] | None:
         """Take in a line. If it opens a rule, give the list for its recipe."""
         expand = self.variables.expand
         word, rest = [*text.split(maxsplit=1), ""][:2]
@@ -156,12 +158,12 @@ class Reading:
             return self._rule(expand(text[:colon]).split(), text[colon:].lstrip(":").strip())
         return None
 
-    def _rule(self, targets: list[str], rest: str) -> list[Line] | None:
+    def _rule(self, targets: list[str], rest: str) -> list[RecipeLine] | None:
         if assignment := _ASSIGNMENT.fullmatch(rest):
             self.specific += [(target, assignment.groups()) for target in targets]
             return None
         rest, _, command = rest.partition(";")
-        recipe = [Line(command, self.place)] if command else []
+        recipe = [RecipeLine(command, self.place)] if command else []
         pattern, _, rest = self.variables.expand(rest).rpartition(":")
         words = [word for word in rest.split() if word != "|"]
         for target in targets:
@@ -177,7 +179,7 @@ class Reading:
         return recipe
 
 
-def readings(name: str, files: Files) -> Iterator[Reading]:
+def readings(name: str, files: MakeFiles) -> Iterator[Reading]:
     """A reading may meet more conditions while it is used, so finish with it before the next."""
     pending: list[list[bool]] = [[]]
     work = 0
@@ -191,13 +193,13 @@ def readings(name: str, files: Files) -> Iterator[Reading]:
     raise TooComplexError
 
 
-def _lines(path: str, text: str) -> Iterator[Line]:
+def _lines(path: str, text: str) -> Iterator[RecipeLine]:
     """Logical lines, each at the place where it starts."""
     number = 1
     for line in re.split(r"(?<!\\)\n", re.sub(f"[{ODD_SPACES}]", " ", text)):
-        yield Line(line.replace("\\\n", " "), Place(path, number))
+        yield RecipeLine(line.replace("\\\n", " "), Place(path, number))
         number += 1 + line.count("\n")
 
 
-def _until_endef(lines: Iterator[Line]) -> Iterator[Line]:
+def _until_endef(lines: Iterator[RecipeLine]) -> Iterator[RecipeLine]:
     return itertools.takewhile(lambda line: line.text.split()[:1] != ["endef"], lines)

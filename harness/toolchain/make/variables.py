@@ -18,7 +18,7 @@ class TooComplexError(Exception):
     """A Makefile is beyond the limits of size, nesting or work."""
 
 
-class Surroundings(Protocol):
+class MakeContext(Protocol):
     def spend(self, work: int) -> None: ...
     def decide(self, condition: str) -> bool: ...
     def evaluate(self, text: str) -> None: ...
@@ -35,16 +35,16 @@ _DEFAULTS |= {"CURDIR": ".", "PWD": "."}
 _BUILT_IN = {name: _Variable(text, is_expanded=True) for name, text in _DEFAULTS.items()}
 
 
-class Variables:
-    def __init__(self, surroundings: Surroundings, outer: "Variables | None" = None) -> None:
+class MakeVariables:
+    def __init__(self, surroundings: MakeContext, outer: "MakeVariables | None" = None) -> None:
         self._surroundings = surroundings
         self._depth: int = outer._depth if outer else 0
         self._table: ChainMap[str, _Variable]
         self._table = outer._table.new_child() if outer else ChainMap(dict(_BUILT_IN))
 
-    def inner(self, values: dict[str, str]) -> "Variables":
+    def inner(self, values: dict[str, str]) -> "MakeVariables":
         """A scope within this one, as for a target or a call."""
-        scope = Variables(self._surroundings, self)
+        scope = MakeVariables(self._surroundings, self)
         scope._table.update({name: _Variable(text, True) for name, text in values.items()})
         return scope
 

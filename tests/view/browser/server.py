@@ -6,7 +6,7 @@ import signal
 import sys
 
 from harness.cli.main import asmlab
-from tests.support import PATIENCE
+from tests.support import WAIT_LIMIT
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
@@ -38,7 +38,7 @@ class ForkedServer:
         with self._output:
             if self._process.is_alive():
                 os.kill(self._process.pid, signal.SIGINT)
-            self._process.join(PATIENCE)
+            self._process.join(WAIT_LIMIT)
             self._process.kill()
             return self._output.read()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-PATIENCE = 60_000  # milliseconds
+WAIT_LIMIT = 60_000  # milliseconds
 _ANSWERED = 'document.body.ariaBusy !== "true" && document.body.dataset.status !== "running"'
 _UNTIL = """async (patience) => {
   for (const end = Date.now() + patience; !(%s);) {
@@ -16,7 +16,7 @@ def expect(locator):
     """Playwright is imported late, so that without it only these tests fail."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=PATIENCE)
+    expect.set_options(timeout=WAIT_LIMIT)
     return expect(locator)
 
 
@@ -32,7 +32,7 @@ class View:
 
     def until(self, condition):
         """Playwright's own waits soon look only once a second."""
-        self.page.evaluate(_UNTIL % condition, PATIENCE)
+        self.page.evaluate(_UNTIL % condition, WAIT_LIMIT)
 
     def settle(self):
         self.until(_ANSWERED)
