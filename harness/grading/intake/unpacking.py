@@ -14,8 +14,9 @@ from harness.grading.intake.archives import ZIP_ERRORS, name_in_zip
 from harness.grading.intake.sketch import Sketch
 from harness.grading.intake.submissions import is_assembly, is_junk, is_zip
 from harness.host.process import MIB
+from harness.sources import MAX_FILE_SIZE
 from harness.text import decode, listing
-from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, MAX_FILE_SIZE
+from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES
 from harness.toolchain.project.program import SETTINGS_FILE
 
 MAX_FILES, MAX_SIZE, MAX_DEPTH = 1000, 32 * MIB, 16
