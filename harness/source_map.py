@@ -1,6 +1,5 @@
 """The source map: the labels, aliases and statements of a program, as its build saw them."""
 
-import dataclasses
 import enum
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -45,42 +44,41 @@ class Declaration(NamedTuple):
     section_start: Place | None = None  # the directive that opened its section, in GNU syntax
 
 
-@dataclasses.dataclass
 class LabelledRun:
     """The statements from one label to the next, as a build meets them."""
 
-    is_empty: bool = True
-    is_code: bool = False
-    has_code: bool = False
-    was_interrupted: bool = False  # by a section directive
-    end: int | None = None  # of its last data, if that is known
-    elements: set[Element] = dataclasses.field(default_factory=set)
-    mentions: dict[str, None] = dataclasses.field(default_factory=dict)
+    def __init__(self, *, is_empty: bool = True, end: int | None = None) -> None:
+        self.is_empty = is_empty
+        self.end = end  # of its last data, if that is known
+        self.was_interrupted = False  # by a section directive
+        self._is_code = self._has_code = False
+        self._elements: set[Element] = set()
+        self._mentions: dict[str, None] = {}
 
     def for_next_label(self) -> "LabelledRun":
         """A label straight after another is a second name for what follows."""
         return self if self.is_empty and not self.was_interrupted else LabelledRun()
 
     def add_instruction(self) -> None:
-        self.is_code |= self.is_empty
-        self.is_empty, self.has_code = False, True
+        self._is_code |= self.is_empty
+        self.is_empty, self._has_code = False, True
 
     def add_data(self, end: int | None, element: Element | None, words: Iterable[str]) -> None:
         self.is_empty, self.end = False, end
-        self.elements.update([element] if element else ())
-        self.mentions.update(dict.fromkeys(word for word in words if not word[0].isdigit()))
+        self._elements.update([element] if element else ())
+        self._mentions.update(dict.fromkeys(word for word in words if not word[0].isdigit()))
 
     def declaration(self, name: str, place: Place, start: int | None) -> Declaration:
         size = 0 if self.is_empty else None
-        if not (self.is_empty or self.has_code or self.end is None or start is None):
+        if not (self.is_empty or self._has_code or self.end is None or start is None):
             size = max(self.end - start, 0)
-        return Declaration(name, place, size, self._element(), self.is_code, tuple(self.mentions))
+        return Declaration(name, place, size, self._element(), self._is_code, tuple(self._mentions))
 
     def _element(self) -> Element | None:
         """The type of its values, if the directives give one and agree."""
-        if self.elements == {Element(TEXT, 1), Element(INTEGER, 1)}:  # a string and its ending
+        if self._elements == {Element(TEXT, 1), Element(INTEGER, 1)}:  # a string and its ending
             return Element(TEXT, 1)
-        return next(iter(self.elements)) if len(self.elements) == 1 else None
+        return next(iter(self._elements)) if len(self._elements) == 1 else None
 
 
 class AliasKind(str, enum.Enum):

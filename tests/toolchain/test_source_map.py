@@ -1,5 +1,6 @@
 """The build says what the source declared, whether or not the source is saved."""
 
+import os
 import random
 
 import pytest
@@ -11,6 +12,7 @@ from harness.toolchain.builder import build
 from harness.toolchain.cache import SOURCE_RECORDS
 from harness.toolchain.elf.image import Image
 from harness.toolchain.executable import Options
+from tests.support import asmlab
 
 START = ".text\n.global _start\n_start: mov x8, #93\nsvc #0\n"
 MARS_START = ".text\nmain: li $v0, 10\nsyscall\n"
@@ -159,6 +161,20 @@ def test_the_map_is_of_the_text_that_was_built(write):
     source_map, place = Image(executable).source_map, Place(str(path), 5)
     assert source_map.text(place) == "mov x1, x2; nop"
     assert source_map.waivers == {place: ["dead-code"]}
+
+
+def test_a_choice_may_be_in_any_letter_case(write):
+    write("main.asm", MARS_START)
+    assert asmlab("run", "main.asm", "--dialect", "MARS").returncode == 0
+
+
+def test_a_cached_run_does_not_load_the_map(write):
+    write("main.s", START)
+    env = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    first, second = (asmlab("run", "main.s", env=env).stderr for _ in range(2))
+    assert "harness.source_map" in first
+    assert "mapping.listing" not in first
+    assert "harness.source_map" not in second
 
 
 def test_a_damaged_record_is_built_again(write):

@@ -28,8 +28,7 @@ from harness.toolchain.definitions import (
     preprocessor_flags,
 )
 from harness.toolchain.dependencies import COMPILED_SUFFIXES, CXX_SUFFIXES, Dependencies
-from harness.toolchain.mapping.listing import listing_flags
-from harness.toolchain.mapping.record import SourceRecord
+from harness.toolchain.mapping.record import SourceRecord, listing_flags
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.includes import IncludePath
 from harness.toolchain.project.overlay import Overlay
@@ -173,7 +172,7 @@ def _assemble(
     ]
     arguments = [*flags, *search, *files]
     try:
-        listed = [*listing_flags(str(scratch / _LISTING)), *arguments]
+        listed = [*listing_flags(scratch / _LISTING), *arguments]
         done = run_assembler(target, listed, inputs, scratch, folder)
     except Refusal:  # a long .rept can be within the limits although its listing is not
         (scratch / _LISTING).unlink(missing_ok=True)

@@ -26,7 +26,7 @@ from harness.toolchain.definitions import (
 )
 from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.mapping import preprocessors
-from harness.toolchain.mapping.listing import END_OF_FILE
+from harness.toolchain.mapping.record import END_OF_FILE
 from harness.toolchain.project.includes import IncludePath, watch
 
 MAX_FILES = 100

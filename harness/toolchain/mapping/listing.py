@@ -4,8 +4,10 @@ A listing has each line that was assembled, after macros, repeats and conditions
 in its section and its bytes. So no expression is evaluated here, and no macro expanded.
 """
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from harness.diagnostics import Place
@@ -22,13 +24,7 @@ from harness.source_map import (
 )
 from harness.toolchain.mapping.lines import split_line, without_comments
 from harness.toolchain.mapping.preprocessors import MARKER, marked_path
-
-# The last line of each staged file. It shows where an included file ends, and the listing puts a
-# final literal pool on it, not on the user's last line.
-END_OF_FILE = "# asmlab: end of file"
-
-_WORDS_IN_ROW, _ROWS = 64, 64
-_MOST_BYTES = 4 * (1 + _WORDS_IN_ROW * _ROWS)  # the listing cuts a line's bytes off here
+from harness.toolchain.mapping.record import END_OF_FILE, MOST_LISTED_BYTES
 
 _ENTRY = re.compile(
     r"(?m)^ *(\d+) (?:([0-9a-f]{4,}) ([0-9A-F ]*)| *)\t(>*)(.*)"
@@ -42,12 +38,6 @@ _BLOCK_ENDS = (".endm", ".endr")
 _PADDING = re.compile(r"\.(?:(?:b|p2)?align[wl]?|even|ltorg|pool)")
 _SECTIONS = (".text", ".data", ".bss", ".rdata", ".sdata", ".struct", ".offset")
 _RESERVING = (".space", ".skip", ".zero", ".fill", ".incbin", ".org")
-
-
-def listing_flags(path: str) -> list[str]:
-    """Ask for macro expansions, and for neither false conditions nor page headings."""
-    widths = [f"--listing-lhs-width2={_WORDS_IN_ROW}", f"--listing-cont-lines={_ROWS}"]
-    return [f"-almcn={path}", *widths, "--listing-rhs-width=65536"]
 
 
 class _ListedLine(NamedTuple):
@@ -68,11 +58,14 @@ def read_listing(
 
 
 def _lines(listing: str, files: Sequence[str], comment: str) -> Iterator[_ListedLine]:
-    entries = _ENTRY.findall(listing)
+    entries = []
+    for _, group in itertools.groupby(_ENTRY.findall(listing), itemgetter(0, 3, 4)):
+        first, *rest = group
+        entries += [first, *rest[-1:]]  # of one line that a .rept repeats, the last is enough
     codes = without_comments("\n".join(entry[4] for entry in entries), comment)
     # For each open file: the user's file, and what to add to a line number of the staged copy.
     stack, place = [("", 0)], None
-    for (number, offset, first, arrows, text, more), code in zip(entries, codes, strict=False):
+    for (number, offset, row, arrows, text, more), code in zip(entries, codes, strict=False):
         if not arrows:
             file, shift = stack[-1]
             place = Place(file, int(number) + shift) if file in files else None
@@ -83,10 +76,10 @@ def _lines(listing: str, files: Sequence[str], comment: str) -> Iterator[_Listed
                 stack.append((file, int(marker[1]) - int(number) - 1))
             elif text == END_OF_FILE and stack[1:]:
                 stack.pop()
-        digits = first + re.sub(r"\n *\d+", "", more)
+        digits = row + re.sub(r"\n *\d+", "", more)
         size = (len(digits) - digits.count(" ")) // 2
         start = int(offset, 16) if offset else None
-        end = start + size if start is not None and size < _MOST_BYTES else None
+        end = start + size if start is not None and size < MOST_LISTED_BYTES else None
         yield _ListedLine(place, len(arrows), code, start, end)
 
 

@@ -11,10 +11,10 @@ from harness.text import KEEP_BYTES, encode
 MARKER = re.compile(r'(?m)^#(?:line)? (\d+)(?: "((?:\\.|[^"\\\n])*)")?[ \d]*$')
 M4_TRACE_FLAGS = ("--debug=afil", "--trace=define", "--trace=pushdef", "--trace=undefine")
 
-_M4_CALL = re.compile(
+_M4_CALL = (
     r"(?m)^m4trace:(.*?):(\d+): -\d+- (\w+)\((\w+)(?:, ((?s:.*?)))?\)\n(?=m4trace:|m4debug:|\Z)"
 )
-_CPP_LINE = re.compile(rf"{MARKER.pattern}|^#(define|undef) (\w+)(\(.*?\))?(.*)")
+_CPP_LINE = rf"{MARKER.pattern}|^#(define|undef) (\w+)(\(.*?\))?(.*)"
 
 
 def marked_path(quoted: str) -> str:
@@ -26,7 +26,7 @@ def marked_path(quoted: str) -> str:
 def m4_aliases(trace: str, path_of: Callable[[str], str], files: Sequence[str]) -> list[Alias]:
     """From what m4 writes under M4_TRACE_FLAGS."""
     table = AliasTable(files)
-    for file, line, call, name, text in _M4_CALL.findall(trace):
+    for file, line, call, name, text in re.findall(_M4_CALL, trace):
         place = Place(path_of(file), int(line))
         if call == "undefine":
             table.undefine(name, place)
@@ -38,7 +38,7 @@ def m4_aliases(trace: str, path_of: Callable[[str], str], files: Sequence[str]) 
 def cpp_aliases(output: str, files: Sequence[str]) -> list[Alias]:
     """From the output of `cpp -dD`, which leaves each definition on its own line."""
     table, file, line, position = AliasTable(files), "", 0, 0
-    for found in _CPP_LINE.finditer(output):
+    for found in re.finditer(_CPP_LINE, output):
         number, quoted, directive, name, parameters, text = found.groups()
         line, position = line + output.count("\n", position, found.start()), found.start()
         if number:

@@ -12,6 +12,19 @@ from harness.diagnostics import Place, refuse
 from harness.source_map import Alias, AliasKind, Declaration, Element
 from harness.toolchain.cache import SOURCE_RECORDS
 
+# The last line of each staged file. It shows where an included file ends, and the listing puts a
+# final literal pool on it, not on the user's last line.
+END_OF_FILE = "# asmlab: end of file"
+
+_WORDS_IN_ROW, _ROWS = 64, 64
+MOST_LISTED_BYTES = 4 * (1 + _WORDS_IN_ROW * _ROWS)  # the listing cuts a line's bytes off here
+
+
+def listing_flags(path: Path) -> list[str]:
+    """Ask the assembler for macro expansions, and for no false conditions or page headings."""
+    widths = [f"--listing-lhs-width2={_WORDS_IN_ROW}", f"--listing-cont-lines={_ROWS}"]
+    return [f"-almcn={path}", *widths, "--listing-rhs-width=65536"]
+
 
 class SourceRecord(NamedTuple):
     """One object's worth: a source, and the files that it included."""
