@@ -137,6 +137,9 @@ class Target(NamedTuple):
     qemu_address_space: int  # what QEMU needs just to start
     expands_instructions: bool  # whether one that the user writes can become several
     call_size: int  # from a call to where it returns
+    instruction_alignment: int  # also the size of the shortest instruction
+    longest_instruction: int  # in bytes
+    trap_size: int  # of the instruction with which the probe stops a program
     convention: Convention
     linux: Linux
     frame: FrameLayout
@@ -144,9 +147,6 @@ class Target(NamedTuple):
     detection: Detection
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
-    instruction_alignment: int = 4  # also the size of the shortest instruction
-    longest_instruction: int = 4  # in bytes
-    trap_size: int = 4  # of the instruction with which the probe stops a program
 
     @property
     def system_call_size(self) -> int:

@@ -91,10 +91,14 @@ def _explain(context: CrashContext, outcome: Outcome) -> faults.Explanation:
     if context.ran_off:
         return jumps.explain_running_off(context)
     if context.pc is None:
-        if context.code.is_library(context.true_pc) and context.true_pc % 4 == 0 and is_fault:
+        if (
+            context.code.is_library(context.true_pc)
+            and context.code.is_aligned(context.true_pc)
+            and is_fault
+        ):
             return faults.explain_fault_after_main(context)
         section = context.image.section_at(context.true_pc)
-        if is_fault and section and section.executable and context.true_pc % 4 == 0:
+        if is_fault and section and section.executable and context.code.is_aligned(context.true_pc):
             return [], _fault_without_a_line(context)
         is_wild = is_fault or context.machine.signal == Signal.SIGILL
         return jumps.explain_wild_jump(context) if is_wild else ([], _without_a_frame(outcome))

@@ -21,6 +21,8 @@ from harness.toolchain.executable import Executable
 if TYPE_CHECKING:
     from harness.source_map import SourceMap
 
+STUB_SITE_SIZE = 4  # a library stub is followed by the address of the call that it stands for
+
 
 class Section(NamedTuple):
     name: str
@@ -249,8 +251,9 @@ class Image:
     @functools.cached_property
     def library_stubs(self) -> dict[int, range]:
         """For each system call that was hooked after the link, the addresses of its stub."""
-        sites = ((self.number(back + 4, 4), stub, back) for stub, back in self.spare_stubs)
-        return {site: range(stub, back + 4) for site, stub, back in sites if site}
+        branch_size = self.target.system_call_size  # since a branch can take the call's place
+        stubs = (range(stub, back + branch_size) for stub, back in self.spare_stubs)
+        return {site: stub for stub in stubs if (site := self.number(stub.stop, STUB_SITE_SIZE))}
 
     def _unhooked(self, section: Section) -> Section:
         """Only a real process needs those hooks; all who read the code see it as it was linked."""

@@ -2,10 +2,8 @@
 
 import re
 
-from harness.toolchain.elf.image import Image
+from harness.toolchain.elf.image import STUB_SITE_SIZE, Image
 from harness.toolchain.executable import Executable
-
-_SIZE = 4  # of an instruction
 
 
 def hook_library(executable: Executable) -> None:
@@ -18,10 +16,12 @@ def hook_library(executable: Executable) -> None:
         for section in image.sections
         if section.executable and not section.is_runtime
         for match in re.finditer(re.escape(target.linux.instruction), section.content)
-        if (address := section.start + match.start()) % _SIZE == 0 and not image.is_data(address)
+        if (address := section.start + match.start()) % target.instruction_alignment == 0
+        and not image.is_data(address)
     )
     patches = {}
     for site, (stub, back) in zip(sites, image.spare_stubs, strict=False):
         patches[site] = branch(stub - site)
-        patches[back] = branch(site + _SIZE - back) + site.to_bytes(_SIZE, target.byte_order)
+        onward = branch(site + target.system_call_size - back)
+        patches[back] = onward + site.to_bytes(STUB_SITE_SIZE, target.byte_order)
     executable.path.write_bytes(image.patched(patches))
