@@ -19,7 +19,7 @@ _PAGE = 4096
 
 def plain_command(source: Path, options: Options = Options()) -> list[str]:  # noqa: B008 - a tuple
     """The command that runs what `build` makes: under QEMU, unless this CPU can."""
-    return command_line(Setup(builder.build(source, options, probe=False)))
+    return command_line(Setup(builder.build(source, options, probe=False)), ())
 
 
 def unicorn_seconds(

@@ -19,6 +19,7 @@ from bench.timing import (
 )
 from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
+from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
 
@@ -39,7 +40,7 @@ def measure(scratch: Path) -> Iterator[Ratio]:
         (took,) = median_times(partial(invoke, *words, given(LONG_RUN)), rounds=rounds)
         yield against_unicorn(title, LONG_RUN / took, hooked=hooked, at_least=target)
 
-    timeline = Timeline(Setup(builder.build(STEPS)))
+    timeline = Timeline(Setup(builder.build(STEPS)), Inputs(stdin=Stdin.PIPE))
     timeline.console.feed(given(LONG_RUN).read_bytes())
     timeline.run()
     slowest = 0.0

@@ -9,12 +9,13 @@ from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.assignments.decks import Cards, Deck, Finder, Pack, Span
 from harness.assignments.evidence import TimeoutPolicy, has_failed
-from harness.run.native.inferior import Pause
-from harness.run.native.restart import Restarter, Round
-from harness.run.outcome import Outcome
+from harness.inferior.protocol import Inferior
+from harness.run.inputs import Inputs
+from harness.run.outcome import Outcome, Pause
 from harness.run.script import Script
 from harness.run.setup import Breakpoint
-from harness.testing.lab import BuildOptions, Lab
+from harness.testing.building import BuildOptions
+from harness.testing.lab import Lab
 from harness.testing.results import as_text
 
 START, END = -1, -2  # like a breakpoint's site, these say where a program is
@@ -55,18 +56,20 @@ class DeckTrace:
         self.draws.append((bound, self._random.randrange(limit)))
         return self.draws[-1][1]
 
-    def watch(self, process: Restarter, pause: Pause | None) -> bool:
-        session = process.session
-        site = session.site if pause is Pause.BREAKPOINT else END if self.visits else START
+    def watch(self, inferior: Inferior, pause: Pause | None) -> bool:
+        if pause is Pause.STARTED:
+            self.visits.clear()
+            self.decks.clear()
+        site = inferior.site if pause is Pause.BREAKPOINT else END if self.visits else START
         self.visits[site] += 1
-        assert session.frame
-        self._lately = {session.frame["pc"], *(self._lately if self.draws else ())}
+        assert inferior.frame
+        self._lately = {inferior.frame["pc"], *(self._lately if self.draws else ())}
         if self.visits[site] == 1 or site == END:
-            self.memory += (spans := self._finder.snapshot(process))
+            self.memory += (spans := self._finder.snapshot(inferior))
             for deck in (*self._finder.wrong, *self._finder.decks_in(spans)):
                 if not any(map(deck.overlaps, self.decks)):
                     self.decks[deck] = {}
-            for deck, cards in self._finder.read(self.decks, process).items():
+            for deck, cards in self._finder.read(self.decks, inferior).items():
                 self.decks[deck].pop(site, None)
                 self.decks[deck][site] = cards
         self.is_cut_short = self.visits.total() > _MAX_STOPS
@@ -88,18 +91,23 @@ class TracedProgram:
             if not any(image.read(site, each.size)[each.own_size :])  # its delay slot is a nop
         )
 
-    def survey(self, round_: Round, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:
-        """If it is scripted, the round's seed is only that of our script."""
-        survey = DeckTrace(self.finder, round_.seed or 0, greetings)
-        round_ = round_._replace(sleeps=False, watch=survey.watch)
+    def survey(self, inputs: Inputs, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:
+        """If it is scripted, the inputs' seed is only that of our script."""
+        survey = DeckTrace(self.finder, inputs.numeric_seed or 0, greetings)
+        inputs = inputs._replace(sleeps=False)
         if is_scripted:
-            round_ = round_._replace(seed=None, script=Script(survey.draw))
+            inputs = inputs._replace(seed=Script(survey.draw))
 
         def attempt(limit: float) -> Outcome:
-            outcome, session = self.asm.watch(
-                self.program, round_, self.breakpoints, limit + _SECONDS_FOR_STOPS, **self.options
+            outcome, inferior = self.asm.watch(
+                self.program,
+                inputs,
+                survey.watch,
+                self.breakpoints,
+                limit + _SECONDS_FOR_STOPS,
+                **self.options,
             )
-            survey.output = as_text(session.streams.stdout)
+            survey.output = as_text(inferior.streams.stdout)
             return outcome
 
         survey.has_failed = has_failed(self.timeouts.run(attempt))

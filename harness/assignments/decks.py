@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.run.native.restart import Restarter
+from harness.inferior.protocol import Inferior
 from harness.toolchain.elf.image import Image
 
 DECK_SIZE = 52
@@ -54,8 +54,9 @@ class Deck(NamedTuple):
         padded = content.ljust(DECK_SIZE * self.width, b"\0")
         return struct.unpack_from(f"<{DECK_SIZE}{_CELLS[self.width]}", padded)
 
-    def write(self, process: Restarter, cards: Sequence[int]) -> None:
-        process.session.write(_base(process, self.area) + self.offset, self.encode(cards))
+    def write(self, inferior: Inferior, cards: Sequence[int]) -> None:
+        address = _base(inferior, self.area) + self.offset
+        inferior.write(address, self.encode(cards))
 
     def overlaps(self, other: "Deck") -> bool:
         first, second = sorted((self, other))
@@ -84,11 +85,11 @@ class Finder:
             for deck, cards in stacked.items()
         }
 
-    def read(self, decks: Iterable[Deck], process: Restarter) -> dict[Deck, Cards]:
+    def read(self, decks: Iterable[Deck], inferior: Inferior) -> dict[Deck, Cards]:
         """Those that hold cards now."""
-        read = process.session.read
+        read = inferior.read
         found = {
-            it: it.decode(read(_base(process, it.area) + it.offset, DECK_SIZE * it.width))
+            it: it.decode(read(_base(inferior, it.area) + it.offset, DECK_SIZE * it.width))
             for it in decks
         }
         return {
@@ -98,11 +99,11 @@ class Finder:
             or (deck in self.wrong and len(self.pack.surplus(cards)) <= self.wrong[deck])
         }
 
-    def snapshot(self, process: Restarter) -> list[Span]:
+    def snapshot(self, inferior: Inferior) -> list[Span]:
         spans = [(DATA, each) for each in self._data]
-        spans += [(STACK, range(-_SEARCHED, 0)), (HEAP, range(len(process.heap[:_SEARCHED])))]
-        read = process.session.read
-        return [(to, it.start, read(_base(process, to) + it.start, len(it))) for to, it in spans]
+        spans += [(STACK, range(-_SEARCHED, 0)), (HEAP, range(len(inferior.heap[:_SEARCHED])))]
+        read = inferior.read
+        return [(to, it.start, read(_base(inferior, to) + it.start, len(it))) for to, it in spans]
 
     def likeliest(self, spans: Iterable[Span]) -> tuple[Deck, Cards] | None:
         """The array that comes nearest to a deck, whatever the rest of its cells hold."""
@@ -133,7 +134,7 @@ class Finder:
         return found
 
 
-def _base(process: Restarter, area: str) -> int:
+def _base(inferior: Inferior, area: str) -> int:
     if area == STACK:
-        return process.session.start[process.session.target.convention.stack_pointer]
-    return process.heap.start if area == HEAP else 0
+        return inferior.start[inferior.target.convention.stack_pointer]
+    return inferior.heap.start if area == HEAP else 0

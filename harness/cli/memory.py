@@ -12,6 +12,7 @@ from harness.diagnostics import Diagnostic, Refusal
 from harness.memory.check import MemoryCheck, Misuse
 from harness.memory.recorded import TRUNCATED, incomplete
 from harness.replay.timeline import Timeline
+from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
@@ -24,7 +25,7 @@ _ERASE_LINE = "\r\x1b[K"
 def check_run(setup: Setup, journal: Journal, outcome: Outcome) -> list[Diagnostic]:
     """What it finds and, last, why it did not get to the end if it did not."""
     try:
-        timeline = Timeline(setup, journal)
+        timeline = Timeline(setup, Inputs.repeating(journal))
     except Refusal as refusal:
         return [_unfinished(each.message, each) for each in refusal.diagnostics]
     check, has_ended = MemoryCheck(timeline), outcome.reason in (Reason.EXIT, Reason.CRASH)

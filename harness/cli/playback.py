@@ -2,38 +2,42 @@
 
 import bisect
 import contextlib
-import os
 import signal
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from harness import replay
 from harness.cli import output
 from harness.cli.commands.programs import report_stop
 from harness.cli.repeat import note_misfit
-from harness.cli.runs import Request, keep, request_from
-from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Refusal
-from harness.host.terminal import Keyboard
-from harness.run.journal.journal import Journal
-from harness.run.outcome import Outcome, Reason, seconds
-
-if TYPE_CHECKING:
-    from harness.replay.timeline import Timeline
-
-_STANDARD_INPUT = 0
+from harness.cli.runs import keep, run_from
+from harness.diagnostics import Diagnostic, Refusal
+from harness.inferior.foreground import ForegroundDriver
+from harness.inferior.timelines import open_timeline
+from harness.replay.kernel.state import INPUT
+from harness.run.inputs import Inputs
+from harness.run.outcome import Reason
+from harness.run.setup import Setup
 
 
-class _KeysOnly:
-    """A World in which nothing is shown and nothing sleeps. Lines are fed as they are needed."""
+class Playback(ForegroundDriver):
+    """The caller moves the timeline, and nothing sleeps.
 
-    def __init__(self, keyboard: Keyboard) -> None:
-        self.keys = keyboard.keys
+    With `echoes`, the program's output goes to standard error.
+    """
+
+    def __init__(
+        self, setup: Setup, inputs: Inputs, timeout: float | None, *, echoes: bool
+    ) -> None:
+        super().__init__(inputs, timeout)
+        self._inputs, self._echoes, self._echoed = inputs, echoes, 0
+        self._fits = inputs.earlier is not None and inputs.given is None
+        self._last: int | None = None  # the moment at which the run stopped
+        self.timeline = open_timeline(setup, inputs, self)
+        self.timeline.interrupted = self.is_stopped
 
     def read(self) -> None:
-        return None
+        """Lines are fed by `supply_input`, once the caller has shown all that comes before."""
 
     def sleep(self, duration: float, /) -> bool:
         return True
@@ -41,47 +45,23 @@ class _KeysOnly:
     def show(self, stream: int, text: bytes) -> None:
         pass
 
-
-class Playback:
-    """With `echoes`, the program's output goes to standard error."""
-
-    def __init__(
-        self,
-        request: Request,
-        timeline: "Timeline",
-        timeout: float | None,
-        keyboard: Keyboard,
-        *,
-        echoes: bool,
-    ) -> None:
-        self._keyboard = keyboard
-        self.timeline, self._request, self._echoes = timeline, request, echoes
-        self._timeout, self._began = timeout, time.monotonic()
-        self._stop: Outcome | None = None
-        self._echoed = 0
-        self._fits = request.earlier is not None and request.stdin is None
-        self._last: int | None = None  # the moment at which the run stopped
-        timeline.interrupted = self._is_stopped
-
-    def interrupt(self, *_: object) -> None:
+    def interrupt(self, number: int) -> None:
         """A second Ctrl-C ends the command."""
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        self._stop = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + signal.SIGINT, self.timeline)
+        super().interrupt(number)
 
     def supply_input(self) -> bool:
         """Whether the program was waiting, and can now go on."""
-        if self._last is not None or not self.timeline.position.is_waiting or self._is_stopped():
+        if self._last is not None or not self.timeline.position.is_waiting or self.is_stopped():
             return False
         self._note_misfit()
         sys.stdout.flush()
-        if self._request.stdin is None and (
-            self._echoes or os.isatty(_STANDARD_INPUT)
-        ):  # a person needs to see the question
+        if self._inputs.is_terminal or (self._echoes and self._inputs.given is None):
             self._echo()
-        if (content := self._keyboard.line(self._is_stopped)) is None:
+        if (content := self.keyboard.line(self.is_stopped)) is None:
             return False
         self.timeline.console.feed(
-            content if self.timeline.console.uses_keyboard else content + self._keyboard.rest()
+            content if self.timeline.console.uses_keyboard else content + self.keyboard.rest()
         )
         return True
 
@@ -102,7 +82,7 @@ class Playback:
         sys.stdout.flush()
         if timeline.problem:
             raise Refusal(timeline.problem)
-        outcome = timeline.ending or self._stop
+        outcome = timeline.ending or (self.stop and self.stop._replace(machine=timeline))
         assert outcome is not None
         if timeline.position.is_waiting:
             code = "timeout" if outcome.limit else "interrupted"
@@ -110,17 +90,10 @@ class Playback:
             message = f"the program was stopped{after}, waiting for input"
             output.report([Diagnostic(code, message, timeline.image.place(timeline.pc))])
         elif outcome.reason is not Reason.EXIT:
-            report_stop(self._request.setup.executable, outcome)
+            report_stop(timeline.image.executable, outcome)
         return outcome.status
 
-    def _is_stopped(self) -> bool:
-        if not self._stop and self._timeout and time.monotonic() - self._began > self._timeout:
-            self._stop = Outcome.at_limit(Reason.TIME, seconds(self._timeout), self.timeline)
-        return self._stop is not None
-
     def _echo(self, *, ends_line: bool = False) -> None:
-        from harness.replay.kernel.state import INPUT
-
         pieces = self.timeline.console.pieces(self._echoed)
         text = b"".join(each.text for each in pieces if each.stream != INPUT)
         if pieces:
@@ -153,34 +126,10 @@ class Playback:
 @contextlib.contextmanager
 def playing(arguments: Namespace, *, echoes: bool) -> Iterator[Playback]:
     """Whatever happens, the run is kept for `--again`."""
-    replay.require()
-    from harness.replay.timeline import Timeline
-
-    request = request_from(arguments)
-    is_terminal = request.stdin is None and os.isatty(_STANDARD_INPUT)
-    keyboard, earlier = Keyboard(request.stdin), _to_repeat(request)
-    with keyboard.attached():
-        world = _KeysOnly(keyboard)
-        timeline = Timeline(request.setup, earlier, is_terminal=is_terminal, world=world)
-        playback = Playback(request, timeline, arguments.timeout, keyboard, echoes=echoes)
-        previous = signal.signal(signal.SIGINT, playback.interrupt)
+    setup, inputs = run_from(arguments)
+    playback = Playback(setup, inputs, arguments.timeout, echoes=echoes)
+    with playback.attached():
         try:
             yield playback
         finally:
-            signal.signal(signal.SIGINT, previous)
-            keep(request, timeline.record.journal())
-
-
-def _to_repeat(request: Request) -> Journal | None:
-    """With `--stdin`, only the random numbers and times of the earlier run are repeated."""
-    earlier = request.earlier
-    if earlier is None or request.stdin is None:
-        return earlier
-    read = request.setup.executable.target.linux.numbers["read"]
-    answers = [
-        each
-        for each in earlier.answers
-        if (each.number, each.arguments[0]) != (read, _STANDARD_INPUT)
-    ]
-    conditions = earlier.conditions._replace(executable="")
-    return earlier._replace(answers=answers, conditions=conditions, keys=None)
+            keep(setup, inputs, playback.timeline.record.journal())

@@ -1,31 +1,17 @@
-"""What the commands that run a program share: its options, and the journal of its last run."""
+"""The options of the commands that run a program, and the journal of its last run."""
 
 import contextlib
 from argparse import Namespace
-from typing import NamedTuple
 
-from harness.diagnostics import Diagnostic, Refusal, refuse
+from harness.diagnostics import Refusal, refuse
+from harness.inferior.backends import as_recorded
+from harness.run.inputs import Inputs, Stdin
 from harness.run.journal import store
 from harness.run.journal.journal import Journal
-from harness.run.outcome import Outcome
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from harness.toolchain.dependencies import MAX_FILE_SIZE
 from harness.toolchain.executable import Executable, Options
-
-
-class Request(NamedTuple):
-    """`earlier` is the run to repeat, and `stdin` takes the place of standard input."""
-
-    setup: Setup
-    earlier: Journal | None
-    stdin: bytes | None
-
-
-class Finished(NamedTuple):
-    setup: Setup
-    outcome: Outcome
-    journal: Journal
 
 
 def build_from(arguments: Namespace, *, probe: bool = True, needs_entry: bool = True) -> Executable:
@@ -33,12 +19,6 @@ def build_from(arguments: Namespace, *, probe: bool = True, needs_entry: bool = 
     options = Options(arguments.target, arguments.dialect, arguments.start, link, include)
     path = builder.locate(arguments.program)
     return builder.build(path, options, probe=probe, needs_entry=needs_entry)
-
-
-def refuse_without_replay(executable: Executable, consequence: str) -> Refusal:
-    message = f"Linux cannot give this program MARS's kernel mode or devices, so {consequence}"
-    tip = "`run`, `view`, `trace` and `debug` run it on an emulated machine that has them"
-    return Refusal(Diagnostic("needs-replay", message, executable.replay_cause, tip=tip))
 
 
 def command_for(name: str, arguments: Namespace) -> list[str]:
@@ -53,24 +33,24 @@ def command_for(name: str, arguments: Namespace) -> list[str]:
     return words
 
 
-def request_from(arguments: Namespace) -> Request:
-    executable, settings = build_from(arguments), tuple(arguments.set or ())
+def run_from(arguments: Namespace) -> tuple[Setup, Inputs]:
+    executable = build_from(arguments)
     try:
         executable = executable.with_display(getattr(arguments, "display", None))
     except ValueError as error:
         raise refuse("usage", f"--display {error}") from None
-    setup = Setup(executable, arguments.rest, arguments.seed, arguments.cpu, settings=settings)
-    earlier = store.load(executable) if arguments.again else None
-    if earlier:
-        before = earlier.conditions
-        setup = setup._replace(
-            executable=executable if earlier.keys is None else executable.with_devices(),
-            args=setup.args or before.args,
-            seed=before.seed if setup.seed is None else setup.seed,
-            cpu=setup.cpu or before.cpu,
-            settings=setup.settings or before.settings,
-        )
-    return Request(setup, earlier, read_input(arguments.stdin))
+    setup, given = Setup(executable, arguments.cpu), read_input(arguments.stdin)
+    stdin = Stdin.INHERITED if given is None else given
+    args, settings = tuple(arguments.rest), tuple(arguments.set or ())
+    if not arguments.again:
+        return setup, Inputs(arguments.seed, stdin, args, settings=settings)
+    earlier = store.load(executable)
+    before = earlier.conditions
+    seed = before.seed if arguments.seed is None else arguments.seed
+    args, settings = args or before.args, settings or before.settings
+    return as_recorded(setup, earlier), Inputs(
+        seed, stdin, args, settings=settings, earlier=earlier
+    )
 
 
 def read_input(path: str | None) -> bytes | None:
@@ -84,14 +64,14 @@ def read_input(path: str | None) -> bytes | None:
     return content
 
 
-def keep(request: Request, journal: Journal) -> None:
+def keep(setup: Setup, inputs: Inputs, journal: Journal) -> None:
     """Store the program's last run. A run is worth more than its journal, so this never fails."""
-    earlier = request.earlier
-    is_repeat = request.stdin is None and earlier and earlier.conditions == journal.conditions
+    earlier = inputs.journal
+    is_repeat = inputs.given is None and earlier and earlier.conditions == journal.conditions
     if earlier and is_repeat and _extent(journal) < _extent(earlier):
         return
     with contextlib.suppress(OSError, Refusal):
-        store.save(request.setup.executable, journal)
+        store.save(setup.executable, journal)
 
 
 def _extent(journal: Journal) -> tuple[int, bool]:

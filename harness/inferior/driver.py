@@ -1,25 +1,26 @@
-"""Running a program on the replay engine as a process runs: once, and with real effects."""
+"""The driver of the engine, which runs a program as a process runs: once, with real effects."""
 
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from harness.diagnostics import Refusal
+from harness.diagnostics import KILLED_BY_SIGNAL, Refusal
 from harness.replay.timeline import Timeline
+from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome, Reason, seconds
 from harness.run.setup import Setup
 
-GLANCE = 0.02  # seconds between looks for a reason to stop, during a wait
+_GLANCE = 0.02  # seconds between looks for a reason to stop, during a wait
 
 
-class Surroundings(ABC):
-    """A World with a time limit. Whoever sets `stop` ends the run with that outcome."""
+class Driver(ABC):
+    """A Console with a time limit. Whoever sets `stop` ends the run with that outcome."""
 
     def __init__(self, timeout: float | None) -> None:
         self.stop: Outcome | None = None
-        self._timeout, self._began = timeout, time.monotonic()
+        self.timeout, self._began = timeout, time.monotonic()
 
     @abstractmethod
     def keys(self) -> bytearray: ...
@@ -33,37 +34,45 @@ class Surroundings(ABC):
     def sleep(self, duration: float, /) -> bool:
         end = time.monotonic() + duration
         while not self.is_stopped() and (left := end - time.monotonic()) > 0:
-            time.sleep(min(left, GLANCE))
+            time.sleep(min(left, _GLANCE))
         return self.stop is None
 
+    def elapsed(self) -> float:
+        """The seconds that count towards the limit."""
+        return time.monotonic() - self._began
+
     def is_stopped(self) -> bool:
-        if not self.stop and self._timeout and time.monotonic() - self._began > self._timeout:
-            self.stop = Outcome.at_limit(Reason.TIME, seconds(self._timeout), None)
+        if not self.stop and self.timeout and self.elapsed() > self.timeout:
+            self.stop = Outcome.at_limit(Reason.TIME, seconds(self.timeout), None)
         return self.stop is not None
 
+    def interrupt(self, number: int) -> None:
+        self.stop = self.stop or Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + number)
 
-def run_live(
-    setup: Setup,
-    world: Surroundings,
-    earlier: Journal | RecordedInputs | None = None,
-    keep: Callable[[Journal], None] = lambda _: None,
-) -> tuple[Outcome, Journal]:
-    """The outcome always has a machine. `keep` gets the journal even if the engine gives up."""
-    timeline = Timeline(setup, earlier, world=world)
-    timeline.interrupted = world.is_stopped
-    timeline.run_ahead()
-    timeline.interrupted = lambda: False
-    timeline.go(
-        timeline.position.reached if timeline.position.is_whole else timeline.position.reached - 1
-    )
-    timeline.record.commit_files(even_if_repeated=True)
-    journal = timeline.record.journal()
-    keep(journal)
-    if timeline.problem:
-        raise Refusal(timeline.problem._replace(tip=""))
-    if outcome := timeline.ending:
-        return outcome, journal
-    assert world.stop is not None
-    machine = timeline.machine_at(timeline.position.reached)
-    outcome = world.stop._replace(machine=machine, recording=lambda: Recording(setup, journal))
-    return outcome, journal
+    def run(
+        self, setup: Setup, inputs: Inputs, keep: Callable[[Journal], None] = lambda _: None
+    ) -> Outcome:
+        """The outcome has a machine and a recording. `keep` is called even if the engine fails."""
+        timeline = Timeline(setup, inputs, world=self)
+        position = timeline.position
+        timeline.interrupted = self.is_stopped
+        timeline.run_ahead()
+        timeline.interrupted = lambda: False
+        timeline.go(position.reached if position.is_whole else position.reached - 1)
+        timeline.record.commit_files(even_if_repeated=True)
+        journal = timeline.record.journal()
+        keep(journal)
+        if timeline.problem:
+            raise Refusal(timeline.problem._replace(tip=""))
+        if (outcome := timeline.ending) is None:
+            assert self.stop is not None
+            outcome = self.stop._replace(machine=timeline.machine_at(position.reached))
+        return outcome._replace(recording=lambda: Recording(setup, journal))
+
+
+def to_repeat(setup: Setup, inputs: Inputs) -> RecordedInputs:
+    """If new input is given, only the random numbers and times of the earlier run are repeated."""
+    if inputs.journal is None:
+        return RecordedInputs()
+    recorded = RecordedInputs.of(inputs.journal, inputs.conditions(setup))
+    return recorded if inputs.given is None else recorded._replace(input=(), keys=())

@@ -1,22 +1,25 @@
-"""A Session for a program that needs the replay engine. live.py is the other end."""
+"""The Inferior on the replay engine. worker.py is the other end."""
 
+import contextlib
 import functools
 
-from harness.host.workers import Link, Worker
-from harness.inferior.worker import EmulatorWorker, Ended, Inputs, Paused, Resume, Trap
+from harness.host.workers import Worker
+from harness.inferior import worker
+from harness.inferior.worker import Ended, Paused, Resume, Trap
 from harness.replay.cpu import loader
-from harness.run.frame import PAUSE, SCRIPTED, Frame
-from harness.run.journal.journal import Conditions, Intervention, Journal, Recording
-from harness.run.native.inferior import Pause
-from harness.run.native.streams import CTRL_C, CTRL_D, Streams
-from harness.run.outcome import Outcome
-from harness.run.script import Script
+from harness.run.folder import WorkingFolder
+from harness.run.frame import Frame
+from harness.run.inputs import Inputs, Stdin
+from harness.run.journal.journal import Intervention, Journal, Recording, heap_of
+from harness.run.outcome import Outcome, Pause
+from harness.run.protocol import PAUSE, SCRIPTED
 from harness.run.setup import Setup
+from harness.run.streams import CTRL_C, CTRL_D, Streams
 from harness.systems.machine import RemoteMachine
 from harness.toolchain.elf.image import load_image
 
 
-class _Typing(Streams):
+class _HeldStreams(Streams):
     """What is sent waits here until the program is resumed."""
 
     def __init__(self, *, is_terminal: bool) -> None:
@@ -34,70 +37,77 @@ class _Typing(Streams):
 
 
 class EmulatedInferior:
-    """It starts paused. `frame` is where it is, while it is at a trap."""
+    """Each run has a worker of its own."""
 
     is_alive = is_replayable = True
 
-    def __init__(self, setup: Setup, inputs: Inputs, script: Script | None) -> None:
+    def __init__(self, setup: Setup, inputs: Inputs) -> None:
         self.image, self.target = load_image(setup.executable), setup.executable.target
-        self.streams = _Typing(is_terminal=inputs.is_terminal)
-        self._setup, self._inputs, self._script = setup, inputs, script
-        stack, flags = loader.new_stack(setup, self.image), PAUSE | (SCRIPTED if script else 0)
-        self._blank = Journal(Conditions.of(setup), self.target.name, (), stack=stack, flags=flags)
-        self._interventions: list[Intervention] = []
-        self._writes: list[tuple[int, bytes]] = []
-        self._settled = 0  # the interventions up to the last return
-        self._since: float | None = None
+        self._given_setup, self._callees, self.site = setup, dict(setup.breakpoints), 0
+        self._resources = contextlib.ExitStack()
         self.frame: Frame | None = None
+        self.restart(inputs)
+
+    def restart(self, inputs: Inputs) -> None:
+        self.close()
+        setup = self._given_setup
+        if inputs.files is not None:
+            folder = WorkingFolder(inputs.files, setup.confinement)
+            self._resources.callback(folder.close)
+            setup = setup._replace(cwd=folder.path)
+        self._setup, self._inputs = setup, inputs
+        self.streams = _HeldStreams(is_terminal=inputs.is_terminal)
+        self._stack = loader.new_stack(setup, inputs.args, self.image)
+        self._interventions: list[Intervention] = []
+        self._drawn: list[bytes | int] = []  # the script's answers to `getrandom`
+        self._settled = (0, 0)  # how many of each there were at the last return
+        self._since: float | None = None
         self.start = self._launch().copy()
+        answers = self.recording().journal.answers if setup.executable.libc else ()
+        self.heap = heap_of(answers, self.target)
 
     def close(self) -> None:
-        self._apart.close()
+        self._resources.close()
 
     def advance(
         self, timeout: float, *, since: float | None = None, until_output: bool = False
     ) -> Outcome | Pause:
-        """Run to the next event. Advances with the same `since` share the time limit."""
         is_continued, self._since = since is not None and since == self._since, since
         while True:
             typed = bytes(self.streams.typed)
             self.streams.typed.clear()
-            self._apart.send(Resume(self._intervene(), typed, timeout, is_continued, until_output))
+            self._worker.send(Resume(self._intervene(), typed, timeout, is_continued, until_output))
             event, is_continued = self._next_event(), True
-            if isinstance(event, Pause):
-                return event
             if isinstance(event, Ended):
-                machine = RemoteMachine(self._apart, self.target, event.signal, event.fault_address)
+                link = self._worker
+                machine = RemoteMachine(link, self.target, event.signal, event.fault_address)
                 return event.outcome._replace(machine=machine, recording=self.recording)
-            self.frame = self._frame_at(event)
-            if event.address == self.image.runtime["returned"]:
-                self._settled = self.interventions
-                return Pause.RETURNED
-            self._answer_draw(self.frame)
+            if pause := event if isinstance(event, Pause) else self._on_trap(event.address):
+                return pause
 
     def read(self, address: int, size: int) -> bytes:
-        return bytes(self._apart.ask("read", address, size))
+        return bytes(self._worker.ask("read", address, size))
 
     def write(self, address: int, content: bytes | bytearray) -> None:
-        """While the program is paused at its start, or between calls."""
         self._writes.append((address, bytes(content)))
-        self._apart.ask("write", *self._writes[-1])
+        self._worker.ask("write", *self._writes[-1])
 
     def abandon_call(self) -> None:
         """The engine cannot go on from an ending, so a new one is brought to before the call."""
-        if self.interventions > self._settled:
-            writes = self._interventions[self._settled].memory
-            del self._interventions[self._settled :]
-            self.close()
+        interventions, drawn = self._settled
+        if self.interventions > interventions:
+            writes = self._interventions[interventions].memory
+            del self._interventions[interventions:], self._drawn[drawn:]
+            self._worker.close()
             self._launch()
             for each in writes:
                 self.write(*each)
 
-    def files(self) -> dict[str, bytes]:
-        return dict(self._apart.ask("files"))
+    def files(self) -> dict[str, bytes] | None:
+        return None if self._inputs.files is None else dict(self._worker.ask("files"))
 
     def recording(self) -> Recording:
-        journal: Journal = self._apart.ask("journal")
+        journal: Journal = self._worker.ask("journal")
         return Recording(self._setup, journal._replace(interventions=tuple(self._interventions)))
 
     @property
@@ -105,44 +115,65 @@ class EmulatedInferior:
         return len(self._interventions)
 
     def _launch(self) -> Frame:
-        start = self._blank._replace(interventions=self._interventions)
-        self._apart = Worker(
-            self._setup.confine, functools.partial(_serve, self._setup, start, self._inputs)
+        setup, inputs = self._setup, self._inputs
+        journal = Journal(
+            inputs.conditions(setup),
+            self.target.name,
+            answers=(),
+            stack=self._stack,
+            flags=PAUSE | (SCRIPTED if inputs.script else 0),
+            interventions=self._interventions,
         )
+        stdin = Stdin.PIPE if callable(inputs.stdin) else inputs.stdin
+        as_data = inputs._replace(seed=inputs.numeric_seed, stdin=stdin, earlier=journal)
+        work = functools.partial(worker.serve, setup, as_data, self._drawn)
+        self._worker = Worker(setup.confine, work, {"getrandom": self._draw_bytes})
+        self._resources.callback(self._worker.close)
+        self._writes: list[tuple[int, bytes]] = []
         try:
-            trap = self._next_event()
-            assert isinstance(trap, Trap)
+            self._next_event()
         except BaseException:
             self.close()
             raise
-        self.frame = self._frame_at(trap)
+        assert self.frame is not None
+        self.frame.skip_trap()
         return self.frame
 
     def _next_event(self) -> Pause | Trap | Ended:
-        paused: Paused = self._apart.receive()
+        paused: Paused = self._worker.receive()
         self.streams.stdout += paused.stdout
         self.streams.stderr += paused.stderr
+        self._is_at_trap = isinstance(paused.event, Trap)
+        self.frame = Frame.of(self.target, paused.registers) if paused.registers else None
+        if self.frame and isinstance(paused.event, Trap):  # Unicorn's own pc is stale at a trap
+            self.frame["pc"] = paused.event.address
         return paused.event
 
-    def _frame_at(self, trap: Trap) -> Frame:
-        frame = Frame(self.target, bytes(self.target.frame.size))
-        for name in frame.names:
-            frame[name] = trap.registers[name]
-        frame["pc"] = trap.address + 4
-        return frame
+    def _on_trap(self, address: int) -> Pause | None:
+        frame, script = self.frame, self._inputs.script
+        assert frame is not None
+        if address in self._callees:
+            self.site = address
+            frame.transfer(self._callees[address])
+            return Pause.BREAKPOINT
+        frame.skip_trap()
+        if address == self.image.runtime["returned"]:
+            self._settled = (self.interventions, len(self._drawn))
+            return Pause.RETURNED
+        machine = RemoteMachine(self._worker, self.target, 0, 0)
+        if script and (draw := self.image.executable.system.draw(machine)):
+            script.answer_draw(draw, frame)
+        return None
 
     def _intervene(self) -> Intervention | None:
-        if self.frame is None:
+        frame, self.frame = self.frame, None
+        if not (self._is_at_trap and frame):
             return None
-        self._interventions.append(Intervention(self.frame.registers(), self._writes))
-        self.frame, self._writes = None, []
+        self._interventions.append(Intervention(frame.registers(), self._writes))
+        self._writes = []
         return self._interventions[-1]
 
-    def _answer_draw(self, frame: Frame) -> None:
-        machine = RemoteMachine(self._apart, self.target, 0, 0)
-        if self._script and (draw := self.image.executable.system.draw(machine)):
-            self._script.answer_draw(draw, frame)
-
-
-def _serve(setup: Setup, start: Journal, inputs: Inputs, link: Link) -> None:
-    EmulatorWorker(setup, start, inputs, link).serve()
+    def _draw_bytes(self, size: int) -> bytes | int:
+        assert self._inputs.script is not None
+        self._drawn.append(self._inputs.script.answer_getrandom(size, self.target))
+        return self._drawn[-1]

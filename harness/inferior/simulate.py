@@ -10,7 +10,8 @@ from typing import NamedTuple
 from harness.diagnostics import NEVER_STARTED, Diagnostic, Refusal
 from harness.host.process import cores
 from harness.host.workers import in_parallel
-from harness.run.native.restart import Player, Restarter, Round
+from harness.inferior.runner import Runner
+from harness.run.inputs import Inputs, Responder
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
 from harness.toolchain.elf.image import load_image
@@ -31,8 +32,9 @@ class Plan(NamedTuple):
     """
 
     setup: Setup
+    args: tuple[str, ...]
     games: int
-    stdin: bytes | Callable[[], Player]
+    stdin: bytes | Callable[[], Responder]
     timeout: float
     explain: Callable[[Executable, Outcome], list[Diagnostic]]
     check: Callable[[Outcome], list[Diagnostic]] | None = None
@@ -92,7 +94,7 @@ class _Exchange:
         self.answers: list[bytes] = []
         self.cut = 0
 
-    def noting(self, player: Player) -> Player:
+    def noting(self, player: Responder) -> Responder:
         def reply(output: bytes) -> bytes | None:
             if answer := player(output):
                 self.answers.append(answer)
@@ -104,19 +106,19 @@ class _Exchange:
 
 def _play(plan: Plan, seeds: range) -> Tally:
     tally = Tally()
-    with contextlib.closing(Restarter(plan.setup)) as restarter:
+    with contextlib.closing(Runner(plan.setup)) as runner:
         for seed in seeds:
             exchange = _Exchange()
             stdin = exchange.noting(plan.stdin()) if callable(plan.stdin) else plan.stdin
-            outcome = restarter.run(Round(seed, stdin=stdin, sleeps=False), plan.timeout)
+            outcome = runner.run(Inputs(seed, stdin, plan.args, sleeps=False), plan.timeout)
             if outcome.reason is Reason.EXIT:
-                tally.count(_last_line(restarter.session.streams.stdout, exchange.cut))
+                tally.count(_last_line(runner.inferior.streams.stdout, exchange.cut))
                 if tally.first_failure is None:
                     tally.first_failure = _checked(plan, outcome, seed, exchange.answers)
                 continue
             tally.count(CRASHED if outcome.reason is Reason.CRASH else HUNG)
             if tally.first_failure is None:
-                diagnostics = plan.explain(plan.setup.executable, outcome)
+                diagnostics = plan.explain(runner.inferior.image.executable, outcome)
                 tally.first_failure = FailedGame(
                     seed, outcome.status, exchange.answers, diagnostics
                 )

@@ -1,44 +1,34 @@
-"""A program on the replay engine, in a process of its own. engine.py is the other end.
+"""A program on the replay engine, in a process of its own. emulated.py is the other end.
 
-The run goes on only while the test waits for it. At each event it sends a `Paused`, and serves the
-test's requests until a `Resume` comes. Its time is counted and not measured, so that a limit
+The run goes on only while its owner waits for it. At each event it sends a `Paused`, and serves
+the owner's requests until a `Resume` comes. Its time is counted and not measured, so that a limit
 stops it at the same instruction in every run.
 """
 
+import collections
 import os
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from harness.arch.signals import Signal
-from harness.diagnostics import KILLED_BY_SIGNAL
 from harness.host.process import MIB
 from harness.host.terminal import take_line
 from harness.host.workers import Link
-from harness.inferior.driver import Surroundings, run_live
+from harness.inferior.driver import Driver
 from harness.replay.history.emulator import Emulator
 from harness.replay.kernel.files import FileChange
 from harness.replay.kernel.state import ERRORS, OUTPUT
+from harness.run.frame import register_names
+from harness.run.inputs import Inputs
 from harness.run.journal.journal import Intervention, Journal
-from harness.run.native.inferior import MAX_OUTPUT, Pause
-from harness.run.native.streams import CTRL_C, CTRL_D
-from harness.run.outcome import Outcome, Reason, seconds
+from harness.run.outcome import Outcome, Pause, Reason
+from harness.run.protocol import SCRIPTED
 from harness.run.setup import Setup
+from harness.run.streams import CTRL_C, CTRL_D, MAX_OUTPUT
 from harness.systems.machine import StoppedMachine
 
-_INTERRUPTED = Outcome(Reason.INTERRUPT, KILLED_BY_SIGNAL + Signal.SIGINT)
 _BILLION = 10**9
 _EPOCH = 1_736_000_000 * _BILLION  # early in 2025, and weeks before MARS's low word changes sign
-
-
-class Inputs(NamedTuple):
-    """Without `keys`, the bytes of standard input are keys too, as under `run`."""
-
-    stdin: bytes = b""
-    keys: bytes | None = None
-    files: Mapping[str, bytes] | None = None
-    sleeps: bool = True
-    is_terminal: bool = False  # Ctrl-C and Ctrl-D have their meanings
-    can_wait: bool = False  # there may be more input, so it pauses for some
 
 
 class Resume(NamedTuple):
@@ -53,7 +43,6 @@ class Resume(NamedTuple):
 
 class Trap(NamedTuple):
     address: int
-    registers: dict[str, int]
 
 
 class Ended(NamedTuple):
@@ -63,22 +52,30 @@ class Ended(NamedTuple):
 
 
 class Paused(NamedTuple):
-    """With what has been printed since the last."""
+    """With what has been printed since the last. After Pause.PRINTED there are no registers."""
 
     event: Pause | Trap | Ended
+    registers: dict[str, int]
     stdout: bytes
     stderr: bytes
 
 
-class EmulatorWorker(Surroundings):
-    """`start` may have interventions, which are gone through again before the first pause."""
+def serve(setup: Setup, inputs: Inputs, drawn: Sequence[bytes | int], link: Link) -> NoReturn:
+    """The interventions of `inputs.earlier`, and the random answers `drawn`, are repeated first."""
+    _RemoteDriver(setup, inputs, drawn, link).serve()
 
-    def __init__(self, setup: Setup, start: Journal, inputs: Inputs, link: Link) -> None:
+
+class _RemoteDriver(Driver):
+    def __init__(
+        self, setup: Setup, inputs: Inputs, drawn: Sequence[bytes | int], link: Link
+    ) -> None:
         super().__init__(None)
+        assert inputs.journal is not None
         self._setup, self._inputs, self._link = setup, inputs, link
-        self._interventions = list(start.interventions)
-        self._start = start._replace(interventions=self._interventions)
-        self._input = bytearray(inputs.stdin)
+        self._interventions = list(inputs.journal.interventions)
+        self._start = inputs.journal._replace(interventions=self._interventions)
+        self._drawn = collections.deque(drawn)
+        self._input = bytearray(inputs.given or b"")
         self._keys = self._input if inputs.keys is None else bytearray(inputs.keys)
         self._printed = {OUTPUT: bytearray(), ERRORS: bytearray()}
         self._order: Resume | None = None
@@ -86,26 +83,29 @@ class EmulatorWorker(Surroundings):
         self._started, self._slept, self._size = 0, 0.0, 0
 
     def serve(self) -> NoReturn:
-        outcome, journal = run_live(self._setup, self, self._start)
-        machine = outcome.machine
+        outcome = self.run(self._setup, self._inputs._replace(earlier=self._start))
+        machine, recording = outcome.machine, outcome.recording
         assert machine is not None
-        self._offer(machine, journal._replace(flags=self._start.flags))
+        assert recording is not None
+        self._offer(machine, recording().journal._replace(flags=self._start.flags))
         plain = outcome._replace(machine=None, recording=None)
         while True:
             self._pause(Ended(plain, int(machine.signal), machine.fault_address))
 
-    # What the engine asks of its world
+    # What the engine asks of its console
 
     def attach(self, machine: Emulator) -> None:
         self._machine = machine
         self._offer(machine, None)
         outside = machine.kernel.outside
         outside.clock = lambda slept: _EPOCH + machine.effort + slept
+        if self._start.flags & SCRIPTED:
+            outside.script = self._scripted
         for name, content in (self._inputs.files or {}).items():
             outside.files.change(FileChange(0, outside.path(os.fsencode(name)), None, content))
 
     def at_trap(self, address: int) -> None:
-        intervention = self._pause(Trap(address, self._machine.registers())).intervention
+        intervention = self._pause(Trap(address)).intervention
         assert intervention is not None
         self._interventions.append(intervention)
 
@@ -113,12 +113,17 @@ class EmulatorWorker(Surroundings):
         return self._keys
 
     def read(self) -> bytes | None:
-        if self._inputs.can_wait and not self._input and not self.stop:
+        if self._inputs.given is None and not self._input and not self.stop:
             self._pause(Pause.WAITING)
+        if self.stop:
+            return None
         if self._inputs.is_terminal and self._input.startswith(CTRL_D):
             del self._input[: len(CTRL_D)]
             return b""
-        return None if self.stop else take_line(self._input)
+        if self._inputs.is_terminal or self._machine.peripherals:
+            return take_line(self._input)
+        content, self._input[:] = bytes(self._input), b""  # a read of a pipe takes all that it can
+        return content
 
     def sleep(self, duration: float, /) -> bool:
         """Nobody is watching, so the time is only charged. The program's clock moves on by it."""
@@ -128,35 +133,42 @@ class EmulatorWorker(Surroundings):
     def show(self, stream: int, text: bytes) -> None:
         if self.stop or self._order is None:
             return
-        self._printed[stream] += text
+        self._printed[OUTPUT if self._inputs.is_terminal else stream] += text
         self._size += len(text)
         if self._size > MAX_OUTPUT:
             self.stop = Outcome.at_limit(Reason.OUTPUT, f"{MAX_OUTPUT // MIB} MiB", None)
         elif self._order.until_output:
             self._pause(Pause.PRINTED)
 
-    def is_stopped(self) -> bool:
-        spent = (self._machine.effort - self._started) / _BILLION + self._slept
-        if not self.stop and self._order and spent > self._order.limit:
-            self.stop = Outcome.at_limit(Reason.TIME, seconds(self._order.limit), None)
-        return self.stop is not None
+    def elapsed(self) -> float:
+        return (self._machine.effort - self._started) / _BILLION + self._slept
 
-    # What the test asks of the run
+    def _scripted(self, size: int) -> bytes | int | None:
+        """As in a process, the C library's own calls are not scripted."""
+        site, stubs = self._machine.call_site, self._machine.image.library_stubs
+        if site in stubs or any(site in stub for stub in stubs.values()):
+            return None
+        return self._drawn.popleft() if self._drawn else self._link.ask("getrandom", size)
+
+    # What the owner asks of the run
 
     def _pause(self, event: Pause | Trap | Ended) -> Resume:
-        self._link.send(Paused(event, *map(bytes, self._printed.values())))
+        names = () if event is Pause.PRINTED else register_names(self._machine.target)
+        registers = {name: self._examined.register(name) for name in names}
+        self._link.send(Paused(event, registers, *map(bytes, self._printed.values())))
         for each in self._printed.values():
             each.clear()
         order: Resume = self._link.receive()
-        self._order = order
+        self._order, self.timeout = order, order.limit
         if not order.is_continued:
             self._started, self._slept, self._size = self._machine.effort, 0, 0
         if self._inputs.is_terminal and CTRL_C in order.typed:
-            self.stop = _INTERRUPTED
+            self.interrupt(Signal.SIGINT)
         self._input += order.typed
         return order
 
     def _offer(self, machine: StoppedMachine, final: Journal | None) -> None:
+        self._examined = machine
         self._link.services = {
             "register": machine.register,
             "read": machine.read,

@@ -16,13 +16,14 @@ class ReplayRecord:
         history: History,
         position: Position,
         setup: Setup,
+        conditions: Conditions,
         stack: InitialStack,
         *,
         is_repeat: bool,
     ) -> None:
         self._history, self._position, self.setup = history, position, setup
         self._machine, self._kernel = history.machine, history.machine.kernel
-        self._conditions, self._stack, self._is_repeat = Conditions.of(setup), stack, is_repeat
+        self.conditions, self._stack, self._is_repeat = conditions, stack, is_repeat
         self._followed: Journal | None = None
 
     @property
@@ -44,7 +45,7 @@ class ReplayRecord:
     def ending(self) -> ReplayEnding:
         """How the run ends, checked against the journal that it follows. The run must be whole."""
         recorded = self._followed if self._kernel.is_closed else None
-        return ending_of(self._history, recorded, self._conditions.cpu)
+        return ending_of(self._history, recorded, self.conditions.cpu)
 
     def journal(self) -> Journal:
         """Of the whole run so far, wherever we stand in it."""
@@ -55,7 +56,7 @@ class ReplayRecord:
             answers = answers[: edits[min(edits)].kernel.answers]
         keys = tuple(peripherals.keys) if peripherals else None
         target = self._machine.target.name
-        return Journal(self._conditions, target, answers, status, self._stack, keys)
+        return Journal(self.conditions, target, answers, status, self._stack, keys)
 
     def inputs(self) -> RecordedInputs:
         """All that this run has been given, used or not, for a run of another build."""

@@ -19,7 +19,8 @@ from harness.replay.history.search import Search, Watch
 from harness.replay.history.steps import InterruptedSearchError, Steps
 from harness.replay.record import ReplayRecord
 from harness.run.console import Console
-from harness.run.journal.journal import Conditions, Journal, Recording
+from harness.run.inputs import Inputs
+from harness.run.journal.journal import Journal, Recording
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome
 from harness.run.setup import Setup
@@ -36,7 +37,7 @@ _NONE = Triggers()
 class Timeline:
     """A StoppedMachine at the moment `now`, which starts as the first.
 
-    An `earlier` journal is replayed exactly if it fits the setup. If not, its input, random numbers
+    A journal in `inputs.earlier` is replayed exactly if it fits. If not, its input, random numbers
     and times are given as far as they go, as RecordedInputs are. Beyond that the run is live, and
     is kept as it goes. `interrupted` may be replaced; it is asked often during a long move.
 
@@ -50,9 +51,8 @@ class Timeline:
     def __init__(
         self,
         setup: Setup,
-        earlier: Journal | RecordedInputs | None = None,
+        inputs: Inputs,
         *,
-        is_terminal: bool = False,
         is_sealed: bool = False,
         world: Console | None = None,
     ) -> None:
@@ -60,17 +60,17 @@ class Timeline:
         self.target, self.code = self.image.target, Code(self.image)
         self.interrupted: Callable[[], bool] = lambda: False
         self.watch: Watch | None = None
-        journal = earlier if isinstance(earlier, Journal) else None
-        exact = journal if journal and journal.conditions == Conditions.of(setup) else None
-        stack = (exact and exact.stack) or loader.new_stack(setup, self.image)
-        given = RecordedInputs.of(earlier, setup) if isinstance(earlier, Journal) else earlier
+        earlier, journal, conditions = inputs.earlier, inputs.journal, inputs.conditions(setup)
+        exact = journal if journal and journal.conditions == conditions else None
+        stack = (exact and exact.stack) or loader.new_stack(setup, inputs.args, self.image)
+        given = RecordedInputs.of(earlier, conditions) if isinstance(earlier, Journal) else earlier
         self._machine = Emulator(
             setup,
+            inputs,
             self.code,
             stack,
             given or RecordedInputs(),
             flags=exact.flags if exact else 0,
-            is_terminal=is_terminal,
             world=world,
         )
         self._machine.kernel.is_sealed = is_sealed
@@ -83,7 +83,9 @@ class Timeline:
         position = self.position = Position(history, steps)
         self.console = ReplayConsole(history, position, self._navigator)
         self.counts = Counts(history, steps)
-        self.record = ReplayRecord(history, position, setup, stack, is_repeat=earlier is not None)
+        self.record = ReplayRecord(
+            history, position, setup, conditions, stack, is_repeat=earlier is not None
+        )
         self.edits = RunEditor(history, steps, position, self.record)
         if exact:
             self.record.follow(exact)
@@ -96,7 +98,7 @@ class Timeline:
     @classmethod
     def of(cls, recording: Recording) -> "Timeline":
         """A replay that never reaches outside. Where its journal is cut short, it waits."""
-        return cls(*recording, is_sealed=True)
+        return cls(recording.setup, Inputs.repeating(recording.journal), is_sealed=True)
 
     # Where we are
 

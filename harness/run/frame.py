@@ -1,19 +1,17 @@
 """The registers of a stopped program, laid out as the probe's signal frame."""
 
 import struct
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from harness.arch.signals import Signal
 from harness.arch.target import Target
+from harness.run.protocol import NUMBER_MASK
 
 if TYPE_CHECKING:
     from harness.toolchain.elf.image import Image
 
-# These mirror asm/runtime/protocol.inc.
-PAUSE, SEEDED, SCRIPTED, RECORDING = 1, 2, 4, 8  # the probe's flags
-NUMBER_MASK = 0x3FFF  # takes a route's marks off the number of a system call
-_FRAME_ADDRESS = 120
+_FRAME_ADDRESS = 120  # as in asm/runtime/protocol.inc
 
 
 class Frame:
@@ -25,6 +23,13 @@ class Frame:
         self._order = "<" if target.byte_order == "little" else ">"
         self._offsets = _offsets(target)
         self._mask = (1 << 8 * target.word) - 1
+
+    @classmethod
+    def of(cls, target: Target, registers: Mapping[str, int]) -> "Frame":
+        frame = cls(target, bytes(target.frame.size))
+        for name in frame.names:
+            frame[name] = registers[name]
+        return frame
 
     def __getitem__(self, register: str) -> int:
         """A register's bits: a word's worth, for a floating-point register too."""
@@ -117,6 +122,10 @@ class Frame:
 
     def _number(self, offset: int, size: int) -> int:
         return int.from_bytes(self.content[offset : offset + size], self.target.byte_order)
+
+
+def register_names(target: Target) -> Collection[str]:
+    return _offsets(target).keys()
 
 
 _offset_tables: dict[str, dict[str, int]] = {}

@@ -1,18 +1,17 @@
-"""How a run ended."""
+"""The events of a run: its pauses, and its outcome."""
 
 from collections.abc import Callable
-from enum import Enum
+from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.arch.signals import LAST_SIGNAL, Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, STOPPED_BY_LIMIT
-from harness.run.frame import NUMBER_MASK
+from harness.run.protocol import NUMBER_MASK
 from harness.systems.machine import StoppedMachine, read_word
 
 if TYPE_CHECKING:
     from harness.run.journal.journal import Recording
     from harness.systems.system import System
-    from harness.toolchain.executable import Executable
 
 
 class Reason(str, Enum):
@@ -23,6 +22,14 @@ class Reason(str, Enum):
     INTERRUPT = "interrupt"
     TIME = "time"
     OUTPUT = "output"
+
+
+class Pause(Enum):
+    STARTED = auto()  # at the first instruction
+    WAITING = auto()  # for input
+    RETURNED = auto()  # from a function that we called
+    PRINTED = auto()
+    BREAKPOINT = auto()  # at `site`, whose call or return has been made
 
 
 class Outcome(NamedTuple):
@@ -53,22 +60,6 @@ class Outcome(NamedTuple):
             number = Signal.SIGFPE
         reason = Reason.INTERRUPT if number in (Signal.SIGINT, Signal.SIGQUIT) else Reason.CRASH
         return cls(reason, KILLED_BY_SIGNAL + number, machine)
-
-    def needs_engine(self, executable: "Executable") -> bool:
-        """Whether a test must run the program again on the replay engine, after this process.
-
-        A limit stops a process at no fixed point, so its picture would differ from run to run.
-        """
-        is_cut_off = executable.display is not None and self.reason in (Reason.TIME, Reason.OUTPUT)
-        return is_cut_off or self.is_device_fault(executable)
-
-    def is_device_fault(self, executable: "Executable") -> bool:
-        """Whether a process has crashed on an address that only the replay engine has."""
-        machine = self.machine
-        if self.reason is not Reason.CRASH or machine is None or executable.needs_replay:
-            return False
-        is_fault = machine.signal in (Signal.SIGSEGV, Signal.SIGBUS)
-        return is_fault and executable.system.is_device_access(machine)
 
     @property
     def is_waiting_for_input(self) -> bool:

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from harness.arch.errors import Errno
+from harness.arch.target import Target
 from harness.run.frame import Frame
-from harness.run.native.probe import Probe
 from harness.systems.system import Draw
 
 Answer = int | float | bytes
@@ -33,9 +32,22 @@ class Script:
         self._stream = bytearray(answers) if isinstance(answers, bytes | bytearray) else None
         self._answers = iter(() if callable(answers) else answers)
         self._requests = 0
+        self._given: list[Answer] = []
 
-    def _next(self, bound: float) -> Answer:
+    def rewind(self) -> None:
+        """Give the same answers again, to a run that has been started afresh."""
+        self._requests = 0
+
+    def _next(self, bound: float, size: int | None = None) -> Answer:
         self._requests += 1
+        if self._requests > len(self._given):
+            self._given.append(self._new(bound, size))
+        return self._given[self._requests - 1]
+
+    def _new(self, bound: float, size: int | None) -> Answer:
+        if self._stream and size is not None:
+            taken, self._stream[:size], self._answers = bytes(self._stream[:size]), b"", iter(())
+            return taken
         answer = self._function(bound) if self._function else next(self._answers, None)
         if answer is None:
             raise ScriptError(f"request {self._requests} for a random number has no answer left")
@@ -56,24 +68,13 @@ class Script:
         else:
             frame.set_double(register, answer)
 
-    def answer_getrandom(self, frame: Frame, probe: Probe) -> int:
-        """The system call's result. Fewer bytes make a short read; a negative number, an error."""
-        address, size, flags = (frame[name] for name in frame.target.linux.arguments[:3])
-        if has_invalid_flags(flags):
-            return -Errno.EINVAL
-        if not probe.is_writable(address, size):
-            return -Errno.EFAULT
-        if self._stream:
-            answer: Answer = bytes(self._stream[:size])
-            del self._stream[:size]
-            self._answers = iter(())
-        else:
-            answer = self._next(256 ** min(size, 64))
+    def answer_getrandom(self, size: int, target: Target) -> bytes | int:
+        """Fewer bytes than `size` make a short read; a negative number, an error."""
+        answer = self._next(256 ** min(size, 64), size)
         if isinstance(answer, int) and answer < 0:
             return answer
         if isinstance(answer, int) and answer.bit_length() <= 8 * size:
-            answer = answer.to_bytes(size, frame.target.byte_order)
+            answer = answer.to_bytes(size, target.byte_order)
         if not isinstance(answer, bytes) or len(answer) > size:
             raise self._misfit(answer, f"something that fits in {size} bytes")
-        probe.write(address, answer)
-        return len(answer)
+        return answer

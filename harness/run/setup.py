@@ -1,6 +1,5 @@
 """The setup of a run: the executable, and the conditions under which it starts."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,16 +20,13 @@ class Breakpoint(NamedTuple):
 
 
 class Setup(NamedTuple):
-    """All that a run needs besides its streams."""
+    """All that stays the same from one run to the next; inputs.py has the rest."""
 
     executable: Executable
-    args: Sequence[str] = ()
-    seed: int | None = None
     cpu: str | None = None
     cwd: Path | None = None
     confinement: Confinement | None = None
-    settings: Settings = ()
-    breakpoints: tuple[Breakpoint, ...] = ()  # only a Session can go on from one
+    breakpoints: tuple[Breakpoint, ...] = ()  # only an Inferior can go on from one
 
     @property
     def is_emulated(self) -> bool:
@@ -51,12 +47,3 @@ class Setup(NamedTuple):
         """Confine this process for good, if the run is confined. It is about to replay the run."""
         if self.confinement:
             self.confinement.replay([self.path, *self.executable.sources])
-
-    def memory(self) -> dict[int, bytes]:
-        """The settings, by address."""
-        if not self.settings:
-            return {}
-        from harness.toolchain.elf.image import load_image
-
-        image = load_image(self.executable)
-        return {image.writable_address(label, len(it)): it for label, it in self.settings}

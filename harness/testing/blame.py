@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from harness.arch import TARGETS
 from harness.diagnostics import Diagnostic, Refusal
-from harness.run.native import qemu
+from harness.inferior.backends import require_cpu
 from harness.toolchain import builder
 from harness.toolchain.executable import Exercises, Options, is_compiled
 
@@ -101,7 +101,7 @@ def require_known_cpu(cpu: str) -> None:
     refusals: list[Diagnostic] = []
     for target in TARGETS.values():
         try:
-            qemu.command(target, cpu)
+            require_cpu(target, cpu)
         except Refusal as refusal:
             refusals += refusal.diagnostics
         else:

@@ -1,15 +1,161 @@
-"""What a called function must keep, and how a test learns whether it has."""
+"""The calling convention in a test: the arguments that go in, and what the callee must keep."""
 
+import struct
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from harness.arch.target import Convention
+from harness.host.process import MIB
+from harness.inferior.protocol import Inferior
 from harness.run.frame import Frame
 from harness.testing.blame import WrongValueError
+from harness.text import count
 
+Data = str | bytes | bytearray | list[int]
+Argument = int | float | Data
+
+_BUFFER_SPACE = 4 * MIB  # as in protocol.inc
+_GUARD = bytes(0xA1 + index % 61 for index in range(256))  # no zero, digit or letter
+_ALIGNMENT = 16  # of the stack and of each buffer
+_ABOVE_ARGUMENTS = 256  # bytes of stack left alone, where a caller's frame would be
+_ELEMENT = 4  # bytes, in a list
 Mode = Literal["raise", "report", "strict"]
 
 # Each register gets a value of its own, which is unlike any that a program computes.
 _CANARY, _JUNK, _STEP = 0x5AFE_C0DE_5AFE_0000, 0x0BAD_F00D_0BAD_0000, 0x101
+
+
+class Buffer(NamedTuple):
+    """A copy of some data in the program's memory, between two guards."""
+
+    name: str
+    data: Data
+    address: int
+    content: bytes
+
+    @classmethod
+    def place(
+        cls, inferior: Inferior, name: str, data: Data, after: Sequence["Buffer"]
+    ) -> "Buffer":
+        space = inferior.image.runtime["buffers"]
+        free = after[-1].end + len(_GUARD) if after else space
+        buffer = cls(
+            name, data, free + -free % _ALIGNMENT + len(_GUARD), _content(inferior, name, data)
+        )
+        if buffer.end + len(_GUARD) > space + _BUFFER_SPACE:
+            raise ValueError(f"the buffers of one call may take {_BUFFER_SPACE // MIB} MiB in all")
+        inferior.write(buffer.address - len(_GUARD), _GUARD + buffer.content + _GUARD)
+        return buffer
+
+    @property
+    def end(self) -> int:
+        return self.address + len(self.content)
+
+    def overrun(self, inferior: Inferior) -> str:
+        """What is wrong if a guard was touched. The guard is then mended, for the next call."""
+        for start in (self.end, self.address - len(_GUARD)):
+            guard = inferior.read(start, len(_GUARD))
+            hit = [start + n - self.address for n, byte in enumerate(guard) if byte != _GUARD[n]]
+            if hit:
+                inferior.write(start, _GUARD)
+                size = len(self.content)
+                side = (
+                    f"{count(hit[-1] + 1 - size, 'byte')} past the end"
+                    if start == self.end
+                    else f"{count(-hit[0], 'byte')} before the start"
+                )
+                which = f"{self.name}, which has {count(size, 'byte')}"
+                return f"overran a buffer: it wrote {side} of {which}"
+        return ""
+
+
+def _content(inferior: Inferior, name: str, data: Data) -> bytes:
+    if isinstance(data, str):
+        return inferior.image.executable.system.encode(data) + b"\0"
+    if isinstance(data, bytes | bytearray):
+        return bytes(data)
+    if not isinstance(data, list) or not all(isinstance(each, int) for each in data):
+        raise TypeError(f"{name} must be an int, float, str, bytes, bytearray or list of ints")
+    words = (_bits(each, _ELEMENT, f"an element of {name}") for each in data)
+    return b"".join(each.to_bytes(_ELEMENT, inferior.target.byte_order) for each in words)
+
+
+def _bits(number: int, size: int, name: str) -> int:
+    bits = 8 * size
+    if not -(1 << bits - 1) <= number < 1 << bits:
+        raise ValueError(f"{name}, {number}, does not fit in {bits} bits")
+    return number % (1 << bits)
+
+
+class Arguments:
+    """Puts arguments in a frame and in the program's memory, after the buffers that are `kept`."""
+
+    def __init__(
+        self,
+        inferior: Inferior,
+        frame: Frame,
+        arguments: Sequence[Argument],
+        kept: Sequence[Buffer],
+    ) -> None:
+        self._inferior, self._target, self._kept = inferior, inferior.target, kept
+        self._buffers: list[Buffer] = []
+        convention = self._target.convention
+        integers, floats = list(convention.arguments), list(convention.float_arguments)
+        stack = bytearray()
+        for position, argument in enumerate(arguments, 1):
+            if isinstance(argument, float) and floats:
+                frame.set_double(floats.pop(0), argument)
+            elif isinstance(argument, float):
+                order = "<" if self._target.byte_order == "little" else ">"
+                stack += bytes(-len(stack) % 8) + struct.pack(f"{order}d", argument)
+            elif integers:
+                frame[integers.pop(0)] = self._word(position, argument)
+            else:
+                stack += self._word(position, argument).to_bytes(
+                    self._target.word, self._target.byte_order
+                )
+        if stack:
+            # The convention may reserve a home space below the stack arguments. Many courses
+            # leave it out, so it holds a copy of the first arguments and both styles work.
+            stack[:0] = stack[: convention.home_space].ljust(convention.home_space, b"\0")
+        sp = frame[convention.stack_pointer] - _ABOVE_ARGUMENTS - len(stack)
+        sp -= sp % _ALIGNMENT
+        frame[convention.stack_pointer] = sp
+        inferior.write(sp, stack)
+
+    def _word(self, position: int, argument: int | Data) -> int:
+        name = f"argument {position}"
+        if isinstance(argument, int):
+            return _bits(argument, self._target.word, name)
+        for buffer in self._buffers:
+            if buffer.data is argument and isinstance(argument, bytearray | list):
+                return buffer.address  # passed twice, to be changed in place
+        self._buffers.append(
+            Buffer.place(self._inferior, name, argument, self._buffers or self._kept)
+        )
+        return self._buffers[-1].address
+
+    def collect(self) -> str:
+        """Copy each bytearray and list back, and say what is wrong if a guard was touched."""
+        for _, data, address, content in self._buffers:
+            if isinstance(data, bytearray):
+                data[:] = self._inferior.read(address, len(content))
+            elif isinstance(data, list):
+                now = self._inferior.read(address, len(content))
+                for index, at in enumerate(range(0, len(now), _ELEMENT)):
+                    if (word := now[at : at + _ELEMENT]) != content[at : at + _ELEMENT]:
+                        data[index] = int.from_bytes(word, self._target.byte_order, signed=True)
+        overruns = [each.overrun(self._inferior) for each in (*self._buffers, *self._kept)]
+        return next(filter(None, overruns), "")
+
+    def changed_constants(self) -> list[str]:
+        """The names of the `str` and `bytes` arguments that the function wrote to."""
+        return [
+            name
+            for name, data, address, content in self._buffers
+            if isinstance(data, str | bytes)
+            and self._inferior.read(address, len(content)) != content
+        ]
 
 
 class Breach(NamedTuple):

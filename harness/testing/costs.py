@@ -8,7 +8,6 @@ from harness import replay
 from harness.diagnostics import Refusal
 from harness.host.workers import ReplayLostError, Worker
 from harness.run.journal.journal import Recording
-from harness.testing.folder import LeftFiles
 from harness.testing.trial import RunRecord
 
 if TYPE_CHECKING:
@@ -17,6 +16,18 @@ if TYPE_CHECKING:
 MAX_SECONDS = 120
 
 Figure = TypeVar("Figure")
+
+
+class MissingFileError(KeyError, AssertionError):
+    """A test's failure, and not its mistake."""
+
+    __str__ = AssertionError.__str__
+
+
+class LeftFiles(dict[str, bytes]):
+    def __missing__(self, name: str) -> bytes:
+        __tracebackhide__ = True
+        raise MissingFileError(f"the program did not write {name}")
 
 
 class CannotCountError(RuntimeError):

@@ -6,10 +6,9 @@ import time
 from typing import Any
 
 from harness.diagnostics import render
-from harness.run.native.inferior import Pause
-from harness.run.native.streams import CTRL_C, CTRL_D
-from harness.run.outcome import Outcome, Reason
+from harness.run.outcome import Outcome, Pause, Reason
 from harness.run.script import ScriptError
+from harness.run.streams import CTRL_C, CTRL_D
 from harness.testing.results import Result, as_text, excerpt
 from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord
@@ -20,7 +19,7 @@ MAX_LINE = 4095  # a terminal drops the rest
 
 class Dialogue:
     def __init__(self, subject: ProgramUnderTest, timeout: float) -> None:
-        self._subject, self._session, self._timeout = subject, subject.session, timeout
+        self._subject, self._inferior, self._timeout = subject, subject.inferior, timeout
         self._typed = b""
         self._event: Outcome | Pause = Pause.PRINTED
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
@@ -30,7 +29,7 @@ class Dialogue:
     @property
     def transcript(self) -> str:
         """All that the terminal has shown so far, with what was typed."""
-        return as_text(self._session.streams.stdout)
+        return as_text(self._inferior.streams.stdout)
 
     @property
     def trial(self) -> RunRecord | None:
@@ -57,7 +56,7 @@ class Dialogue:
         content = encode(text if is_control or text.endswith("\n") else f"{text}\n")
         if max(map(len, content.split(b"\n"))) >= MAX_LINE:
             raise ValueError(f"a terminal cuts lines at {MAX_LINE} bytes; use asm.run(stdin=...)")
-        streams = self._session.streams
+        streams = self._inferior.streams
         if streams.echoes and not is_control:
             self._echoes.append((len(self.transcript), as_text(content)))
         try:
@@ -85,10 +84,10 @@ class Dialogue:
     ) -> "re.Match[str] | None":
         """Until a match, or until the program prints no more."""
         __tracebackhide__ = True
-        session, began = self._session, time.monotonic()
+        inferior, began = self._inferior, time.monotonic()
         while not (match := pattern and self._search(pattern)) and self._event is Pause.PRINTED:
             try:
-                self._event = session.advance(
+                self._event = inferior.advance(
                     timeout or self._timeout, since=began, until_output=True
                 )
             except ScriptError as error:
@@ -98,7 +97,7 @@ class Dialogue:
 
     def _search(self, pattern: "re.Pattern[str]") -> "re.Match[str] | None":
         """What lies wholly within the echo of the test's own typing is not the program's."""
-        output = self._session.streams.stdout
+        output = self._inferior.streams.stdout
         self._text += self._decoder.decode(bytes(output[self._decoded :]))
         self._decoded, echoes, free = len(output), [], 0
         for earliest, typed in self._echoes:

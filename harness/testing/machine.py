@@ -1,40 +1,39 @@
-"""Calling one function of a program at a time."""
+"""A loaded program, whose functions a test calls one at a time."""
 
 import contextlib
 from collections.abc import Sequence
 
 from harness.diagnostics import Refusal, render
 from harness.host.workers import ReplayLostError
+from harness.inferior.protocol import Inferior
 from harness.run.frame import Frame
 from harness.run.journal.journal import Recording
-from harness.run.native.inferior import Pause
-from harness.run.native.probe import ProbeLost
-from harness.run.outcome import Outcome, Reason
+from harness.run.outcome import Outcome, Pause, Reason
+from harness.run.protocol import ProbeLost
 from harness.run.script import ScriptError
-from harness.testing.arguments import Argument, Arguments, Buffer, Data
 from harness.testing.checking import Checker
-from harness.testing.convention import Breach, Contract
+from harness.testing.convention import Argument, Arguments, Breach, Buffer, Contract, Data
 from harness.testing.costs import Costs
 from harness.testing.results import Returned, as_text, excerpt
-from harness.testing.subject import AnySession, ProgramUnderTest
+from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord
 from harness.testing.values import brief
 from harness.text import listing
 
 
 class Loaded:
-    """The session behind a machine. Results outlive it, and may yet ask for its recording."""
+    """The inferior behind a machine. Results outlive it, and may yet ask for its recording."""
 
-    def __init__(self, session: AnySession) -> None:
-        self._session = session
+    def __init__(self, inferior: Inferior) -> None:
+        self._inferior = inferior
         self._last: Recording | None = None
 
     def recording(self) -> Recording:
-        return self._last or self._session.recording()
+        return self._last or self._inferior.recording()
 
     def close(self) -> None:
-        with contextlib.closing(self._session), contextlib.suppress(ReplayLostError):
-            self._last = self._session.recording()
+        with contextlib.closing(self._inferior), contextlib.suppress(ReplayLostError):
+            self._last = self._inferior.recording()
 
 
 class Machine:
@@ -48,11 +47,11 @@ class Machine:
         contract: Contract,
         checker: Checker | None,
     ) -> None:
-        session = self._session = subject.session
+        inferior = self._inferior = subject.inferior
         self._subject = subject
         self._loaded, self._timeout, self._contract = loaded, timeout, contract
-        self._image, self._convention = session.image, session.target.convention
-        self._template = session.start.copy()
+        self._image, self._convention = inferior.image, inferior.target.convention
+        self._template = inferior.start.copy()
         self._template[self._convention.link] = self._image.runtime["returned"]
         contract.prepare(self._template)
         self._allocated: list[Buffer] = []
@@ -79,7 +78,7 @@ class Machine:
         __tracebackhide__ = True
         self._require_alive()
         name = f"block {len(self._allocated) + 1} from alloc"
-        buffer = Buffer.place(self._session, name, data, self._allocated)
+        buffer = Buffer.place(self._inferior, name, data, self._allocated)
         self._allocated.append(buffer)
         self._names[buffer.address] = f"block {len(self._allocated)}"
         return buffer.address
@@ -88,7 +87,7 @@ class Machine:
         """The bytes at a label, or at an address such as one that a call returned."""
         __tracebackhide__ = True
         self._require_alive()
-        content = self._session.read(self._address(label), size)
+        content = self._inferior.read(self._address(label), size)
         if len(content) < size:
             raise AssertionError(
                 f"only {len(content)} of the {size} bytes at {label!r} can be read"
@@ -101,29 +100,29 @@ class Machine:
         if isinstance(data, int | str):
             raise TypeError(f"write() takes bytes, not {data!r}")
         is_ours = isinstance(label, int) and self._is_block_or_device(label, len(data))
-        self._session.write(self._address(label, None if is_ours else len(data)), bytes(data))
+        self._inferior.write(self._address(label, None if is_ours else len(data)), bytes(data))
 
     def call(self, label: str | int, *args: Argument) -> Returned:
         """Call a function. Fail on a crash, a hang, an overrun or a broken convention."""
         __tracebackhide__ = True
         self._require_alive()
-        session, frame = self._session, self._template.copy()
+        inferior, frame = self._inferior, self._template.copy()
         frame["pc"] = entry = self._address(label)
         self._require_written(self._names.get(label, "")[1:] if isinstance(label, int) else label)
-        session.streams.stdout.clear()
-        session.streams.stderr.clear()
+        inferior.streams.stdout.clear()
+        inferior.streams.stderr.clear()
         described = self._describe(label, args)  # now, as the function may change them
         violations: list[str] = []
         has_returned = False
         try:
-            arguments = Arguments(session, frame, args, self._allocated)
-            before, session.frame = frame.copy(), frame
-            event = session.advance(self._timeout)
+            arguments = Arguments(inferior, frame, args, self._allocated)
+            before, inferior.frame = frame.copy(), frame
+            event = inferior.advance(self._timeout)
             if event is not Pause.RETURNED:
                 assert isinstance(event, Outcome)
                 problem = self._did_not_return(event)
             else:
-                frame, has_returned = session.frame, True
+                frame, has_returned = inferior.frame, True
                 overrun, misuse = arguments.collect(), self._misuse()
                 breach = self._contract.breach(before, frame)
                 violations = self._violations(breach, arguments)
@@ -135,20 +134,20 @@ class Machine:
         except Refusal as refusal:  # the engine's
             problem = f"could not go on\n{refusal}"
         except ProbeLost:
-            session.frame, problem = None, "lost touch with the program"
-        output = as_text(session.streams.stdout)
+            inferior.frame, problem = None, "lost touch with the program"
+        output = as_text(inferior.streams.stdout)
         self._subject.note(call=described, output=output, violations=violations)
         if not has_returned:
-            session.abandon_call()
-        since, self._counted = self._counted, session.interventions
+            inferior.abandon_call()
+        since, self._counted = self._counted, inferior.interventions
         if problem:
             printed = f"\n{excerpt('it printed', output)}" if output else ""
             raise self._subject.failure(f"{described} {problem}{printed}")
         result = self._returned(frame, output, violations)
-        recording = self._loaded.recording if session.is_replayable else None
+        recording = self._loaded.recording if inferior.is_replayable else None
         result.attach_costs(Costs(recording, since, self._counted))
         result.attach_trial(self._subject.trial)
-        result.attach_files(self._subject.files())
+        result.attach_files(inferior.files())
         return result
 
     def _returned(self, frame: Frame, output: str, violations: list[str]) -> Returned:
@@ -178,13 +177,13 @@ class Machine:
 
     def _is_block_or_device(self, address: int, size: int) -> bool:
         executable = self._image.executable
-        if executable.needs_replay and executable.system.is_device(address):
-            return len(self._session.read(address, size)) == size
+        if executable.system.is_device(address):
+            return len(self._inferior.read(address, size)) == size
         return any(each.address <= address <= each.end - size for each in self._allocated)
 
     def _require_alive(self) -> None:
         __tracebackhide__ = True
-        if not self._session.is_alive:
+        if not self._inferior.is_alive:
             raise AssertionError("the program has ended; load it again")
 
     def _describe(self, label: str | int, args: Sequence[Argument]) -> str:
@@ -197,8 +196,8 @@ class Machine:
         __tracebackhide__ = True
         if self._checker is None:
             return ""
-        session = self._session
-        return self._checker.problem(session.recording if session.is_replayable else None)
+        inferior = self._inferior
+        return self._checker.problem(inferior.recording if inferior.is_replayable else None)
 
     def _did_not_return(self, outcome: Outcome) -> str:
         diagnostics = self._subject.explain(outcome)

@@ -1,4 +1,4 @@
-"""What a test or a fixture has started, and the seeds that it has used."""
+"""The scope of a test or a fixture: what it has started, and the seeds that it has used."""
 
 import weakref
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # pytest loads this module in every project, so it must stay light
-    from harness.run.native.restart import Restarter
+    from harness.inferior.runner import Runner
     from harness.testing.trial import RunRecord
 
 
@@ -18,8 +18,8 @@ class ResourceScope:
         self.seeds_drawn = 0
         self.last_trial: RunRecord | None = None  # of a submission
         self._varies_seed = varies_seed
-        self._restarter: Restarter | None = None
-        self._restarter_key: object = None
+        self._runner: Runner | None = None
+        self._runner_key: object = None
         self._finalizers: list[Callable[[], object]] = []
 
     def draw_seed(self) -> int:
@@ -31,16 +31,16 @@ class ResourceScope:
         """Call `close` when the owner ends, or as soon as `holder` is garbage."""
         self._finalizers.append(weakref.finalize(holder, close))
 
-    def restarter(self, key: object, make: Callable[[], "Restarter"]) -> "Restarter":
-        """The one process that is kept between runs. A different `key` replaces it."""
-        if self._restarter is None or key != self._restarter_key:
-            if self._restarter:
-                self._restarter.close()
-            self._restarter, self._restarter_key = make(), key
-            self.adopt(self, self._restarter.close)
-        return self._restarter
+    def runner(self, key: object, make: Callable[[], "Runner"]) -> "Runner":
+        """The one that is kept between runs. A different `key` replaces it."""
+        if self._runner is None or key != self._runner_key:
+            if self._runner:
+                self._runner.close()
+            self._runner, self._runner_key = make(), key
+            self.adopt(self, self._runner.close)
+        return self._runner
 
     def close(self) -> None:
-        self._restarter = None
+        self._runner = None
         while self._finalizers:
             self._finalizers.pop()()

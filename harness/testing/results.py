@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from harness.diagnostics import Diagnostic, Refusal, render
 from harness.explain import explain
-from harness.run.native.streams import Streams
 from harness.run.outcome import Outcome, Reason
+from harness.run.streams import Streams
 from harness.systems.display import Picture
 from harness.testing.costs import Costs, Examinable
 from harness.text import printable

@@ -1,24 +1,20 @@
-"""A program under test, whether it is a process or is on the replay engine."""
+"""A program under test: its inferior and, in grading, the record of what was done to it."""
 
 import dataclasses
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Union
+from typing import Any
 
 from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, render
 from harness.explain import explain
-from harness.run.native.inferior import NativeInferior
+from harness.inferior.backends import is_device_fault
+from harness.inferior.protocol import Inferior
+from harness.run.inputs import Inputs
 from harness.run.outcome import Outcome, Reason
 from harness.testing.blame import AssignmentError, UndecidedError
-from harness.testing.folder import Folder
 from harness.testing.results import Result, as_text, result_of
 from harness.testing.trial import RunRecord
-
-if TYPE_CHECKING:  # it imports Unicorn, which is slow and may be missing
-    from harness.inferior.emulated import EmulatedInferior
-
-AnySession = Union[NativeInferior, "EmulatedInferior"]
 
 
 class NeedsDevicesError(RuntimeError):
@@ -29,15 +25,14 @@ class NeedsDevicesError(RuntimeError):
 class ProgramUnderTest:
     """In grading, a submission has a `trial`, and `on_trial` gets each new state of it."""
 
-    session: AnySession
-    folder: Folder | None
+    inferior: Inferior
     trial: RunRecord | None
     on_trial: Callable[[RunRecord | None], None]
     is_model: bool = False  # in grading, a program of the assignment's own
 
     def failure(self, message: str) -> Exception:
         if self.is_model:
-            name = os.path.basename(self.session.image.executable.sources[0])
+            name = os.path.basename(self.inferior.image.executable.sources[0])
             return AssignmentError(f"its own program {name} failed: {message}")
         return AssertionError(message)
 
@@ -46,18 +41,20 @@ class ProgramUnderTest:
             self.trial = dataclasses.replace(self.trial, **facts)
             self.on_trial(self.trial)
 
-    def files(self) -> dict[str, bytes] | None:
-        __tracebackhide__ = True
-        if self.folder is None:
-            return None
-        return (
-            self.folder.read() if isinstance(self.session, NativeInferior) else self.session.files()
+    def note_inputs(self, inputs: Inputs, timeout: float) -> None:
+        self.note(
+            args=inputs.args,
+            seed=inputs.numeric_seed,
+            memory=dict(inputs.settings),
+            files=list(inputs.files or ()),
+            keys=inputs.keys,
+            timeout=timeout,
         )
 
     def explain(self, outcome: Outcome) -> list[Diagnostic]:
         """For a call or a dialogue, which cannot start again on the engine as a run does."""
-        executable = self.session.image.executable
-        if outcome.is_device_fault(executable):
+        executable = self.inferior.image.executable
+        if is_device_fault(executable, outcome):
             raise NeedsDevicesError("it uses a device that no line names, so it needs asm.run")
         self._note_ending(outcome)
         self._require_no_absent_label(outcome)
@@ -66,17 +63,17 @@ class ProgramUnderTest:
     def result(self, outcome: Outcome) -> Result:
         __tracebackhide__ = True
         self._require_no_absent_label(outcome)
-        result = result_of(outcome, self.session.image, self.session.streams)
+        result = result_of(outcome, self.inferior.image, self.inferior.streams)
         self._note_ending(outcome, diagnostics=result.diagnostics)
         if self.is_model and outcome.reason not in (Reason.EXIT, Reason.INTERRUPT):
             raise self.failure(f"it did not exit\n{render(result.diagnostics)}")
         result.attach_trial(self.trial)
-        result.attach_files(self.files())
+        result.attach_files(self.inferior.files())
         return result
 
     def _require_no_absent_label(self, outcome: Outcome) -> None:
         __tracebackhide__ = True
-        executable, machine = self.session.image.executable, outcome.machine
+        executable, machine = self.inferior.image.executable, outcome.machine
         if outcome.reason is not Reason.CRASH or machine is None:
             return
         for address in (machine.register("pc"), machine.fault_address):
@@ -88,7 +85,7 @@ class ProgramUnderTest:
     def _note_ending(self, outcome: Outcome, **facts: Any) -> None:
         if self.trial:
             self.note(
-                output=as_text(self.session.streams.stdout),
+                output=as_text(self.inferior.streams.stdout),
                 has_crashed=outcome.reason is Reason.CRASH,
                 has_timed_out=outcome.reason is Reason.TIME,
                 was_killed=not outcome.machine

@@ -14,6 +14,7 @@ from harness.debug.goal import Move
 from harness.debug.rebuild import take_over
 from harness.debug.session import DebugSession
 from harness.diagnostics import Diagnostic, Refusal
+from harness.inferior.timelines import lacks_devices
 from harness.replay.timeline import Timeline
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.source_map import Element
@@ -147,7 +148,7 @@ class CommandLoop:
         if self.session is None or self._equipment.has_devices:
             return
         timeline = self.session.timeline
-        if (ending := timeline.ending) and ending.is_device_fault(timeline.image.executable):
+        if lacks_devices(timeline):
             self._equipment = self._equipment._replace(has_devices=True)
             self._build()
             self.session.begin(Move.CONTINUE)

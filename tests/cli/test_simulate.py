@@ -71,3 +71,10 @@ def test_a_terminal_gets_progress_and_a_table():
 def test_the_interval_is_wilsons():
     assert wilson_interval(0, 100) == pytest.approx((0, 0.0370), abs=1e-4)
     assert wilson_interval(50, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+
+
+@pytest.mark.parametrize("base", ["lui $t0, 0xffff", "li $t0, -1\nsll $t0, $t0, 16"])
+def test_a_program_with_a_keyboard_is_played(write, base):
+    source = f"main: {base}\nwait: lw $t1, ($t0)\nbeqz $t1, wait\nlw $a0, 4($t0)\n{PRINT}"
+    report = simulate(write("key.asm", source), "--games", "3", "--stdin", write("keys", "k"))
+    assert (report["outcomes"], report["first_failure"]) == ({str(ord("k")): 3}, None)

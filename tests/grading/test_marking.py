@@ -77,7 +77,7 @@ def test_waiting_for_a_busy_processor_is_no_hang(asm, write):
     """The program gets about a hundredth of its core, so the clock alone would stop it."""
     source = "spin: li $t0, 10000000\nnext: subi $t0, $t0, 1\nbnez $t0, next\njr $ra\n"
     machine = asm.load(write("p.asm", source), timeout=0.3)
-    pid, core = machine._session.child.process.pid, {min(os.sched_getaffinity(0))}
+    pid, core = machine._inferior.child.process.pid, {min(os.sched_getaffinity(0))}
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
         try:
             for each in (pid, rival.pid):

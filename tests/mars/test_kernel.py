@@ -10,6 +10,7 @@ from harness.explain import explain
 from harness.memory.check import MemoryCheck
 from harness.replay.kernel.state import OUTPUT
 from harness.replay.timeline import Timeline, Triggers
+from harness.run.inputs import Inputs
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.setup import Setup
 from harness.toolchain.builder import build
@@ -24,7 +25,9 @@ SHOW_CODE = f"mfc0 $a0, $13 | srl $a0, $a0, 2 | {SHOW}"
 
 
 def finished(path, typed=b"", target=None):
-    timeline = Timeline(Setup(build(path, Options(target))), RecordedInputs((typed, b"")))
+    timeline = Timeline(
+        Setup(build(path, Options(target))), Inputs(earlier=RecordedInputs((typed, b"")))
+    )
     timeline.run()
     return timeline
 

@@ -9,6 +9,7 @@ from harness.diagnostics import Refusal
 from harness.memory.check import MemoryCheck
 from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
+from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, PROGRAMS, START, asmlab, marked_lines, on_terminal, status_at_end
@@ -31,7 +32,9 @@ mov x0, #0
 
 
 def replay(path, **options):
-    return Timeline(Setup(builder.build(builder.locate(path)), **options), is_terminal=True)
+    return Timeline(
+        Setup(builder.build(builder.locate(path))), Inputs(stdin=Stdin.TERMINAL, **options)
+    )
 
 
 def found(path, stdin=b"", **options):

@@ -12,6 +12,7 @@ from harness.present.areas import block_area, label_area
 from harness.present.presenter import Presenter
 from harness.present.values import HEX, UNSIGNED, floating
 from harness.replay.timeline import Stop, Timeline, Triggers
+from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.source_map import FLOAT, INTEGER, TEXT, Element
 from harness.toolchain import builder
@@ -79,7 +80,7 @@ def executables(tmp_path_factory):
 
 
 def stopped(executable):
-    timeline = Timeline(Setup(executable))
+    timeline = Timeline(Setup(executable), Inputs(stdin=Stdin.PIPE))
     timeline.run(triggers=Triggers([timeline.image.labels["here"]]))
     return timeline
 

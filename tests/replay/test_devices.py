@@ -7,6 +7,7 @@ import time
 import pytest
 
 from harness.replay.timeline import Timeline
+from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import PROGRAMS, asmlab, on_terminal, status_at_end
@@ -40,7 +41,7 @@ def program(write):
 
 
 def timeline_of(path, display=None):
-    return Timeline(Setup(builder.build(path).with_display(display)))
+    return Timeline(Setup(builder.build(path).with_display(display)), Inputs(stdin=Stdin.PIPE))
 
 
 def printed(timeline):
@@ -138,7 +139,7 @@ def test_files_are_written(asm, program, tmp_path):
 def test_a_confined_run_reaches_no_file(program, write, flags, opened):
     kept = write("out.txt", "kept")
     timeline = Timeline(
-        Setup(builder.build(program(WRITE_FILE.format(flags))), confinement=object())
+        Setup(builder.build(program(WRITE_FILE.format(flags))), confinement=object()), Inputs()
     )
     timeline.run()
     timeline.record.commit_files()
@@ -187,7 +188,7 @@ def test_a_pressed_key_is_seen_at_once_and_rewinds(program):
     timeline.go(timeline.position.start)
     timeline.run()
     assert (printed(timeline), timeline.now) == (first, end)
-    again = Timeline(timeline.ending.recording().setup, journal)
+    again = Timeline(timeline.ending.recording().setup, Inputs.repeating(journal))
     again.run()
     assert (printed(again), again.now) == (first, end)
     timeline.go(pressed_at - 1)

@@ -2,6 +2,7 @@
 
 from harness.present.frames import Frames
 from harness.replay.timeline import Timeline, Triggers
+from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, START
@@ -22,7 +23,9 @@ ret
 
 
 def test_each_frame_of_a_recursion_has_its_own_saves_and_locals(write):
-    timeline = Timeline(Setup(builder.build(write("down.s", SOURCE).resolve())))
+    timeline = Timeline(
+        Setup(builder.build(write("down.s", SOURCE).resolve())), Inputs(stdin=Stdin.PIPE)
+    )
     timeline.run(triggers=Triggers([timeline.image.labels["bottom"]]))
     frames = Frames(timeline).now()
     shapes = [(each.function, each.place.line, len(each.extent)) for each in frames]

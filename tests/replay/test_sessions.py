@@ -2,8 +2,9 @@
 
 import pytest
 
+from harness.inferior.runner import Runner
 from harness.replay.timeline import Stop, Timeline
-from harness.run.native.restart import Restarter, Round
+from harness.run.inputs import Inputs
 from harness.run.script import Script
 from harness.run.setup import Setup
 from harness.toolchain import builder
@@ -21,12 +22,12 @@ def test_calls_and_writes_are_replayed_as_the_run_grows(asm, write, name, functi
     machine = asm.load(write(name, ADD[name]))
     machine.write("total", b"\x64")
     machine.call(function, b"\x01")
-    timeline = Timeline.of(machine._session.recording())
+    timeline = Timeline.of(machine._inferior.recording())
     for total in range(101, 120, 2):
         assert timeline.run() is Stop.WAITING
         assert timeline.read(timeline.image.labels["total"], 1)[0] == total
         machine.call(function, b"\x02")
-        timeline.record.extend(machine._session.journal())
+        timeline.record.extend(machine._inferior.journal())
 
 
 def test_scripted_numbers_and_patched_memory_are_replayed_after_a_restart(write):
@@ -34,10 +35,10 @@ def test_scripted_numbers_and_patched_memory_are_replayed_after_a_restart(write)
         ".data\nbase: .word 0\n.text\nmain: li $a1, 50\nli $v0, 42\nsyscall\nlw $t0, base\n"
         "add $a0, $a0, $t0\nli $v0, 17\nsyscall\n"
     )
-    restarter = Restarter(Setup(builder.build(write("draw.asm", source))))
+    runner = Runner(Setup(builder.build(write("draw.asm", source))))
     for number in (7, 9):
-        outcome = restarter.run(Round(script=Script([number]), memory={0x10010000: b"\x64"}), 10)
+        outcome = runner.run(Inputs(Script([number]), settings=((0x10010000, b"\x64"),)), 10)
         timeline = Timeline.of(outcome.recording())
         timeline.run()
         assert timeline.ending.status == outcome.status == 100 + number
-    restarter.close()
+    runner.close()

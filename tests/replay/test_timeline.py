@@ -6,6 +6,7 @@ import pytest
 
 from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Stop, Timeline, Triggers, Watch
+from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from tests.support import EXIT, PROGRAMS, START
@@ -15,9 +16,9 @@ FILLS, LEAVES, CALLS = 3000, 987, 1973
 
 
 def replay(path, earlier=None, **options):
-    is_terminal = options.pop("is_terminal", False)
-    setup = Setup(builder.build(builder.locate(path)), **options)
-    return Timeline(setup, earlier, is_terminal=is_terminal)
+    stdin = Stdin.TERMINAL if options.pop("is_terminal", False) else Stdin.PIPE
+    setup = Setup(builder.build(builder.locate(path)), options.pop("cpu", None))
+    return Timeline(setup, Inputs(stdin=stdin, earlier=earlier, **options))
 
 
 @pytest.fixture(params=SAMPLES)

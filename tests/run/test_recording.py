@@ -7,8 +7,9 @@ import stat
 
 import pytest
 
+from harness.inferior.runner import Runner
+from harness.run.inputs import Inputs
 from harness.run.journal import store
-from harness.run.native.restart import Restarter, Round
 from harness.run.setup import Setup
 from harness.toolchain import builder, cache
 from tests.support import EXIT, START, asmlab
@@ -132,10 +133,10 @@ def test_a_run_that_is_cut_short_has_no_status(write):
 
 def test_a_restart_in_place_begins_a_new_journal(write):
     setup = Setup(builder.build(write("a.s", f"{START}{READ}{RANDOM}{END}")))
-    with contextlib.closing(Restarter(setup)) as restarter:
+    with contextlib.closing(Runner(setup)) as runner:
         for seed, typed in enumerate((b"one", b"two")):
-            outcome = restarter.run(Round(seed, stdin=typed), 5)
-            journal = restarter.session.journal(outcome)
+            outcome = runner.run(Inputs(seed, stdin=typed), 5)
+            journal = runner.inferior.journal(outcome)
             assert [each.data for each in journal.answers] == [typed]
             assert (journal.status, journal.conditions.seed) == (3, seed)
 

@@ -4,7 +4,8 @@ import contextlib
 
 import pytest
 
-from harness.run.native.restart import Restarter, Round
+from harness.inferior.runner import Runner
+from harness.run.inputs import Inputs
 from harness.run.outcome import Reason
 from harness.run.setup import Setup
 from harness.toolchain import builder
@@ -37,9 +38,9 @@ MARS = (
 
 def rounds(path):
     """The statuses of three runs, and how many processes they took."""
-    with contextlib.closing(Restarter(Setup(builder.build(path)))) as restarter:
+    with contextlib.closing(Runner(Setup(builder.build(path)))) as runner:
         results = [
-            (restarter.run(Round(1, stdin=b"1\n7\n"), 10), restarter.session.child.process.pid)
+            (runner.run(Inputs(1, stdin=b"1\n7\n"), 10), runner.inferior.child.process.pid)
             for _ in range(3)
         ]
     assert all(outcome.reason is Reason.EXIT for outcome, _ in results)

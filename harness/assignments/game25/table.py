@@ -10,8 +10,9 @@ from harness.assignments.decks import Cards, Deck
 from harness.assignments.evidence import contrast, has_failed, replay_command, show_game
 from harness.assignments.game25.reading import LAST_LINES, NOBODY, lines_of, read_winner
 from harness.assignments.game25.rules import PACK
-from harness.run.native.inferior import Pause
-from harness.run.native.restart import Restarter, Round
+from harness.inferior.protocol import Inferior
+from harness.run.inputs import Inputs
+from harness.run.outcome import Pause
 from harness.testing.lab import Lab
 from harness.testing.results import CannotRunError, Result, as_text, result_of
 
@@ -70,9 +71,9 @@ class Table(TracedProgram):
 
     def __init__(self, asm: Lab, program: Path) -> None:
         super().__init__(asm, program, PACK, {})
-        surveys = (self.survey(Round(seed), is_scripted=True) for seed in SEEDS)
+        surveys = (self.survey(Inputs(seed), is_scripted=True) for seed in SEEDS)
         self.wrong_deck = self.find_wrong_deck(surveys)
-        seen = self.seen = self.survey(Round(1), is_scripted=True)
+        seen = self.seen = self.survey(Inputs(1), is_scripted=True)
         self.deck = next(iter(seen.decks), None)
         self._made = next(iter(seen.decks[self.deck])) if self.deck else START
         once = {site for site, times in seen.visits.items() if times == 1}
@@ -94,25 +95,27 @@ class Table(TracedProgram):
             stacked[self.deck] = tuple(random.Random(f"deck {seed}").sample(cards, len(cards)))
         decks, sites = dict[Deck, Cards](), set[int]()
 
-        def watch(process: Restarter, pause: Pause | None) -> bool:
-            site = process.session.site if pause else START
+        def watch(inferior: Inferior, pause: Pause | None) -> bool:
+            if pause is Pause.STARTED:
+                sites.clear()
+            site = START if pause in (Pause.STARTED, None) else inferior.site
             for deck, cards in stacked.items() if site == self._made and site not in sites else ():
-                deck.write(process, cards)
+                deck.write(inferior, cards)
             if sites or not until:  # each read is slow, and there may be a thousand games
-                decks.update(self.finder.read([until] if until else self._settled, process))
+                decks.update(self.finder.read([until] if until else self._settled, inferior))
             sites.add(site)
             return until is not None and site == self._settled[until]
 
         def attempt(limit: float) -> Result:
             wanted = self._stops | {self._made} if stacked else self._stops
             stops = tuple(each for each in self.breakpoints if each.site in wanted)
-            round_ = Round(seed, sleeps=False, watch=watch)
-            outcome, session = self.asm.watch(self.program, round_, stops, limit)
+            inputs = Inputs(seed, sleeps=False)
+            outcome, inferior = self.asm.watch(self.program, inputs, watch, stops, limit)
             stderr = ""
             if has_failed(outcome) and not self._has_explained:  # which is slow
-                stderr = result_of(outcome, self.image, session.streams).stderr
+                stderr = result_of(outcome, self.image, inferior.streams).stderr
                 self._has_explained = True
-            stdout = as_text(session.streams.stdout[-_KEPT:])
+            stdout = as_text(inferior.streams.stdout[-_KEPT:])
             return Result(stdout, stderr, outcome.status, reason=outcome.reason)
 
         result = self.timeouts.run(attempt)

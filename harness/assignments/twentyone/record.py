@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.assignments.evidence import contrast, show_game
 from harness.assignments.twentyone.rules import DECK, Ending, Item
-from harness.run.native.restart import Round
+from harness.run.inputs import Inputs
 from harness.testing.results import Result
 
 _SHOWN_ANSWERS = 12
@@ -26,11 +26,11 @@ class Game(NamedTuple):
     typed: list[str] | None = None
     dealt: dict[str, tuple[int, ...]] | None = None
     supply: Counter[int] = Counter(DECK)  # noqa: RUF012
-    round_: Round = Round()  # plays it again; its memory is any deck that we rigged
+    inputs: Inputs = Inputs()  # they play it again; the settings are any deck that we rigged
 
     @property
     def is_rigged(self) -> bool:
-        return bool(self.round_.memory)
+        return bool(self.inputs.settings)
 
     def show(self) -> str:
         typed = (self.typed or self.answers)[:_SHOWN_ANSWERS]

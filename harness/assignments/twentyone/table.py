@@ -12,8 +12,9 @@ from harness.assignments.twentyone import rules
 from harness.assignments.twentyone.reading import player_hand, read_keys, read_screens
 from harness.assignments.twentyone.record import Game
 from harness.assignments.twentyone.rules import HIT, STAND
-from harness.run.native.restart import Round
-from harness.testing.lab import BuildOptions, Lab
+from harness.run.inputs import Inputs
+from harness.testing.building import BuildOptions
+from harness.testing.lab import Lab
 from harness.testing.results import CannotRunError
 
 COURSE_DIALECT = "pitt-2018"
@@ -91,19 +92,23 @@ class Table(TracedProgram):
         flags = [f"--{name}={value}" for name, value in self.options.items()]
         command = replay_command(self.program, seed, result, memory, typed, flags)
         stacked = {self.deck.offset: self.deck.encode(cards)} if self.deck and cards else {}
-        round_ = Round(seed, stdin="".join(f"{key}\n" for key in typed).encode(), memory=stacked)
-        return Game(screens, answers, result, command, typed[self._greetings :], round_=round_)
+        inputs = Inputs(
+            seed,
+            stdin="".join(f"{key}\n" for key in typed).encode(),
+            settings=tuple(stacked.items()),
+        )
+        return Game(screens, answers, result, command, typed[self._greetings :], inputs=inputs)
 
     def reaches(self, game: Game, sites: set[int]) -> bool:
         """Whether a game makes one of these calls or returns, or is too long to tell."""
-        survey = self.survey(game.round_, is_scripted=False, greetings=_MAX_QUESTIONS)
+        survey = self.survey(game.inputs, is_scripted=False, greetings=_MAX_QUESTIONS)
         return survey.is_cut_short or not sites.isdisjoint(survey.visits)
 
     def survey_deal(self, seed: int, *, is_tagged: bool, is_scripted: bool = False) -> DeckTrace:
         """With `is_tagged`, the declared cards are numbered from 1 to 52."""
         memory = {self.deck.offset: self.deck.encode(TAGS)} if self.deck and is_tagged else {}
-        round_ = Round(seed, stdin=lambda _: f"{HIT}\n".encode(), memory=memory)
-        return self.survey(round_, is_scripted=is_scripted, greetings=self._greetings)
+        inputs = Inputs(seed, stdin=lambda _: f"{HIT}\n".encode(), settings=tuple(memory.items()))
+        return self.survey(inputs, is_scripted=is_scripted, greetings=self._greetings)
 
 
 def _options(asm: Lab, program: Path) -> BuildOptions:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from harness import replay
 from harness.cli import output
 from harness.cli.commands.programs import report_stop
-from harness.cli.runs import Request, keep, refuse_without_replay, request_from
-from harness.debug.gdb.native import debug_live
+from harness.cli.runs import keep, run_from
+from harness.inferior.backends import Backend, choose, require_process
+from harness.run.inputs import Inputs
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Reason
+from harness.run.setup import Setup
 from harness.toolchain import tools
 
 if TYPE_CHECKING:
@@ -31,49 +33,43 @@ class _Terminal:
 
 
 def debug(arguments: Namespace) -> int:
-    request = request_from(arguments)
-    tools.debugger(request.setup.executable.target).require()
-    if request.setup.executable.needs_replay:
-        if arguments.live:
-            raise refuse_without_replay(request.setup.executable, "there is no real process")
-        replay.require()
-        return _replay(request)
-    if not arguments.live:
-        if not (obstacle := _obstacle(request)):
-            return _replay(request)
+    setup, inputs = run_from(arguments)
+    tools.debugger(setup.executable.target).require()
+    if arguments.live:
+        require_process(setup.executable, "there is no real process")
+    elif obstacle := _obstacle(setup, inputs):
         output.say(f"note: {obstacle}; GDB has the real process, and cannot go backward")
-    stdin = request.stdin
-    if request.earlier:
+    else:
+        return _replay(setup, inputs)
+    from harness.debug.gdb.native import debug_live
+
+    if inputs.journal:
         output.say("note: the real process gets the last run's input, but not its random numbers")
-        if stdin is None:
-            stdin = b"".join(RecordedInputs.of(request.earlier).input) or None
-    return debug_live(request.setup, stdin, report_stop)
+        if inputs.given is None and (typed := b"".join(RecordedInputs.of(inputs.journal).input)):
+            inputs = inputs._replace(stdin=typed)
+    return debug_live(setup, inputs, report_stop)
 
 
-def _obstacle(request: Request) -> str | None:
+def _obstacle(setup: Setup, inputs: Inputs) -> str | None:
+    """Why the real process would serve better than a replay, if there can be one."""
+    if choose(setup.executable) is Backend.EMULATED:
+        replay.require()
+        return None
     if not replay.is_available():
         return "Unicorn is not installed"
     from harness.debug.replayability import obstacle
+    from harness.inferior.timelines import open_timeline
 
-    return obstacle(_timeline(request))
-
-
-def _timeline(request: Request) -> "Timeline":
-    from harness.replay.timeline import Timeline
-
-    is_terminal = request.stdin is None and sys.stdin.isatty()
-    timeline = Timeline(request.setup, request.earlier, is_terminal=is_terminal)
-    if request.stdin:
-        timeline.console.feed(request.stdin)
-    return timeline
+    return obstacle(open_timeline(setup, inputs))
 
 
-def _replay(request: Request) -> int:
+def _replay(setup: Setup, inputs: Inputs) -> int:
     from harness.debug.gdb.replayed import debug_replay
+    from harness.inferior.timelines import open_timeline
 
-    timeline = _timeline(request)
-    status = debug_replay(request.setup, timeline, _Terminal(), reads_stdin=request.stdin is None)
+    timeline = open_timeline(setup, inputs)
+    status = debug_replay(setup, timeline, _Terminal(), reads_stdin=inputs.given is None)
     timeline.record.commit_files()
     if timeline.position.is_whole:  # a look at the first few lines should not replace the last run
-        keep(request, timeline.record.journal())
+        keep(setup, inputs, timeline.record.journal())
     return status

@@ -9,7 +9,7 @@ from harness.arch.target import Target
 from harness.diagnostics import NEVER_STARTED
 from harness.grading import sandbox
 from harness.host import process
-from harness.run.native import qemu
+from harness.inferior.backends import qemu_fault
 from harness.toolchain import cache, tools
 from harness.toolchain.tools import Tool
 
@@ -43,7 +43,7 @@ def doctor(_: Namespace) -> int:
 
 def _qemu_fault(target: Target) -> str | None:
     can_be_tried = all(tool.find() for tool in _tools_for(target).values())
-    return qemu.fault(target) if can_be_tried and not target.runs_natively else None
+    return qemu_fault(target) if can_be_tried else None
 
 
 def _limits() -> dict[str, str]:

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
-from harness.cli.playback import playing
+from harness import replay
 from harness.diagnostics import shorten
 from harness.observe import profile as profiler
 from harness.observe.profile import Profile
@@ -13,6 +13,9 @@ from harness.text import count, legible, one_line, printable
 
 
 def profile(arguments: Namespace) -> int:
+    replay.require()
+    from harness.cli.playback import playing
+
     with playing(arguments, echoes=True) as playback:
         timeline = playback.timeline
         while True:

@@ -1,28 +1,24 @@
 """The commands that build and run one program."""
 
-import contextlib
+import functools
 import os
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
 from pathlib import Path
 
 from harness import replay
 from harness.cli import output
 from harness.cli.runs import (
-    Finished,
-    Request,
     build_from,
     command_for,
     keep,
-    refuse_without_replay,
-    request_from,
+    run_from,
 )
 from harness.diagnostics import NEVER_STARTED, refuse, shorten
 from harness.explain import explain
+from harness.inferior.backends import require_process, run_in_foreground
 from harness.run.journal.journal import Journal
-from harness.run.native.foreground import run_in_foreground
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
 from harness.text import one_line
@@ -37,17 +33,25 @@ _LONGEST_COMMAND = 2000
 
 
 def run(arguments: Namespace) -> int:
-    request = request_from(arguments)
+    setup, inputs = run_from(arguments)
     if arguments.screenshot is not None:
         from harness.cli import screenshot
 
-        executable = screenshot.prepare(request.setup.executable, arguments.screenshot)
-        request = request._replace(setup=request.setup._replace(executable=executable))
-    elif request.setup.executable.display and sys.stderr.isatty():
+        executable = screenshot.prepare(setup.executable, arguments.screenshot)
+        setup = setup._replace(executable=executable)
+    elif setup.executable.display and sys.stderr.isatty():
         output.say(f"This program draws. To see its display: {_view_command(arguments)}")
     if arguments.check:
         replay.require()
-    with _running(request, arguments.timeout) as (setup, outcome, journal):
+    notes = None
+    if inputs.journal:
+        from harness.cli.repeat import RepeatNotes
+
+        notes = RepeatNotes(setup.executable, inputs.journal)
+    store = functools.partial(keep, setup, inputs)
+    with run_in_foreground(setup, inputs, arguments.timeout, store, notes) as outcome:
+        assert outcome.recording is not None
+        setup, journal = outcome.recording()
         if arguments.screenshot is not None:
             screenshot.save(setup.executable, outcome, arguments.screenshot)
         if outcome.reason is not Reason.EXIT:
@@ -56,32 +60,6 @@ def run(arguments: Namespace) -> int:
     if outcome.reason is Reason.CRASH and replay.is_available():
         output.say(f"to see the crash, and go back from it: {_view_command(arguments, '--again')}")
     return outcome.status or verdict
-
-
-@contextlib.contextmanager
-def _running(request: Request, timeout: float | None) -> Iterator[Finished]:
-    """As a real process, unless it needs the replay engine, or turns out to."""
-    setup, again = request.setup, None
-    if setup.executable.needs_replay:
-        replay.require()
-        from harness.cli import live
-
-        yield live.run_on_engine(request, timeout)
-        return
-    if request.earlier:
-        from harness.cli import repeat
-
-        again = repeat.begin(request, request.earlier)
-    with run_in_foreground(setup, timeout, request.stdin, again) as (outcome, journal):
-        keep(request, journal)
-        continued = None
-        if outcome.is_device_fault(setup.executable) and replay.is_available():
-            from harness.cli import live
-
-            continued = live.go_on(request, timeout, journal)
-        yield continued or Finished(setup, outcome, journal)
-    if again and outcome.reason is Reason.EXIT:
-        repeat.finish(again)
 
 
 def _check_memory(setup: Setup, journal: Journal, outcome: Outcome) -> int:
@@ -114,8 +92,7 @@ def _view_command(arguments: Namespace, *options: str) -> str:
 
 def build(arguments: Namespace) -> int:
     executable = build_from(arguments, probe=False)
-    if executable.needs_replay:
-        raise refuse_without_replay(executable, "it has no executable of its own")
+    require_process(executable, "it has no executable of its own")
     output.report(executable.warnings)
     path = executable.path
     if arguments.output is not None:

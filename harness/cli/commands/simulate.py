@@ -35,12 +35,13 @@ def simulate(arguments: Namespace) -> int:
     if arguments.stdin is not None and arguments.stand_at is not None:
         raise refuse("usage", "--stdin and --stand-at both give the input; leave one out")
     stdin = read_input(arguments.stdin)
-    setup = Setup(build_from(arguments), arguments.rest, cpu=arguments.cpu)
+    setup = Setup(build_from(arguments), arguments.cpu)
     stand_at = DEALER_STANDS if arguments.stand_at is None else arguments.stand_at
     with progress_bar("Playing", arguments.games) as advance:
         tally = simulation.simulate(
             Plan(
                 setup,
+                tuple(arguments.rest),
                 arguments.games,
                 functools.partial(Player, stand_at) if stdin is None else stdin,
                 arguments.timeout,

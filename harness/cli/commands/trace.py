@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from harness.cli.playback import playing
+from harness import replay
 from harness.diagnostics import Place, shorten
 from harness.present.values import FLAGS, ShownValue
 from harness.sources import DISK
@@ -23,6 +23,9 @@ _LETTERS = frozenset((0, *b"\t\n", *range(ord(" "), ord("~") + 1)))
 
 
 def trace(arguments: Namespace) -> int:
+    replay.require()
+    from harness.cli.playback import playing
+
     with playing(arguments, echoes=False) as playback:
         from harness.observe.trace import Tracer
         from harness.replay.timeline import Stop

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from harness import replay
 from harness.cli import output
-from harness.cli.runs import Request, keep, request_from
+from harness.cli.runs import keep, run_from
 from harness.diagnostics import KILLED_BY_SIGNAL
+from harness.run.inputs import Inputs, Stdin
 from harness.run.journal.recorded_inputs import RecordedInputs
+from harness.run.setup import Setup
 from harness.toolchain import builder
 
 if TYPE_CHECKING:
@@ -21,26 +23,21 @@ if TYPE_CHECKING:
 
 
 class _Runs:
-    """Each build of the program gets a run of its own. `request` is that of the latest."""
+    """Each build of the program gets a run of its own. `latest` is what the last was given."""
 
     def __init__(self, arguments: Namespace) -> None:
         self._arguments = arguments
-        self.request: Request | None = None
+        self.latest: tuple[Setup, Inputs] | None = None
 
-    def start(self, supply: RecordedInputs | None, equipment: "DeviceOptions") -> "Timeline":
-        from harness.replay.timeline import Timeline
+    def start(self, recorded: RecordedInputs | None, options: "DeviceOptions") -> "Timeline":
+        from harness.inferior.timelines import open_timeline
 
-        self._arguments.display = equipment.display or self._arguments.display
-        setup, earlier, stdin = request = request_from(self._arguments)
-        if equipment.has_devices:
-            setup = setup._replace(executable=setup.executable.with_devices())
-            request = request._replace(setup=setup)
-        if supply is None and stdin is not None:
-            supply = (RecordedInputs.of(earlier) if earlier else RecordedInputs())._replace(
-                input=(stdin, b"")
-            )
-        timeline = Timeline(setup, earlier if supply is None else supply, is_terminal=stdin is None)
-        self.request = request
+        self._arguments.display = options.display or self._arguments.display
+        setup, inputs = run_from(self._arguments)
+        stdin = Stdin.TERMINAL if inputs.given is None else inputs.given
+        on_page = inputs._replace(stdin=stdin, earlier=recorded or inputs.earlier)
+        timeline = open_timeline(setup, on_page, has_devices=options.has_devices)
+        self.latest = setup, inputs
         return timeline
 
 
@@ -57,13 +54,13 @@ def view(arguments: Namespace) -> int:
     with listen(host, arguments.port) as listener:
         engine = CommandLoop(builder.locate(arguments.program), runs.start)
         output.report(engine.errors)
-        earlier = runs.request and runs.request.earlier
+        earlier = runs.latest and runs.latest[1].journal
         if engine.session and earlier and (earlier.status or 0) > KILLED_BY_SIGNAL:
             engine.session.begin(Move.CONTINUE)  # to the crash that the user has come to see
         server = Server(engine, listener, host)
         received = asyncio.run(server.serve(lambda: _announce(server.address, arguments)))
-    if engine.session and runs.request and engine.session.timeline.position.has_ended:
-        keep(runs.request, engine.session.timeline.record.journal())
+    if engine.session and runs.latest and engine.session.timeline.position.has_ended:
+        keep(*runs.latest, engine.session.timeline.record.journal())
     return KILLED_BY_SIGNAL + received
 
 

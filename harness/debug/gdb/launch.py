@@ -4,7 +4,7 @@ import contextlib
 import json
 import signal
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import harness
@@ -30,7 +30,9 @@ def on_interrupt(action: Callable[[], None]) -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def gdb_command(setup: Setup, script: str, facts: Mapping[str, object], scratch: Path) -> list[str]:
+def gdb_command(
+    setup: Setup, args: Sequence[str], script: str, facts: Mapping[str, object], scratch: Path
+) -> list[str]:
     """`script` names a module of inside/, whose `begin` is given the facts."""
     gdb = tools.debugger(setup.executable.target).require()
     image = load_image(setup.executable)
@@ -45,4 +47,4 @@ def gdb_command(setup: Setup, script: str, facts: Mapping[str, object], scratch:
     )
     copy = symbols.with_functions_marked(image, scratch)
     options = ["--quiet", "--nx", "-ex", "python " + "; ".join(program)]
-    return [gdb, *options, "--args", str(copy), *setup.args]
+    return [gdb, *options, "--args", str(copy), *args]

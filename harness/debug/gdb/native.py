@@ -13,6 +13,7 @@ from harness.diagnostics import refuse
 from harness.host import process
 from harness.host.process import Launch
 from harness.run.frame import Frame
+from harness.run.inputs import Inputs
 from harness.run.native.launch import STARTUP_SECONDS, Child, command_line
 from harness.run.outcome import Outcome
 from harness.run.setup import Setup
@@ -22,25 +23,33 @@ from harness.toolchain.executable import Executable
 OnCrash = Callable[[Executable, Outcome], None]
 
 
-def debug_live(setup: Setup, stdin: bytes | None, on_crash: OnCrash) -> int:
+def debug_live(setup: Setup, inputs: Inputs, on_crash: OnCrash) -> int:
     """GDB stops at a fatal signal first. If the user goes on from there, `on_crash` is called."""
+    stdin = inputs.given
     with scratch_folder() as scratch:
         given = None if stdin is None else scratch / "stdin"
         if given and stdin is not None:
             given.write_bytes(stdin)
-        command = gdb_command(setup, "stepper", _facts(setup, scratch, given), scratch)
+        command = gdb_command(
+            setup, inputs.args, "stepper", _facts(setup, inputs, scratch, given), scratch
+        )
         while True:
             if setup.is_emulated:
-                status = _emulated(setup, command, scratch, given, on_crash)
+                status = _emulated(setup, inputs, command, scratch, given, on_crash)
             else:
-                with on_interrupt(lambda: None), Child(setup, command=command) as program:
+                with on_interrupt(lambda: None), Child(setup, inputs, command=command) as program:
                     status = _attend(program.process, program, on_crash)
             if status or not (scratch / "again").exists():
                 return status
 
 
 def _emulated(
-    setup: Setup, command: list[str], scratch: Path, given: Path | None, on_crash: OnCrash
+    setup: Setup,
+    inputs: Inputs,
+    command: list[str],
+    scratch: Path,
+    given: Path | None,
+    on_crash: OnCrash,
 ) -> int:
     """GDB leaves the terminal alone while the program runs, so the two can share it.
 
@@ -51,7 +60,8 @@ def _emulated(
     with contextlib.ExitStack() as cleanup:
         emulator = Child(
             setup,
-            command=command_line(setup, "-g", str(socket)),
+            inputs,
+            command=command_line(setup, inputs.args, "-g", str(socket)),
             stdin=cleanup.enter_context(given.open("rb")) if given else None,
             start_new_session=True,
         )
@@ -85,7 +95,7 @@ def _attend(
     return debugger.wait()
 
 
-def _facts(setup: Setup, scratch: Path, stdin: Path | None) -> dict[str, object]:
+def _facts(setup: Setup, inputs: Inputs, scratch: Path, stdin: Path | None) -> dict[str, object]:
     """What inside/live.py needs to know."""
     image = load_image(setup.executable)
     target = image.target
@@ -94,11 +104,8 @@ def _facts(setup: Setup, scratch: Path, stdin: Path | None) -> dict[str, object]
         "again": os.fspath(scratch / "again"),
         "running": os.fspath(scratch / "running"),
         "stdin": stdin and os.fspath(stdin),
-        "args": list(setup.args),
-        "memory": [
-            (image.writable_address(label, len(content)), list(content))
-            for label, content in setup.settings
-        ],
+        "args": list(inputs.args),
+        "memory": [(at, list(content)) for at, content in inputs.memory(setup).items()],
         "entry": image.runtime["entry"],
         "rows": [(row.start, row.end, *row.origin[0]) for row in image.rows],
         "system_calls": [site for _, site in image.stubs],

@@ -25,7 +25,9 @@ def debug_replay(setup: Setup, timeline: Timeline, terminal: Terminal, *, reads_
         listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
         listener.bind(address)
         listener.listen()
-        command = gdb_command(setup, "replay", {"socket": address}, scratch)
+        command = gdb_command(
+            setup, timeline.record.conditions.args, "replay", {"socket": address}, scratch
+        )
         cleanup.enter_context(on_interrupt(lambda: None))  # GDB passes it on
         debugger = process.start(Launch(command, {}))
         cleanup.callback(process.end, debugger)

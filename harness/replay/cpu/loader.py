@@ -2,6 +2,7 @@
 
 import os
 import struct
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from elftools.elf.constants import P_FLAGS
@@ -25,10 +26,10 @@ class LoadedImage(NamedTuple):
     program_break: int
 
 
-def new_stack(setup: Setup, image: Image) -> InitialStack:
+def new_stack(setup: Setup, args: Sequence[str], image: Image) -> InitialStack:
     """For a run that was not recorded."""
     target, elf = image.target, image.elf
-    arguments = [os.fsencode(each) for each in (str(setup.executable.path), *setup.args)]
+    arguments = [os.fsencode(each) for each in (str(setup.executable.path), *args)]
     environment = [] if setup.confinement else [b"%s=%s" % it for it in os.environb.items()]
     strings = b"".join(each + b"\0" for each in (*arguments, *environment, arguments[0]))
     start = target.emulation.stack_top - target.word - len(strings)
@@ -75,8 +76,6 @@ def load(setup: Setup, image: Image, stack: InitialStack, memory: Memory) -> Loa
         last = offset + size if size < segment["p_memsz"] else page_up(offset + size, page)
         if size:
             memory.write(start, file[offset - (address - start) : last])
-    for label, setting in setup.settings:
-        memory.write(image.writable_address(label, len(setting)), setting)
     return LoadedImage(image.elf["e_entry"], top, end)
 
 

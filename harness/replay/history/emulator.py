@@ -20,9 +20,10 @@ from harness.replay.kernel.peripherals import Peripherals
 from harness.replay.kernel.state import INPUT, KernelState
 from harness.replay.kernel.syscalls import SyscallEmulator
 from harness.run.console import Console
+from harness.run.inputs import Inputs
 from harness.run.journal.journal import InitialStack
 from harness.run.journal.recorded_inputs import RecordedInputs
-from harness.run.native.probe import encode_settings
+from harness.run.protocol import encode_settings
 from harness.run.setup import Setup
 from harness.systems.devices import Device
 
@@ -61,12 +62,12 @@ class Emulator:
     def __init__(
         self,
         setup: Setup,
+        inputs: Inputs,
         code: Code,
         stack: InitialStack,
         supply: RecordedInputs,
         *,
         flags: int,
-        is_terminal: bool,
         world: Console | None,
     ) -> None:
         if len(_alive) >= _MAX_ALIVE:
@@ -77,17 +78,20 @@ class Emulator:
         self._code, self._effort = code, 0
         self.memory, self.heap = Memory(), Heap(code)
         loaded = loader.load(setup, self.image, stack, self.memory)
+        for address, content in inputs.memory(setup).items():
+            self.memory.write(address, content)
+        self.call_site = 0  # of the latest system call
         outside = SyscallEmulator(
             self.target,
             self.memory,
             supply,
             folder=setup.cwd or Path.cwd(),
             stack_top=loaded.stack_top,
-            is_terminal=is_terminal,
+            is_terminal=inputs.is_terminal,
             is_confined=setup.confinement is not None,
             world=world,
         )
-        settings = encode_settings(self.target, setup.seed, flags)
+        settings = encode_settings(self.target, inputs.numeric_seed, flags)
         state = KernelState(loaded.program_break)
         self.kernel = Kernel(self.image, self.memory, outside, state, settings)
         self.kernel.withheld = stack.withheld
@@ -105,9 +109,12 @@ class Emulator:
             self.kernel_mode.boot(self)
         self.kernel.transcript.on_print = world.show if world else None
         self.peripherals = self._attach(supply)
-        # With a handler, the program's own traps do not end it, so the probe's must be told apart.
-        traps = _PROBE_TRAPS if flags and self.kernel_mode else ()
-        self._probe_traps = [self.image.runtime[name] for name in traps]
+        # A handler takes the program's own traps, and a Tester only ours, so they are told apart.
+        self._probe_traps = []
+        if flags and (self.kernel_mode or isinstance(world, Tester)):
+            runtime = self.image.runtime
+            self._probe_traps = [runtime[name] for name in _PROBE_TRAPS if name in runtime]
+            self._probe_traps += [each.site for each in setup.breakpoints]
         self._trap: int | None = None  # Unicorn's pc is stale by the time that one is taken
         self.plain = self.cpu = self.new_cpu()
         self.cpu.set_register("pc", loaded.entry)
@@ -247,7 +254,7 @@ class Emulator:
         self._effort += _CALL_OR_FAULT
         if self.kernel_mode and self.kernel_mode.execute(self, address):
             return
-        linux, cpu = self.target.linux, self.cpu
+        linux, cpu, self.call_site = self.target.linux, self.cpu, address
         arguments = [cpu.register(name) for name in linux.arguments[:4]]
         number, slept = cpu.register(linux.number_register), self.kernel.state.slept
         name = self.kernel.name_of(number)

@@ -19,7 +19,7 @@ from harness.replay.kernel.state import (
 from harness.replay.kernel.syscalls import PROCESS_ID, SyscallEmulator
 from harness.run.journal.journal import Answer, Intervention, WithheldValue
 from harness.run.journal.recorded_inputs import CLOCK_CALLS, RANDOM_DEVICES
-from harness.run.native.probe import ROUTES
+from harness.run.protocol import ROUTES
 from harness.systems.calls import BEYOND_REPLAY, CALLS, CallShape, Extent
 from harness.toolchain.elf.image import Image
 

@@ -60,6 +60,8 @@ class SyscallEmulator:
         self.files = Files(is_confined=is_confined)
         self.is_paced = False  # whoever runs it may spend the time that it sleeps
         self.clock: Callable[[int], int] = self._now  # in nanoseconds, given those slept
+        # It may answer `getrandom` for a size, with bytes or with a negative error number.
+        self.script: Callable[[int], bytes | int | None] = lambda _: None
         self._last_reading = (time.time_ns(), 0)  # and what had been slept by then
         self._folder, self._stack_top, self.is_terminal = folder, stack_top, is_terminal
         self._handlers: dict[str, Callable[[KernelState, Arguments], Reply]] = {
@@ -229,7 +231,9 @@ class SyscallEmulator:
         if arguments[2] % 2**32 >= _FIRST_INVALID_RANDOM_FLAGS:
             raise SyscallError(Errno.EINVAL)
         size = self._room(*arguments[:2])
-        return size, self._random(state, size)
+        if (answer := self.script(size)) is None:
+            return size, self._random(state, size)
+        return (answer, b"") if isinstance(answer, int) else (len(answer), answer)
 
     def _random(self, state: KernelState, size: int) -> bytes:
         known = self.supply.random[state.random : state.random + size]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.arch.target import Target
 from harness.run.setup import Settings, Setup
 from harness.toolchain.dependencies import digest
 
@@ -68,11 +69,6 @@ class Conditions(NamedTuple):
     cpu: str | None
     settings: Settings
 
-    @classmethod
-    def of(cls, setup: Setup) -> "Conditions":
-        executable = _digest_of(setup.executable.path)
-        return cls(executable, tuple(setup.args), setup.seed, setup.cpu, setup.settings)
-
 
 class Journal(NamedTuple):
     """`status` is how the run ended; None if the journal or the run was cut short from outside."""
@@ -94,7 +90,13 @@ class Recording(NamedTuple):
     journal: Journal
 
 
+def heap_of(answers: Sequence[Answer], target: Target) -> range:
+    """The memory that `brk` has given."""
+    breaks = [it.result for it in answers if it.number == target.linux.numbers["brk"]]
+    return range(breaks[0], breaks[-1]) if breaks else range(0)
+
+
 @functools.lru_cache(maxsize=8)
-def _digest_of(executable: Path) -> str:
+def digest_of(executable: Path) -> str:
     """A cache entry never changes."""
     return digest(executable.read_bytes())

@@ -1,13 +1,13 @@
-"""What a journal can still give once the program has changed, and its calls no longer match."""
+"""The inputs of a recorded run, which a changed program can still be given."""
 
 import os
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from harness.arch import TARGETS
 from harness.run.journal.journal import Conditions, Journal, Key
-from harness.run.setup import Setup
+from harness.systems.machine import StoppedMachine
 
 RANDOM_DEVICES = ("/dev/random", "/dev/urandom")
 INPUT_DEVICES = ("/dev/stdin", "/dev/tty")
@@ -26,8 +26,8 @@ class RecordedInputs(NamedTuple):
     keys: tuple[Key, ...] = ()
 
     @classmethod
-    def of(cls, journal: Journal, setup: Setup | None = None) -> "RecordedInputs":
-        """Keys keep their exact times only for the `setup` that the journal was made with."""
+    def of(cls, journal: Journal, conditions: Conditions | None = None) -> "RecordedInputs":
+        """Keys keep their exact times only under the conditions that the journal was made with."""
         names = {number: name for name, number in TARGETS[journal.target].linux.numbers.items()}
         paths = {0: INPUT_DEVICES[0]}
         typed, random = [], bytearray()
@@ -44,6 +44,21 @@ class RecordedInputs(NamedTuple):
             elif name in CLOCK_CALLS:
                 clock.setdefault(name, []).append((result, data))
         keys = tuple(journal.keys or ())
-        if keys and (setup is None or Conditions.of(setup) != journal.conditions):
+        if keys and conditions != journal.conditions:
             keys = tuple(key._replace(time=None) for key in keys)
         return cls(tuple(typed), bytes(random), clock, keys)
+
+
+class RepeatListener(Protocol):
+    """Whoever tells the user how far an earlier run fits a process that repeats it."""
+
+    def on_start(self) -> None: ...
+
+    def on_input(self, typed: bytes) -> None:
+        """Each piece comes as the program is given it."""
+
+    def on_spent(self, what: str, machine: StoppedMachine) -> None:
+        """This is the first thing to run out. From here on it comes live."""
+
+    def on_unused(self, what: list[str]) -> None:
+        """The program has exited, and nothing ran out."""

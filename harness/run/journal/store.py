@@ -17,7 +17,7 @@ from harness.host.process import MIB
 from harness.run.journal import environment
 from harness.run.journal.journal import Conditions, InitialStack, Journal, Key, WithheldValue
 from harness.run.journal.records import Records
-from harness.run.native.recorder import JOURNAL_SIZE
+from harness.run.protocol import JOURNAL_SIZE
 from harness.toolchain.cache import journals_folder
 from harness.toolchain.dependencies import digest
 from harness.toolchain.executable import Executable

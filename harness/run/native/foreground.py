@@ -1,4 +1,4 @@
-"""Running a program on the user's own terminal or pipes."""
+"""A run of a process on the user's own terminal or pipes."""
 
 import contextlib
 import math
@@ -9,35 +9,46 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from harness.run.frame import NUMBER_MASK, PAUSE, Frame
+from harness.run.frame import Frame
+from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
 from harness.run.native.launch import STARTUP_SECONDS, Child
-from harness.run.native.probe import ProbeLost
 from harness.run.native.recorded import journal_of
 from harness.run.outcome import Outcome, Reason, seconds
+from harness.run.protocol import NUMBER_MASK, PAUSE, ProbeLost
 from harness.run.setup import Setup
 
 if TYPE_CHECKING:
-    from harness.run.native.repeater import InputRepeater
+    from harness.run.journal.recorded_inputs import RepeatListener
 
 
 @contextlib.contextmanager
-def run_in_foreground(
-    setup: Setup,
-    timeout: float | None,
-    stdin: bytes | None = None,
-    again: "InputRepeater | None" = None,
+def run_as_process(
+    setup: Setup, inputs: Inputs, timeout: float | None, listener: "RepeatListener | None"
 ) -> Iterator[tuple[Outcome, Journal]]:
     """Run to the end. Inside the block, a program that has stopped or drawn can be examined."""
-    memory = setup.memory()
+    memory, again = inputs.memory(setup), None
+    if inputs.journal:
+        from harness.run.journal.recorded_inputs import RecordedInputs
+        from harness.run.native.repeater import InputRepeater
+
+        recorded = RecordedInputs.of(inputs.journal)
+        again = InputRepeater(recorded, listener, gives_input=inputs.given is None)
+        if listener:
+            listener.on_start()
     supplied = again.calls(setup.executable.target) if again else ()
     exit_call = setup.executable.target.linux.numbers["exit_group"]
     watched = (exit_call,) if setup.executable.display else ()
     with (
         _terminal_restored(),
-        _as_file(stdin) as source,
+        _as_file(inputs.given) as source,
         Child(
-            setup, flags=PAUSE if memory else 0, watched=watched, supplied=supplied, stdin=source
+            setup,
+            inputs,
+            flags=PAUSE if memory else 0,
+            watched=watched,
+            supplied=supplied,
+            stdin=source,
         ) as child,
     ):
 
@@ -67,6 +78,9 @@ def run_in_foreground(
                 signal.signal(number, handler)
         journal = journal_of(child, outcome)
         yield outcome._replace(recording=lambda: Recording(setup, journal)), journal
+    is_left = again and again.unused and not again.has_run_out
+    if again and listener and is_left and outcome.reason is Reason.EXIT:
+        listener.on_unused(again.unused)
 
 
 def _exit_at(child: Child, frame: Frame, exit_call: int) -> Outcome | None:

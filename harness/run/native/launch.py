@@ -1,4 +1,4 @@
-"""Starting an executable with a channel to its probe, and learning how it ended."""
+"""A child process with a channel to its probe, from its start to its outcome."""
 
 import contextlib
 import fcntl
@@ -17,11 +17,13 @@ from harness.diagnostics import KILLED_BY_SIGNAL, refuse
 from harness.host import process
 from harness.host.process import Launch
 from harness.run.frame import Frame
+from harness.run.inputs import Inputs
 from harness.run.native import qemu
-from harness.run.native.probe import CHANNEL, Probe, ProbeLost, encode_settings
+from harness.run.native.probe import CHANNEL, Probe
 from harness.run.native.recorder import JOURNAL, Recorder
 from harness.run.native.stopped import StoppedProcess, UnhookedProcess
 from harness.run.outcome import Outcome, Reason
+from harness.run.protocol import ProbeLost, encode_settings
 from harness.run.setup import STACK_SIZE, Setup
 
 STARTUP_SECONDS = 60
@@ -33,8 +35,8 @@ _TICK = 0.1
 Event = TypeVar("Event")
 
 
-def command_line(setup: Setup, *qemu_options: str) -> list[str]:
-    program = [str(setup.path), *setup.args]
+def command_line(setup: Setup, args: Sequence[str], *qemu_options: str) -> list[str]:
+    program = [str(setup.path), *args]
     if not setup.is_emulated:
         return program
     return [*qemu.command(setup.executable.target, setup.cpu), *qemu_options, *program]
@@ -50,6 +52,7 @@ class Child:
     def __init__(
         self,
         setup: Setup,
+        inputs: Inputs,
         *,
         command: Sequence[str] | None = None,
         flags: int = 0,
@@ -60,9 +63,9 @@ class Child:
         **streams: Any,
     ) -> None:
         target = setup.executable.target
-        self.setup = setup
+        self.setup, self.inputs = setup, inputs
         self._has_group = bool(streams.get("start_new_session"))
-        command = command or command_line(setup)
+        command = command or command_line(setup, inputs.args)
         if resource.getrlimit(resource.RLIMIT_NOFILE)[0] in range(JOURNAL + 1):
             raise refuse("cannot-start", "too few files may be open; run `ulimit -n 1024` first")
         with contextlib.ExitStack() as cleanup, contextlib.ExitStack() as once_started:
@@ -79,7 +82,7 @@ class Child:
                     self.recorder = cleanup.enter_context(contextlib.closing(Recorder(target)))
                     passed[JOURNAL] = self.recorder.descriptor
             supplied = supplied if self.recorder else None
-            self.probe.send(encode_settings(target, setup.seed, flags, watched, supplied))
+            self.probe.send(encode_settings(target, inputs.numeric_seed, flags, watched, supplied))
             moves = []
             for number, descriptor in passed.items():
                 # This makes sure that the number is open here, so that the child may keep it.

@@ -8,66 +8,17 @@ is bounded, and a message of the wrong size is dropped.
 import os
 import socket
 import struct
-from collections.abc import Collection
 
 from harness.arch.target import Target
-from harness.run.frame import RECORDING, SEEDED, Frame
+from harness.run.frame import Frame
+from harness.run.protocol import ProbeLost
 
-# These mirror asm/runtime/protocol.inc and the hooks.
-CHANNEL = 200
-ROUTES = 512
-_WATCHED, _FROM_SEED, _RECORDED, _SUPPLIED = 0x8000, 0x4000, 0x2000, 0x1000
+CHANNEL = 200  # as in asm/runtime/protocol.inc
 
 _READ_AND_WRITE = 3
 _CHUNK = 1 << 16
 PAGE = 4096
 _ANSWER_SECONDS = 20  # only a damaged probe takes longer
-
-
-class ProbeLost(Exception):  # noqa: N818
-    """The program has gone, or has damaged the probe."""
-
-
-def encode_settings(
-    target: Target,
-    seed: int | None,
-    flags: int = 0,
-    watched: Collection[int] = (),
-    supplied: Collection[int] | None = None,
-) -> bytes:
-    """The host's first message, whole. With `supplied`, even if empty, the run is recorded."""
-    routes = encode_routes(target, watched, seeded=seed is not None, supplied=supplied)
-    return routes + encode_seed(target, seed, flags if supplied is None else flags | RECORDING)
-
-
-def encode_routes(
-    target: Target,
-    watched: Collection[int],
-    *,
-    seeded: bool,
-    supplied: Collection[int] | None = None,
-) -> bytes:
-    """`watched` are the numbers of the system calls that should stop the program.
-
-    `supplied` ones stop it in the C library too, but only for as long as it is being recorded.
-    """
-    first, numbers = target.linux.first_number, target.linux.numbers
-    routes = [n | _WATCHED if n + first in watched else n for n in range(ROUTES)]
-    if seeded:
-        routes[numbers["getrandom"] - first] = numbers["getrandom"] - first | _FROM_SEED
-    if supplied is not None:
-        routes = [route | _RECORDED for route in routes]
-        for name in ("exit", "exit_group"):
-            routes[numbers[name] - first] &= ~_RECORDED
-        for number in supplied:
-            routes[number - first] |= _SUPPLIED | _RECORDED
-    return struct.pack(f"{'<' if target.byte_order == 'little' else '>'}{ROUTES}H", *routes)
-
-
-def encode_seed(target: Target, seed: int | None, flags: int) -> bytes:
-    """What follows the routes in the probe's settings."""
-    words = (0, 0, flags, 0) if seed is None else (seed, seed >> 32, flags | SEEDED, 0)
-    return b"".join((word & 0xFFFFFFFF).to_bytes(4, target.byte_order) for word in words)
 
 
 class Probe:

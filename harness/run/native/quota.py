@@ -7,16 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.host.process import MIB
+from harness.run.folder import MAX_FILES, MAX_SIZE
 
-MAX_FILES, MAX_SIZE = 1000, 64 * MIB
 _INTERVAL = 0.05  # seconds between looks
-
-
-class QuotaError(AssertionError):
-    def __init__(self) -> None:
-        limit = f"{MAX_FILES:,} files or {MAX_SIZE // MIB} MiB"
-        super().__init__(f"the program put more than {limit} in its folder")
 
 
 class Quota:

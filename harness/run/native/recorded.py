@@ -1,6 +1,6 @@
 """The journal of a real process."""
 
-from harness.run.journal.journal import Conditions, InitialStack, Journal
+from harness.run.journal.journal import InitialStack, Journal
 from harness.run.journal.records import Records
 from harness.run.native.launch import Child
 from harness.run.outcome import Outcome, Reason
@@ -8,7 +8,7 @@ from harness.run.outcome import Outcome, Reason
 
 def journal_of(child: Child, outcome: Outcome | None) -> Journal:
     """All that has been recorded so far. `outcome` is None while the run is not over."""
-    conditions, target = Conditions.of(child.setup), child.setup.executable.target
+    conditions, target = child.inputs.conditions(child.setup), child.setup.executable.target
     if child.recorder is None:
         return Journal(conditions, target.name, (), is_truncated=True)
     pointer, stack, records = child.recorder.contents()

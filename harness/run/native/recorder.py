@@ -9,13 +9,11 @@ import struct
 
 from harness.arch import TARGETS
 from harness.arch.target import Target
-from harness.host.process import MIB
-from harness.run.native.probe import ROUTES
+from harness.run.protocol import JOURNAL_SIZE, ROUTES
 from harness.systems.calls import BEYOND_REPLAY, CALLS, Extent
 
 # These mirror asm/runtime/protocol.inc.
 JOURNAL = 201
-JOURNAL_SIZE = 16 * MIB
 _SHAPES, _STACK = 64, 4096
 _FIXED, _COUNTED, _PATH, _CONTROL, _OUTPUT, _LAST = range(6)
 

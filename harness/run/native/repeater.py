@@ -1,10 +1,9 @@
-"""Giving a real process the input, random numbers and time of an earlier run."""
+"""The input, random numbers and time of an earlier run, given to a real process."""
 
 import collections
 import contextlib
 import errno
 import os
-from collections.abc import Callable
 
 from harness.arch.target import Target
 from harness.run.frame import Frame
@@ -13,34 +12,24 @@ from harness.run.journal.recorded_inputs import (
     INPUT_DEVICES,
     RANDOM_DEVICES,
     RecordedInputs,
+    RepeatListener,
 )
 from harness.run.native.launch import Child
 from harness.run.script import has_invalid_flags
 from harness.systems.calls import CALLS
-from harness.systems.machine import StoppedMachine
 from harness.toolchain.elf.image import load_image
 
 INPUT, RANDOM, CLOCK = "input", "random numbers", "readings of the clock"
 
 
 class InputRepeater:
-    """`on_spent` hears of the first thing that runs out; from there on, that comes live.
-
-    `on_input` hears of each piece of input as it is given.
-    """
-
     def __init__(
-        self,
-        supply: RecordedInputs,
-        on_spent: Callable[[str, StoppedMachine], None],
-        on_input: Callable[[bytes], None],
-        *,
-        gives_input: bool,
+        self, supply: RecordedInputs, listener: RepeatListener | None, *, gives_input: bool
     ) -> None:
         self._input = collections.deque(supply.input if gives_input else ())
         self._random = bytearray(supply.random)
         self._clock = {name: collections.deque(each) for name, each in supply.clock.items()}
-        self._on_spent, self._on_input, self._gives_input = on_spent, on_input, gives_input
+        self._listener, self._gives_input = listener, gives_input
         self.has_run_out = False
 
     @staticmethod
@@ -73,9 +62,9 @@ class InputRepeater:
                 elif data and (arguments[index] or what != CLOCK):
                     result = -errno.EFAULT
                 frame.skip_call(result)
-            elif not self.has_run_out:
+            elif self._listener and not self.has_run_out:
                 self.has_run_out = True
-                self._on_spent(what, child.examine(frame))
+                self._listener.on_spent(what, child.examine(frame))
         child.probe.resume(frame)
         return True
 
@@ -106,7 +95,8 @@ class InputRepeater:
         piece = self._input.popleft()
         if rest := piece[size:]:
             self._input.appendleft(rest)
-        self._on_input(piece[:size])
+        if self._listener:
+            self._listener.on_input(piece[:size])
         return len(piece[:size]), piece[:size]
 
 

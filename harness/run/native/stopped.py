@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from harness.run.frame import Frame
-from harness.run.native.probe import PAGE, Probe, ProbeLost
+from harness.run.native.probe import PAGE, Probe
+from harness.run.protocol import ProbeLost
 
 if TYPE_CHECKING:
     from harness.toolchain.elf.image import Image

@@ -1,4 +1,4 @@
-"""The standard streams of a program whose output we keep."""
+"""The standard streams of a process, as pipes or a terminal."""
 
 import contextlib
 import fcntl
@@ -9,15 +9,16 @@ import termios
 from collections.abc import Callable
 from typing import Any
 
-CTRL_C, CTRL_D = b"\x03", b"\x04"
+from harness.run.streams import Streams
+
 _READ_SIZE = 1 << 16
 
 
-class Streams:
+class ProcessStreams(Streams):
     """`for_child` are options for Popen; `outputs` maps our descriptors to what they have given."""
 
     def __init__(self) -> None:
-        self.stdout, self.stderr = bytearray(), bytearray()
+        super().__init__()
         self.outputs: dict[int, bytearray] = {}
         self.for_child: dict[str, Any] = {"start_new_session": True}
         self.prepare: tuple[Callable[[], object], ...] = ()
@@ -41,19 +42,12 @@ class Streams:
                 while len(buffer) <= limit and (chunk := os.read(descriptor, _READ_SIZE)):
                     buffer.extend(chunk)
 
-    @property
-    def echoes(self) -> bool:
-        return False
-
     def would_wait(self) -> bool:
         """Whether a read from standard input would block until we send something."""
         return False
 
-    def send(self, content: bytes) -> None:
-        raise NotImplementedError
 
-
-class Pipes(Streams):
+class Pipes(ProcessStreams):
     """Input is a file in memory, which can be given at once without blocking anyone."""
 
     def __init__(self) -> None:
@@ -78,7 +72,7 @@ class Pipes(Streams):
             os.pwrite(self._input, content, os.fstat(self._input).st_size)
 
 
-class Terminal(Streams):
+class Terminal(ProcessStreams):
     """A real terminal that echoes, and ends lines with a plain newline."""
 
     def __init__(self) -> None:

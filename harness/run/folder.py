@@ -1,42 +1,30 @@
-"""`files=`: a working folder of a program's own."""
+"""A temporary working folder for one run, and the limit on what it may hold."""
 
 import os
 import stat
 import tempfile
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from harness.host.process import Confinement
-from harness.run.native.quota import MAX_FILES, MAX_SIZE, QuotaError
-from harness.testing.blame import WrongValueError
-from harness.text import encode
+from harness.host.process import MIB, Confinement
 
-Files = Mapping[str, str | bytes]
+MAX_FILES, MAX_SIZE = 1000, 64 * MIB
 
 
-class MissingFileError(KeyError, AssertionError):
-    """A test's failure, and not its mistake."""
-
-    __str__ = AssertionError.__str__
-
-
-class LeftFiles(dict[str, bytes]):
-    def __missing__(self, name: str) -> bytes:
-        __tracebackhide__ = True
-        raise MissingFileError(f"the program did not write {name}")
+class QuotaError(AssertionError):
+    def __init__(self) -> None:
+        limit = f"{MAX_FILES:,} files or {MAX_SIZE // MIB} MiB"
+        super().__init__(f"the program put more than {limit} in its folder")
 
 
-class Folder:
-    def __init__(self, files: Files, confinement: Confinement | None) -> None:
-        for name in map(PurePosixPath, files):
-            if name.is_absolute() or not name.parts or ".." in name.parts:
-                raise WrongValueError(f"files= takes names within the folder, not {str(name)!r}")
+class WorkingFolder:
+    def __init__(self, files: Mapping[str, bytes], confinement: Confinement | None) -> None:
         parent = confinement.cache.parent if confinement else None
         self._temporary = tempfile.TemporaryDirectory(prefix="asmlab-", dir=parent)
         self.path, self.close = Path(self._temporary.name), self._temporary.cleanup
         for file, content in files.items():
             (self.path / file).parent.mkdir(parents=True, exist_ok=True)
-            (self.path / file).write_bytes(encode(content) if isinstance(content, str) else content)
+            (self.path / file).write_bytes(content)
 
     def read(self) -> dict[str, bytes]:
         """Ordinary files only: the program may have left a link to anywhere."""

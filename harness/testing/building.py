@@ -1,23 +1,116 @@
-"""A build in grading, which may join a submission to files of the assignment."""
+"""The fixture's builds: from a test's name for a program to the setup that runs it."""
 
 import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 from harness.diagnostics import Refusal
 from harness.host.process import Confinement
-from harness.testing.blame import Course
+from harness.run.setup import Setup
+from harness.testing.blame import (
+    AssignmentError,
+    Course,
+    WrongTypeError,
+    WrongValueError,
+    require_known_cpu,
+)
+from harness.testing.trial import RunRecord
 from harness.toolchain import builder
 from harness.toolchain.dependencies import Dependencies, sources_in
 from harness.toolchain.executable import Executable, Grading, Options, is_compiled
 from harness.toolchain.project import sniff
 from harness.toolchain.project.includes import MAX_HEADERS, IncludePath
 
+ProgramName = str | os.PathLike[str]
 
-def build_for_grading(
+
+class BuildOptions(TypedDict, total=False):
+    target: str
+    dialect: str
+    start: str
+    link: ProgramName | Sequence[ProgramName]
+    include: ProgramName | Sequence[ProgramName]
+    cpu: str
+    display: str
+
+
+class ProgramBuilder:
+    """A name is that of a bundled program, or a path from `folder`. Grading has a confinement."""
+
+    def __init__(self, confinement: Confinement | None, course: Course | None) -> None:
+        self._confinement, self._course = confinement, course
+        self._built: dict[object, Executable] = {}  # only in grading, where sources never change
+
+    def setup(
+        self, program: ProgramName, folder: Path, options: BuildOptions, *, needs_entry: bool
+    ) -> Setup:
+        if unknown := options.keys() - BuildOptions.__annotations__.keys():
+            raise WrongTypeError(f"there is no option {min(unknown)!r}")
+        if self._confinement and (cpu := options.get("cpu")):
+            require_known_cpu(cpu)
+        executable = self._build(*self._resolve(program, folder, options), needs_entry)
+        try:
+            executable = executable.with_display(options.get("display"))
+        except ValueError as error:
+            # A student who hands in a program with no display is not the test's mistake.
+            kind = WrongValueError if executable.system.default_display else ValueError
+            raise kind(f"display {error}") from None
+        return Setup(executable, options.get("cpu"), confinement=self._confinement)
+
+    def authorship(
+        self, program: ProgramName, folder: Path, options: BuildOptions, executable: Executable
+    ) -> tuple[RunRecord | None, bool]:
+        """In grading: a blank record if it is a submission, and whether it is a model answer."""
+        if self._confinement is None:
+            return None, False
+        (path, chosen), root = self._resolve(program, folder, options), self._confinement.root
+        parts = [path, *map(Path, chosen.link)]
+        if any(each.is_relative_to(root) for each in parts):
+            cpu, display = options.get("cpu"), options.get("display")
+            return RunRecord(path, chosen, cpu, display, absent=executable.absent), False
+        course, files = self._course, (*parts, *map(Path, (*chosen.include, *executable.sources)))
+        return None, course is not None and all(course.owns(each, root) for each in files)
+
+    def _resolve(
+        self, program: ProgramName, folder: Path, options: BuildOptions
+    ) -> tuple[Path, Options]:
+        chosen = Options(
+            options.get("target"),
+            options.get("dialect"),
+            options.get("start"),
+            _paths(folder, options.get("link", ())),
+            _paths(folder, options.get("include", ())),
+        )
+        for each in (program, *chosen.link, *chosen.include):
+            self._require_present(each, folder)
+        return builder.locate(program, folder), chosen
+
+    def _require_present(self, name: ProgramName, folder: Path) -> None:
+        """In grading, a missing file is the assignment's unless it is sought in the submission."""
+        if self._confinement and not Path(folder, name).is_relative_to(self._confinement.root):
+            try:
+                builder.locate(name, folder)
+            except Refusal as refusal:
+                raise AssignmentError(refusal.diagnostics[0].message) from None
+
+    def _build(self, path: Path, options: Options, needs_entry: bool) -> Executable:
+        if self._confinement is None:
+            return builder.build(path, options, needs_entry=needs_entry)
+        if (key := (path, options, needs_entry)) not in self._built:
+            self._built[key] = _build_for_grading(*key, self._confinement, self._course)
+        return self._built[key]
+
+
+def _paths(folder: Path, names: ProgramName | Sequence[ProgramName]) -> tuple[str, ...]:
+    listed = [names] if isinstance(names, str | os.PathLike) else names
+    return tuple(str(Path(folder, each)) for each in listed)
+
+
+def _build_for_grading(
     path: Path, options: Options, needs_entry: bool, confinement: Confinement, course: Course | None
 ) -> Executable:
     """A build that may read any text of a submission is confined; a model answer's is not."""

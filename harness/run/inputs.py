@@ -1,0 +1,80 @@
+"""The inputs of a run: all that may differ from one run of a setup to the next."""
+
+import os
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from harness.run.journal.journal import Conditions, Journal, digest_of
+from harness.run.setup import Settings, Setup
+
+if TYPE_CHECKING:
+    from harness.run.journal.recorded_inputs import RecordedInputs
+    from harness.run.script import Script
+
+# From the output so far to the next input, or to None for the end of input.
+Responder = Callable[[bytes], bytes | None]
+
+
+class Stdin(Enum):
+    """A standard input whose content is not known at the start."""
+
+    INHERITED = auto()  # our own
+    PIPE = auto()  # the caller sends to it when the program waits
+    TERMINAL = auto()  # the caller types on it
+
+
+class Inputs(NamedTuple):
+    """Without `keys`, the bytes of standard input reach a keyboard device too.
+
+    With `files`, the program works in a temporary folder that has just those. `earlier` is a run
+    to repeat, as far as it goes.
+    """
+
+    seed: "int | Script | None" = None
+    stdin: bytes | Responder | Stdin = b""
+    args: tuple[str, ...] = ()
+    files: Mapping[str, bytes] | None = None
+    keys: bytes | None = None
+    settings: Settings = ()
+    sleeps: bool = True
+    earlier: "Journal | RecordedInputs | None" = None
+
+    @classmethod
+    def repeating(cls, journal: Journal) -> "Inputs":
+        _, args, seed, _, settings = journal.conditions
+        return cls(seed, Stdin.PIPE, args, settings=settings, earlier=journal)
+
+    @property
+    def numeric_seed(self) -> int | None:
+        return self.seed if isinstance(self.seed, int) else None
+
+    @property
+    def script(self) -> "Script | None":
+        return None if isinstance(self.seed, int) else self.seed
+
+    @property
+    def journal(self) -> Journal | None:
+        return self.earlier if isinstance(self.earlier, Journal) else None
+
+    @property
+    def given(self) -> bytes | None:
+        """All of standard input, if it is known at the start."""
+        return self.stdin if isinstance(self.stdin, bytes) else None
+
+    @property
+    def is_terminal(self) -> bool:
+        return os.isatty(0) if self.stdin is Stdin.INHERITED else self.stdin is Stdin.TERMINAL
+
+    def conditions(self, setup: Setup) -> Conditions:
+        executable = digest_of(setup.executable.path)
+        return Conditions(executable, self.args, self.numeric_seed, setup.cpu, self.settings)
+
+    def memory(self, setup: Setup) -> dict[int, bytes]:
+        """The settings, by address."""
+        if not self.settings:
+            return {}
+        from harness.toolchain.elf.image import load_image
+
+        image = load_image(setup.executable)
+        return {image.writable_address(label, len(it)): it for label, it in self.settings}
