@@ -1,4 +1,4 @@
-"""Putting an executable and its first stack in memory, as the kernel does."""
+"""The loader, which puts an executable and its first stack in memory as the kernel does."""
 
 import os
 import struct
