@@ -34,7 +34,7 @@ class FileChange(NamedTuple):
     mode: int = 0o666
 
 
-class Files:
+class FileOverlay:
     """With `is_confined`, the disk is out of reach: there are only the files that it has made."""
 
     def __init__(self, *, is_confined: bool) -> None:

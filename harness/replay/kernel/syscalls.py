@@ -17,7 +17,7 @@ from harness.host import process
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError, cannot_replay
 from harness.replay.cpu.memory import WRITE, Memory, page_up
-from harness.replay.kernel.files import FileChange, Files, SyscallError
+from harness.replay.kernel.files import FileChange, FileOverlay, SyscallError
 from harness.replay.kernel.state import INPUT, STREAMS, KernelState
 from harness.run.console import Console
 from harness.run.journal.recorded_inputs import RANDOM_DEVICES, RecordedInputs
@@ -57,7 +57,7 @@ class SyscallEmulator:
     ) -> None:
         self._target, self._abi, self._memory = target, target.emulation.abi, memory
         self.supply, self.chunks, self.world = supply, list(supply.input), world
-        self.files = Files(is_confined=is_confined)
+        self.files = FileOverlay(is_confined=is_confined)
         self.is_paced = False  # whoever runs it may spend the time that it sleeps
         self.clock: Callable[[int], int] = self._now  # in nanoseconds, given those slept
         # It may answer `getrandom` for a size, with bytes or with a negative error number.
