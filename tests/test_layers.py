@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md: the layers, and the homes of architectures and of Linux."""
 
 import ast
+import collections
 import functools
 import graphlib
 import re
@@ -121,6 +122,15 @@ def test_imports_point_down():
     assert upward == []
 
 
+def test_sub_packages_import_only_those_before_them():
+    upward = [
+        (module, used)
+        for module, used in EDGES
+        if layer(module) == layer(used) and 0 <= part(module) < part(used)
+    ]
+    assert upward == []
+
+
 def test_no_modules_import_each_other_even_for_types():
     graph = {name: [used for module, used in EDGES if module == name] for name in MODULES}
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(MODULES)
@@ -135,6 +145,16 @@ def test_every_use_of_linux_is_seen():
     assert set(uses_of_linux(source)) == expected
 
 
+def test_only_a_few_places_need_linux():
+    found = [
+        (module, use)
+        for module, path in MODULES.items()
+        if not within(module, *NEED_LINUX)
+        for use in uses_of_linux(path.read_text())
+    ]
+    assert found == []
+
+
 def test_the_rest_reach_linux_only_through_the_host():
     found = [
         (module, used)
@@ -142,6 +162,21 @@ def test_the_rest_reach_linux_only_through_the_host():
         if within(used, "host.linux") and not within(module, "host", *NEED_LINUX)
     ]
     assert found == []
+
+
+def test_no_folder_has_more_than_15_modules():
+    sizes = collections.Counter(it.parent for it in MODULES.values() if it.stem != "__init__")
+    assert [str(folder) for folder, size in sizes.items() if size > 15] == []
+
+
+def test_at_most_ten_class_names_stand_twice():
+    names = collections.Counter(
+        name
+        for path in MODULES.values()
+        for name in re.findall(r"(?m)^class (\w+)", path.read_text())
+    )
+    repeated = [name for name, times in names.items() if times > 1]
+    assert len(repeated) <= 10, repeated
 
 
 def test_only_the_homes_name_a_register():
