@@ -64,8 +64,9 @@ class Presenter:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._image, self._target = timeline, timeline.image, timeline.target
-        self.names = Names(self._image)
+        self._emulation, self.names = self._target.emulation, Names(self._image)
         self.views = RegisterViews(timeline, self.names)
+        self._lowest = min(it.start for it in self._image.sections)  # no address is below it
         # A word that points into these is an address, even where it has no name.
         sections = (it for it in self._image.sections if it.writable and not it.is_runtime)
         self._data = [range(it.start, it.end) for it in sections]
@@ -88,10 +89,12 @@ class Presenter:
         now, around = self._timeline.registers(), self.context()
         earlier, found = {**now, **(before or {})}, []
         for view in map(self.views.current, self.views.listed):
+            shown = self.register(view, now, around)
             # A change to the part that is not shown counts too, except beside the flags.
-            whole = view if view.upper else view.with_width(self._target.word)
-            has_changed = self._bits(whole, earlier) != self._bits(whole, now)
-            found.append(self.register(view, now, around)._replace(has_changed=has_changed))
+            has_changed = self._bits(view, earlier) != shown.bits or (
+                view.type.kind != FLAGS and earlier[view.register] != now[view.register]
+            )
+            found.append(shown._replace(has_changed=True) if has_changed else shown)
         return found
 
     def register(
@@ -101,13 +104,13 @@ class Presenter:
         bits = self._bits(view, values)
         shown = self._show(view.name, view.register, view.type, bits, around)
         # The stack pointer would be named after itself, and half of a product is no pointer.
-        unnamed = (self._target.convention.stack_pointer, *self._target.emulation.analysed_as)
+        unnamed = (self._target.convention.stack_pointer, *self._emulation.analysed_as)
         return shown._replace(pointer=None) if view.register in unnamed else shown
 
     def flags(self, before: Mapping[str, int] | None = None) -> list[ShownFlag]:
         """None, unless the program uses them."""
         found = []
-        for name, (register, bit) in self._target.emulation.flags.items():
+        for name, (register, bit) in self._emulation.flags.items():
             if self.views.is_used(register):
                 now = self._timeline.register(register)
                 changed = now ^ (before or {}).get(register, now)
@@ -118,7 +121,7 @@ class Presenter:
         """A register that holds the flags may hold more, which is left out."""
         if view.type.kind != FLAGS:
             return view.bits(values)
-        flags = self._target.emulation.flags.values()
+        flags = self._emulation.flags.values()
         return values[view.register] & sum(1 << bit for _, bit in flags)
 
     # Memory
@@ -228,12 +231,12 @@ class Presenter:
         elif kind == UNSIGNED:
             literal = str(bits)
         elif kind == FLAGS:
-            flags = self._target.emulation.flags.items()
+            flags = self._emulation.flags.items()
             literal = "".join(flag for flag, (_, bit) in flags if bits >> bit & 1) or "none"
         else:
-            is_word = width == self._target.word
-            pointer = self.names.pointer(bits, around) if is_word else None
-            is_address = kind == ADDRESS or (is_word and any(bits in it for it in self._data))
+            may_point = width == self._target.word and bits >= self._lowest
+            pointer = self.names.pointer(bits, around) if may_point else None
+            is_address = kind == ADDRESS or (may_point and any(bits in it for it in self._data))
             literal = hex(bits) if bits and is_address else str(signed(bits, width))
             character = _CHARACTERS.get(bits, "")
         return ShownValue(name, where, element, bits, literal, pointer, character)

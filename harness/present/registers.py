@@ -51,15 +51,16 @@ class RegisterViews:
     def __init__(self, timeline: Timeline, names: Names) -> None:
         self._timeline, self._image, self._names = timeline, timeline.image, names
         self._target, self._convention = timeline.target, timeline.target.convention
-        self._instructions = timeline.code.instructions
-        self._flag_registers = {register for register, _ in self._target.emulation.flags.values()}
+        self._instructions, self._emulation = timeline.code.instructions, self._target.emulation
+        self._flag_registers = {register for register, _ in self._emulation.flags.values()}
         self._mentions = functools.cache(self._mentions_of)
+        self._view = functools.cache(self._view_of)
 
     @functools.cached_property
     def listed(self) -> list[str]:
         """Every general register, and those others that the program uses."""
-        convention, machine = self._convention, self._target.emulation.registers
-        special = [it for it in self._target.emulation.analysed_as if self.is_used(it)]
+        convention, machine = self._convention, self._emulation.registers
+        special = [it for it in self._emulation.analysed_as if self.is_used(it)]
         floats = [it for it in convention.float_registers if self.is_used(it)]
         return [
             *(it for it in convention.registers if it in machine),
@@ -72,7 +73,7 @@ class RegisterViews:
         """Whether the program works with it. The assembler's and the kernel's do not count."""
         if register in (*self._convention.reserved, *self._convention.constant):
             return False
-        analysed = self._target.emulation.analysed_as.get(register, register)
+        analysed = self._emulation.analysed_as.get(register, register)
         return analysed in self._users or register in self._timeline.kernel_registers
 
     def current(self, register: str) -> RegisterView:
@@ -88,10 +89,11 @@ class RegisterViews:
     def pairs(self, registers: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Those among some registers that could hold a double, where one takes two."""
         if self._target.word < DOUBLE:
-            floats, given = self._convention.float_registers, set(registers)
-            yield from filter(given.issuperset, zip(floats[::2], floats[1::2], strict=True))
+            floats = self._convention.float_registers
+            if given := set(registers).intersection(floats):
+                yield from filter(given.issuperset, zip(floats[::2], floats[1::2], strict=True))
 
-    def _view(self, register: str, written: Written, upper: str | None) -> RegisterView:
+    def _view_of(self, register: str, written: Written, upper: str | None) -> RegisterView:
         name, size = written
         convention = self._convention
         if register in self._flag_registers:
@@ -105,8 +107,10 @@ class RegisterViews:
 
     def _likely(self, register: str) -> Written:
         """The running function's nearest mention, unless that would misread the value."""
-        pc, bits = self._timeline.pc, self._timeline.register(register)
         whole, mentions = self._names.register(register), self._mentions(register)
+        if not mentions:
+            return whole
+        pc, bits = self._timeline.pc, self._timeline.register(register)
         functions = analyse(self._image).functions_at(pc)
         body = functions[0].body if functions else ()
         near = sorted(
@@ -114,7 +118,7 @@ class RegisterViews:
         )
         likely = near[0].written if near else whole
         if register in self._convention.float_registers:
-            if mentions and not near:
+            if not near:
                 likely = max(mentions, key=lambda it: it.written.size).written
         else:
             narrowest = sorted(mentions, key=lambda it: it.written.size)

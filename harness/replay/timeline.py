@@ -151,10 +151,6 @@ class Timeline:
         """Those among `registers` that only a program with a handler has."""
         return list(self._machine.kernel_registers)
 
-    def flags(self) -> dict[str, bool]:
-        flags = self.target.emulation.flags.items()
-        return {name: bool(self.register(register) >> bit & 1) for name, (register, bit) in flags}
-
     def read(self, address: int, size: int) -> bytes:
         return self.position.machine().read(address, size)
 
