@@ -8,7 +8,6 @@ import capstone
 from harness.arch.instruction import Flow, Instruction
 from harness.toolchain.elf.image import Image
 
-INSTRUCTION_SIZE = 4
 _BATCH = 256  # instructions disassembled at once
 _UNKNOWN = Instruction("?", flow=Flow.STOP)
 _TRANSFERS = (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)

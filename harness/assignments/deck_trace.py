@@ -1,4 +1,4 @@
-"""Following one game from call to call, to see where its decks are and how they change."""
+"""The trace of one game from call to call: where its decks are and how they change."""
 
 import random
 from collections import Counter
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
-from harness.assignments.decks import Cards, Deck, Finder, Pack, Span
+from harness.assignments.decks import Cards, CardSet, Deck, Finder, Span
 from harness.assignments.evidence import TimeoutPolicy, has_failed
 from harness.inferior.protocol import Inferior
 from harness.run.inputs import Inputs
@@ -79,7 +79,7 @@ class DeckTrace:
 class TracedProgram:
     """A submission, and where it can be stopped: at each call or return that is a plain jump."""
 
-    def __init__(self, asm: Lab, program: Path, pack: Pack, options: BuildOptions) -> None:
+    def __init__(self, asm: Lab, program: Path, pack: CardSet, options: BuildOptions) -> None:
         self.asm, self.program, self.options = asm, program, options
         self.image = image = asm.image(program, **options)
         self.finder, self.timeouts = Finder(image, pack), TimeoutPolicy()
@@ -91,34 +91,34 @@ class TracedProgram:
             if not any(image.read(site, each.size)[each.own_size :])  # its delay slot is a nop
         )
 
-    def survey(self, inputs: Inputs, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:
+    def trace(self, inputs: Inputs, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:
         """If it is scripted, the inputs' seed is only that of our script."""
-        survey = DeckTrace(self.finder, inputs.numeric_seed or 0, greetings)
+        trace = DeckTrace(self.finder, inputs.numeric_seed or 0, greetings)
         inputs = inputs._replace(sleeps=False)
         if is_scripted:
-            inputs = inputs._replace(seed=Script(survey.draw))
+            inputs = inputs._replace(seed=Script(trace.draw))
 
         def attempt(limit: float) -> Outcome:
             outcome, inferior = self.asm.watch(
                 self.program,
                 inputs,
-                survey.watch,
+                trace.watch,
                 self.breakpoints,
                 limit + _SECONDS_FOR_STOPS,
                 **self.options,
             )
-            survey.output = as_text(inferior.streams.stdout)
+            trace.output = as_text(inferior.streams.stdout)
             return outcome
 
-        survey.has_failed = has_failed(self.timeouts.run(attempt))
-        return survey
+        trace.has_failed = has_failed(self.timeouts.run(attempt))
+        return trace
 
-    def find_wrong_deck(self, surveys: Iterable[DeckTrace]) -> Cards | None:
+    def find_wrong_deck(self, traces: Iterable[DeckTrace]) -> Cards | None:
         """A deck that lacks the same cards in every game; cards that were dealt would differ."""
         pack, kept = self.finder.pack, list[Counter[int]]()
-        for survey in surveys:
-            is_whole = any(map(pack.is_whole, survey.shuffled.values()))
-            if is_whole or not (found := self.finder.likeliest(dict.fromkeys(survey.memory))):
+        for trace in traces:
+            is_whole = any(map(pack.is_whole, trace.shuffled.values()))
+            if is_whole or not (found := self.finder.likeliest(dict.fromkeys(trace.memory))):
                 return None
             deck, cards = found
             surplus = pack.surplus(cards)

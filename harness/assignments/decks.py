@@ -1,4 +1,4 @@
-"""Finding a program's cards in its memory: at a label, on the stack or on the heap."""
+"""The search for a program's cards in its memory: at a label, on the stack or on the heap."""
 
 import itertools
 import re
@@ -21,7 +21,7 @@ Cards = tuple[int, ...]
 Span = tuple[str, int, bytes]  # of memory: its area, its offset and its content
 
 
-class Pack(NamedTuple):
+class CardSet(NamedTuple):
     """What a game's cards look like. `nearest` gives the right deck that some cells come near."""
 
     values: bytes
@@ -66,7 +66,7 @@ class Deck(NamedTuple):
 class Finder:
     """`declared` is a whole deck that is there before the program starts."""
 
-    def __init__(self, image: Image, pack: Pack) -> None:
+    def __init__(self, image: Image, pack: CardSet) -> None:
         self.pack, self._labels = pack, {at: name for name, at in image.labels.items()}
         self.wrong: dict[Deck, int] = {}  # how many wrong cards a deck is known to hold
         self._data: list[range] = []

@@ -1,4 +1,4 @@
-"""Which label an address was taken from. Its value cannot tell: `deck+52` is also `pile`."""
+"""The label that an address was taken from. Its value cannot tell: `deck+52` is also `pile`."""
 
 import bisect
 import re

@@ -9,7 +9,7 @@ from harness.assignments.evidence import has_failed
 from harness.assignments.game25 import rules
 from harness.assignments.game25.reading import NOBODY, read_tallies
 from harness.assignments.game25.rules import GOAL, PLAYERS, Model
-from harness.assignments.game25.table import FIRST_GAMES, Game, Series, UnclearError
+from harness.assignments.game25.table import FIRST_GAMES, GameRecord, Series, UnclearError
 
 SOMEBODY_WINS = 0.3147  # from 10^8 simulated games; each player takes a quarter, near enough
 SIGMAS = 4.0  # a sound program is outside this by chance once in 16,000 submissions
@@ -24,10 +24,10 @@ class _Fit(NamedTuple):
     place: Deck
     model: Model
 
-    def winner(self, game: Game) -> int:
+    def winner(self, game: GameRecord) -> int:
         return self.model.winner(game.decks[self.place])
 
-    def explains(self, game: Game) -> bool:
+    def explains(self, game: GameRecord) -> bool:
         return (self.winner(game) == NOBODY) == (game.winner == NOBODY)
 
 

@@ -8,7 +8,7 @@ import pytest
 from harness.assignments.evidence import Remark, Review, convention_errors, show_errors
 from harness.assignments.game25.outcomes import Outcomes
 from harness.assignments.game25.shuffle import shuffle_fault
-from harness.assignments.game25.table import FIRST_GAMES, Series, Table, UnclearError
+from harness.assignments.game25.table import FIRST_GAMES, Series, SeriesRunner, UnclearError
 from harness.testing.checking import CannotCheckError
 from harness.testing.lab import Lab
 
@@ -16,12 +16,12 @@ Score = Callable[[Callable[[], str | None]], None]
 
 
 @pytest.fixture(scope="module")
-def table(asm: Lab, submission: Path) -> Table:
-    return Table(asm, submission)
+def table(asm: Lab, submission: Path) -> SeriesRunner:
+    return SeriesRunner(asm, submission)
 
 
 @pytest.fixture(scope="module")
-def shuffle(table: Table) -> str | UnclearError | None:
+def shuffle(table: SeriesRunner) -> str | UnclearError | None:
     try:
         return shuffle_fault(table)
     except UnclearError as doubt:
@@ -29,7 +29,7 @@ def shuffle(table: Table) -> str | UnclearError | None:
 
 
 @pytest.fixture(scope="module")
-def series(table: Table, shuffle: object) -> Series:
+def series(table: SeriesRunner, shuffle: object) -> Series:
     """If the program does not shuffle well, its deck is shuffled for it to judge the rest."""
     return table.preshuffled if table.deck and isinstance(shuffle, str) else table.own
 
@@ -54,7 +54,7 @@ def score(outcomes: Outcomes, review: Review, remark: Remark) -> Score:
 
 
 @pytest.mark.points(20)
-def test_exits_cleanly(table: Table, series: Series, review: Review) -> None:
+def test_exits_cleanly(table: SeriesRunner, series: Series, review: Review) -> None:
     """Builds and exits cleanly"""
     for game in (*table.own.first(FIRST_GAMES), *series.first(FIRST_GAMES)):
         if game.result.status:
@@ -86,7 +86,7 @@ def test_names_winners(outcomes: Outcomes, score: Score) -> None:
 
 
 @pytest.mark.points(15)
-def test_convention(table: Table, submission: Path) -> None:
+def test_convention(table: SeriesRunner, submission: Path) -> None:
     """Keeps the calling convention"""
     if errors := convention_errors(table.image):
         pytest.fail(show_errors(errors, submission))

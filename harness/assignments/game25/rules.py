@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.assignments.decks import DECK_SIZE, Pack
+from harness.assignments.decks import DECK_SIZE, CardSet
 from harness.assignments.game25.reading import NOBODY
 
 GOAL = 25
@@ -65,7 +65,7 @@ def _nearest_deck(cards: Sequence[int]) -> list[int]:
     return [suit + face for suit, _ in suits for face in range(1, _HAND + 1)]
 
 
-PACK = Pack(_CARDS, _nearest_deck, "#04x")
+PACK = CardSet(_CARDS, _nearest_deck, "#04x")
 
 
 def models(suits: set[int], goal: int, or_more: bool) -> Iterator[Model]:

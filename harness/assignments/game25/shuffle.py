@@ -6,7 +6,7 @@ from harness.assignments.decks import DECK_SIZE, Cards
 from harness.assignments.evidence import has_failed
 from harness.assignments.game25.outcomes import Outcomes
 from harness.assignments.game25.rules import PACK, has_even_suits
-from harness.assignments.game25.table import FIRST_GAMES, Table, UnclearError
+from harness.assignments.game25.table import FIRST_GAMES, SeriesRunner, UnclearError
 
 _GAMES = 1000
 _ENOUGH_TO_VARY = 30
@@ -22,7 +22,7 @@ _WHOLE = "52 cards, with the faces 1 to 13 in each of four suits"
 _EVEN = "each card lands in each slot once in 52 shuffles"
 
 
-def shuffle_fault(table: Table) -> str | None:
+def shuffle_fault(table: SeriesRunner) -> str | None:
     games = table.own.first(FIRST_GAMES)
     first, moving = games[0], table.moving_deck()
     is_alike = len({each.result.stdout for each in games}) == 1

@@ -1,4 +1,4 @@
-"""Playing a submission of Card Game 25 many times, and watching its cards."""
+"""The runner that plays a submission of Card Game 25 many times, and reads its cards."""
 
 import random
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class UnclearError(Exception):
     """The games cannot decide an item."""
 
 
-class Game(NamedTuple):
+class GameRecord(NamedTuple):
     result: Result
     command: str
     decks: dict[Deck, Cards]  # as they were played
@@ -39,12 +39,12 @@ class Game(NamedTuple):
 class Series:
     """Games from seed 1 up, played as they are needed, until too many crash or hang."""
 
-    def __init__(self, table: "Table", is_preshuffled: bool) -> None:
+    def __init__(self, table: "SeriesRunner", is_preshuffled: bool) -> None:
         self.table, self._is_preshuffled = table, is_preshuffled
-        self._games: list[Game] = []
+        self._games: list[GameRecord] = []
         self.fixed_lines: set[str] = set()  # those of every game, if games differ
 
-    def first(self, count: int) -> list[Game]:
+    def first(self, count: int) -> list[GameRecord]:
         seeds = range(len(self._games) + 1, max(count, FIRST_GAMES) + 1)
         games = (self.table.play(seed, is_preshuffled=self._is_preshuffled) for seed in seeds)
         fresh = list(self.table.timeouts.until_exhausted(games))
@@ -56,7 +56,7 @@ class Series:
         return self._games[:count]
 
 
-def _fixed_lines(games: Sequence[Game]) -> set[str]:
+def _fixed_lines(games: Sequence[GameRecord]) -> set[str]:
     """The lines that every game has, unless no result can be read without them."""
     outputs = [lines_of(each.result.stdout) for each in games if not each.result.status]
     if len({tuple(lines[-LAST_LINES:]) for lines in outputs}) < 2:
@@ -66,14 +66,14 @@ def _fixed_lines(games: Sequence[Game]) -> set[str]:
     return set() if is_needed else fixed
 
 
-class Table(TracedProgram):
+class SeriesRunner(TracedProgram):
     """One survey shows where the decks are, and where to stop a game to see them shuffled."""
 
     def __init__(self, asm: Lab, program: Path) -> None:
         super().__init__(asm, program, PACK, {})
-        surveys = (self.survey(Inputs(seed), is_scripted=True) for seed in SEEDS)
-        self.wrong_deck = self.find_wrong_deck(surveys)
-        seen = self.seen = self.survey(Inputs(1), is_scripted=True)
+        traces = (self.trace(Inputs(seed), is_scripted=True) for seed in SEEDS)
+        self.wrong_deck = self.find_wrong_deck(traces)
+        seen = self.seen = self.trace(Inputs(1), is_scripted=True)
         self.deck = next(iter(seen.decks), None)
         self._made = next(iter(seen.decks[self.deck])) if self.deck else START
         once = {site for site, times in seen.visits.items() if times == 1}
@@ -87,7 +87,9 @@ class Table(TracedProgram):
         self._has_explained = False
         self.own, self.preshuffled = Series(self, False), Series(self, True)
 
-    def play(self, seed: int, *, is_preshuffled: bool = False, until: Deck | None = None) -> Game:
+    def play(
+        self, seed: int, *, is_preshuffled: bool = False, until: Deck | None = None
+    ) -> GameRecord:
         """We may shuffle the deck as soon as it is made, or give up once a deck is shuffled."""
         stacked: dict[Deck, Cards] = {}
         if self.deck and is_preshuffled:
@@ -124,7 +126,7 @@ class Table(TracedProgram):
         command = replay_command(self.program, seed, result, memory=memory)
         for cards in () if is_declared else stacked.values():
             command += f"  # but we made its deck {' '.join(f'{card:02x}' for card in cards)}"
-        return Game(result, command, decks)
+        return GameRecord(result, command, decks)
 
     def moving_deck(self) -> Deck | None:
         """The first whose order differs from game to game."""

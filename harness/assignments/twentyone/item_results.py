@@ -15,7 +15,7 @@ from harness.assignments.twentyone.rigging import OWNERS, DealOrder, Rig, openin
 from harness.assignments.twentyone.rules import GOAL, HIT, STAND, Item
 from harness.assignments.twentyone.shuffle import Complaint, shuffle_complaint
 from harness.assignments.twentyone.suspects import can_change_a_game
-from harness.assignments.twentyone.table import Table, stand_at
+from harness.assignments.twentyone.table import GameRunner, stand_at
 from harness.check.findings import Finding
 
 _STANDING_TOTALS = (17, 21, 0, 19, 13, 21)
@@ -30,7 +30,7 @@ class ItemResults:
     look at, and `unjudged` what could not be seen.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: GameRunner) -> None:
         self._table, self._timeouts = table, table.timeouts
         self._verdicts: list[Verdict] = []
         self._seeded = map(self._play_seed, itertools.count(1))
@@ -40,7 +40,7 @@ class ItemResults:
         self.unjudged: dict[Item, str] = {}
 
         table.detect_prompts()
-        self._survey = table.survey_deal(SEEDS[0], is_tagged=True, is_scripted=True)
+        self._survey = table.trace_deal(SEEDS[0], is_tagged=True, is_scripted=True)
         rig = Rig.learn(table)
         self._play_all(rig)
         verdicts = blame.undo_mix_up(self._verdicts)

@@ -17,19 +17,19 @@ from harness.assignments.evidence import (
 from harness.assignments.twentyone.handin import problems_with
 from harness.assignments.twentyone.item_results import ItemResults
 from harness.assignments.twentyone.rules import Item
-from harness.assignments.twentyone.table import Table
+from harness.assignments.twentyone.table import GameRunner
 from harness.testing.lab import Lab
 
 FEWEST_FUNCTIONS = 3  # besides main; the handout names four
 
 
 @pytest.fixture(scope="module")
-def table(asm: Lab, submission: Path) -> Table:
-    return Table(asm, submission)
+def table(asm: Lab, submission: Path) -> GameRunner:
+    return GameRunner(asm, submission)
 
 
 @pytest.fixture(scope="module")
-def results(table: Table) -> ItemResults:
+def results(table: GameRunner) -> ItemResults:
     return ItemResults(table)
 
 
@@ -59,7 +59,7 @@ def test_hand_in(handin: Path | None) -> None:
 
 
 @pytest.mark.points(10)
-def test_functions(table: Table, submission: Path) -> None:
+def test_functions(table: GameRunner, submission: Path) -> None:
     """Split into functions that keep the calling convention"""
     if faults := convention_errors(table.image) or register_habits(table.image):
         pytest.fail(show_errors(faults, submission))

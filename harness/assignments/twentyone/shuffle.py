@@ -8,7 +8,7 @@ from harness.assignments.deck_trace import ANY_WORD, SEEDS, DeckTrace
 from harness.assignments.decks import DECK_SIZE, Cards, Deck
 from harness.assignments.twentyone.reading import last_hands
 from harness.assignments.twentyone.rules import DECK
-from harness.assignments.twentyone.table import Table
+from harness.assignments.twentyone.table import GameRunner
 
 _ENOUGH_TO_VARY = 6  # games; if so many open alike, the deal is fixed
 _ENOUGH_FOR_EVERY_CARD = 1000  # cards dealt
@@ -44,7 +44,9 @@ class Complaint(NamedTuple):
     has_gaps: bool = False  # the deck does, so the shuffle may reach the variables after it
 
 
-def shuffle_complaint(table: Table, first: DeckTrace, openings: list[Cards]) -> Complaint | None:
+def shuffle_complaint(
+    table: GameRunner, first: DeckTrace, openings: list[Cards]
+) -> Complaint | None:
     """`first` is a scripted trace of a tagged deck. `openings` are those of seeded games."""
     has_failed = first.has_failed and not last_hands([first.output])
     deals_vary = len(set(openings)) > 1
@@ -60,9 +62,9 @@ def shuffle_complaint(table: Table, first: DeckTrace, openings: list[Cards]) -> 
     return complaint
 
 
-def _about_cards(table: Table, dealt: list[int]) -> Complaint | None:
-    surveys = (table.survey_deal(n, is_tagged=False, is_scripted=True) for n in SEEDS)
-    cards = table.find_wrong_deck(surveys)
+def _about_cards(table: GameRunner, dealt: list[int]) -> Complaint | None:
+    traces = (table.trace_deal(n, is_tagged=False, is_scripted=True) for n in SEEDS)
+    cards = table.find_wrong_deck(traces)
     # A deck may hold ranks, which get their values as they are dealt.
     if cards and (max(cards) <= max(DECK) or max(cards) in dealt):
         return Complaint(_CARDS, table.finder.pack.describe(cards), has_gaps=0 in cards)
@@ -71,8 +73,8 @@ def _about_cards(table: Table, dealt: list[int]) -> Complaint | None:
     return None
 
 
-def _about_order(table: Table, first: DeckTrace, deals_vary: bool) -> Complaint | None:
-    trials = [first, *(table.survey_deal(n, is_tagged=True, is_scripted=True) for n in SEEDS[1:])]
+def _about_order(table: GameRunner, first: DeckTrace, deals_vary: bool) -> Complaint | None:
+    trials = [first, *(table.trace_deal(n, is_tagged=True, is_scripted=True) for n in SEEDS[1:])]
     orders = {at: [it.shuffled.get(at, ()) for it in trials] for at in first.decks}
     moving = [at for at, decks in orders.items() if all(decks) and len(set(decks)) > 1]
     if complaints := [_about_swaps(table, trials, place) for place in moving]:
@@ -83,9 +85,9 @@ def _about_order(table: Table, first: DeckTrace, deals_vary: bool) -> Complaint 
     return Complaint(_SWAPS, actual)
 
 
-def _draws(survey: DeckTrace) -> list[Draw]:
-    bounded = [each for each in survey.draws if each[0] != ANY_WORD]
-    return [each for each in bounded or survey.draws if each[0] != 1]
+def _draws(trace: DeckTrace) -> list[Draw]:
+    bounded = [each for each in trace.draws if each[0] != ANY_WORD]
+    return [each for each in bounded or trace.draws if each[0] != 1]
 
 
 def _about_bounds(bounds: list[int], has_failed: bool, deals_vary: bool) -> Complaint | None:
@@ -114,11 +116,11 @@ def _what_is_wrong(bounds: list[int]) -> str:
     return f"{asked}; it stops early" if len(bounds) < _LAST else asked
 
 
-def _about_swaps(table: Table, trials: list[DeckTrace], place: Deck) -> Complaint | None:
+def _about_swaps(table: GameRunner, trials: list[DeckTrace], place: Deck) -> Complaint | None:
     decks, draws = [each.shuffled[place] for each in trials], [_draws(each) for each in trials]
     scripts = [draws]
     if all(bound == ANY_WORD for bound, _ in draws[0]):  # only a seeded word can be negative
-        decks.append(table.survey_deal(1, is_tagged=True).shuffled.get(place, ()))
+        decks.append(table.trace_deal(1, is_tagged=True).shuffled.get(place, ()))
         scripts = [[_remainders(it, bounds) for it in draws] for bounds in (_DOWN, _UP, [1, *_UP])]
     if len({tuple(sorted(deck)) for deck in decks}) > 1:
         return Complaint("the same 52 cards in a new order", "some cards are lost, or doubled")

@@ -1,4 +1,4 @@
-"""Playing a submission, and looking at its deck."""
+"""The runner that plays a submission of Twenty-one, and reads its deck."""
 
 import contextlib
 import functools
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from harness.assignments.deck_trace import DeckTrace, TracedProgram
-from harness.assignments.decks import DECK_SIZE, Pack
+from harness.assignments.decks import DECK_SIZE, CardSet
 from harness.assignments.evidence import has_failed, replay_command
 from harness.assignments.twentyone import rules
 from harness.assignments.twentyone.reading import player_hand, read_keys, read_screens
@@ -20,7 +20,7 @@ from harness.testing.results import CannotRunError
 COURSE_DIALECT = "pitt-2018"
 NOT_MARS = ("spim", "mipsy")
 TAGS = tuple(range(1, DECK_SIZE + 1))
-_PACK = Pack(bytes(TAGS), lambda _: rules.DECK)
+_PACK = CardSet(bytes(TAGS), lambda _: rules.DECK)
 _LONGEST_GAME, _MAX_QUESTIONS = 12, 24  # between the two we hit, to end a game that drags on
 _MAX_GREETINGS = 2
 _PROMPT_SEEDS = range(1, 6)  # a game may be over before its first prompt
@@ -41,7 +41,7 @@ def scripted(answers: str) -> Strategy:
     return lambda number, _: answers[number : number + 1] or STAND
 
 
-class Table(TracedProgram):
+class GameRunner(TracedProgram):
     def __init__(self, asm: Lab, program: Path) -> None:
         super().__init__(asm, program, _PACK, _options(asm, program))
         self.deck = self.finder.declared
@@ -101,18 +101,18 @@ class Table(TracedProgram):
 
     def reaches(self, game: Game, sites: set[int]) -> bool:
         """Whether a game makes one of these calls or returns, or is too long to tell."""
-        survey = self.survey(game.inputs, is_scripted=False, greetings=_MAX_QUESTIONS)
-        return survey.is_cut_short or not sites.isdisjoint(survey.visits)
+        trace = self.trace(game.inputs, is_scripted=False, greetings=_MAX_QUESTIONS)
+        return trace.is_cut_short or not sites.isdisjoint(trace.visits)
 
-    def survey_deal(self, seed: int, *, is_tagged: bool, is_scripted: bool = False) -> DeckTrace:
+    def trace_deal(self, seed: int, *, is_tagged: bool, is_scripted: bool = False) -> DeckTrace:
         """With `is_tagged`, the declared cards are numbered from 1 to 52."""
         memory = {self.deck.offset: self.deck.encode(TAGS)} if self.deck and is_tagged else {}
         inputs = Inputs(seed, stdin=lambda _: f"{HIT}\n".encode(), settings=tuple(memory.items()))
-        return self.survey(inputs, is_scripted=is_scripted, greetings=self._greetings)
+        return self.trace(inputs, is_scripted=is_scripted, greetings=self._greetings)
 
 
 def _options(asm: Lab, program: Path) -> BuildOptions:
-    """The course's dialect replaces a later one if it can, and some MARS replaces SPIM or mipsy."""
+    """Build options that prefer the course's dialect, and never choose SPIM's or mipsy's."""
     detected = None
     with contextlib.suppress(CannotRunError):
         detected = asm.image(program).executable.dialect

@@ -8,7 +8,7 @@ import subprocess
 from harness.debug.gdb.launch import gdb_command, on_interrupt, scratch_folder
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.stub import Stub
-from harness.debug.gdb.terminal import Terminal
+from harness.debug.gdb.terminal import GdbTerminal
 from harness.host import process
 from harness.host.process import Launch
 from harness.replay.timeline import Timeline
@@ -17,7 +17,9 @@ from harness.run.setup import Setup
 _TICK = 0.1
 
 
-def debug_replay(setup: Setup, timeline: Timeline, terminal: Terminal, *, reads_stdin: bool) -> int:
+def debug_replay(
+    setup: Setup, timeline: Timeline, terminal: GdbTerminal, *, reads_stdin: bool
+) -> int:
     """Give GDB's status. Without `reads_stdin`, input ends after what has been fed."""
     with contextlib.ExitStack() as cleanup:
         scratch = cleanup.enter_context(scratch_folder())

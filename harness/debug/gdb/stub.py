@@ -8,7 +8,7 @@ from harness.arch.signals import Signal
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.registers import RegisterFile
 from harness.debug.gdb.requests import RequestHandler
-from harness.debug.gdb.terminal import Terminal, read_line
+from harness.debug.gdb.terminal import GdbTerminal, read_line
 from harness.debug.goal import Move
 from harness.debug.session import DebugSession
 from harness.diagnostics import KILLED_BY_SIGNAL
@@ -36,7 +36,7 @@ class Stub:
     """The program never exits, as GDB sees it: it stops at its end, from where it can go back."""
 
     def __init__(
-        self, timeline: Timeline, gdb: Connection, terminal: Terminal, *, reads_stdin: bool
+        self, timeline: Timeline, gdb: Connection, terminal: GdbTerminal, *, reads_stdin: bool
     ) -> None:
         self._timeline, self._gdb, self._terminal = timeline, gdb, terminal
         self._session, self._reads_stdin = DebugSession(timeline), reads_stdin

@@ -9,7 +9,7 @@ from harness.debug.gdb.protocol import Connection
 from harness.replay.timeline import Timeline
 
 
-class Terminal(Protocol):
+class GdbTerminal(Protocol):
     """Where the program's output, and the explanation of its end, are shown."""
 
     def write(self, stream: int, text: bytes) -> None: ...

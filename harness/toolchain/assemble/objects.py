@@ -243,7 +243,7 @@ def _depend_on_listed(
 def _symbols(
     source: str, target: Target, inputs: Dependencies, scratch: Path
 ) -> tuple[dict[str, str], dict[str, int], list[str]]:
-    """Each symbol's role and value, and the global ones that are not at a multiple of 4.
+    """Each symbol's role and value, and the global ones that are not aligned as code must be.
 
     We ask readelf, since nm takes longer to load its plugins than the assembler takes in all.
     """
@@ -258,7 +258,11 @@ def _symbols(
         roles[name] = special.get((binding, section), binding)
         if section != "UND":
             values[name] = target.signed(int(value, 16))
-        if roles[name] == _GLOBAL and section.isdecimal() and int(value, 16) % 4:
+        if (
+            roles[name] == _GLOBAL
+            and section.isdecimal()
+            and int(value, 16) % target.instruction_alignment
+        ):
             misaligned.append(name)
     return roles, values, misaligned
 
