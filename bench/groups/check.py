@@ -25,7 +25,7 @@ from harness.cli.table import COMMANDS
 (check,) = (each for each in COMMANDS if each.name == "check")
 for program in sys.argv[1:]:
     began = time.process_time()
-    check.handler(parse("asmlab", check, [program]))
+    check.perform(parse("asmlab", check, [program]))
 print(time.process_time() - began)
 """
 

@@ -89,7 +89,7 @@ def _dispatch(words: list[str]) -> int:
         # A command that takes nothing can be followed by another, as in `asmlab clean doctor`.
         return _dispatch([first]) or _dispatch(rest)
     else:
-        return commands[first].handler(parse("asmlab", commands[first], rest))
+        return commands[first].perform(parse("asmlab", commands[first], rest))
     return 0
 
 

@@ -8,9 +8,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from harness.cli import output
-from harness.cli.commands.programs import report_stop
 from harness.cli.repeat import note_misfit
-from harness.cli.runs import keep, run_from
+from harness.cli.runs import keep, report_stop, run_from
 from harness.diagnostics import Diagnostic, Refusal
 from harness.inferior.foreground import ForegroundDriver
 from harness.inferior.timelines import open_timeline

@@ -1,13 +1,17 @@
 """The options of the commands that run a program, and the journal of its last run."""
 
 import contextlib
+import sys
 from argparse import Namespace
 
+from harness.cli import output
 from harness.diagnostics import Refusal, refuse
+from harness.explain import explain
 from harness.inferior.backends import as_recorded
 from harness.run.inputs import Inputs, Stdin
 from harness.run.journal import store
 from harness.run.journal.journal import Journal
+from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from harness.toolchain.dependencies import MAX_FILE_SIZE
@@ -76,3 +80,13 @@ def keep(setup: Setup, inputs: Inputs, journal: Journal) -> None:
 
 def _extent(journal: Journal) -> tuple[int, bool]:
     return len(journal.answers), journal.status is not None
+
+
+def report_stop(executable: Executable, outcome: Outcome) -> None:
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        output.say("")  # the program may have stopped in the middle of a line
+    explanation = explain(executable, outcome)
+    output.report(explanation)
+    if outcome.reason is Reason.CRASH:  # the build's warnings may explain the crash
+        said = {(each.code, each.place) for each in explanation}
+        output.report(it for it in executable.warnings if (it.code, it.place) not in said)

@@ -10,8 +10,6 @@ from harness.host.garbage import kept_until_exit
 from harness.resources import GAMES
 from harness.systems import DIALECTS, STARTS
 
-Handler = Callable[[Namespace], int]
-
 
 class Option(NamedTuple):
     """A name without dashes is a positional argument; an option without `value` is a switch."""
@@ -40,23 +38,19 @@ class Option(NamedTuple):
 
 
 class Command(NamedTuple):
+    """Its code is the function of its name, in the module of that name under commands/."""
+
     name: str
     summary: str
-    handler: Handler
     options: tuple[Option, ...] = ()
     rest: str = ""  # what may follow `--`
 
-
-def _lazy_handler(module: str, function: str) -> Handler:
-    """Import a command's code only when it runs, since a cached run has no time for the others."""
-
-    def handle(arguments: Namespace) -> int:
+    def perform(self, arguments: Namespace) -> int:
+        """The code is imported only now, since a cached run has no time for other commands'."""
         with kept_until_exit():
-            command = importlib.import_module(f"harness.cli.commands.{module}")
-        status: int = getattr(command, function)(arguments)
+            module = importlib.import_module(f"harness.cli.commands.{self.name}")
+        status: int = getattr(module, self.name)(arguments)
         return status
-
-    return handle
 
 
 def _whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -138,26 +132,22 @@ COMMANDS = (
     Command(
         "run",
         "Build a program if need be, and run it.",
-        _lazy_handler("programs", "run"),
         (PROGRAM, *RUN_OPTIONS, TIMEOUT, _CHECK, _DISPLAY, _SCREENSHOT, *BUILD_OPTIONS),
         rest=_ARGUMENTS,
     ),
     Command(
         "build",
         "Build an ordinary Linux executable, and print its path.",
-        _lazy_handler("programs", "build"),
         (PROGRAM, Option("--output", "where to put it", "FILE"), *BUILD_OPTIONS),
     ),
     Command(
         "check",
         "Find calling-convention, register and stack bugs without running.",
-        _lazy_handler("check", "check"),
         (PROGRAM, _format_option("github"), _STRICT, *BUILD_OPTIONS),
     ),
     Command(
         "debug",
         "Step through a program in GDB, forward and backward.",
-        _lazy_handler("debug", "debug"),
         (
             PROGRAM,
             Option("--live", "debug the real process, which cannot go backward"),
@@ -169,7 +159,6 @@ COMMANDS = (
     Command(
         "view",
         "See a program run in a browser, forward and backward.",
-        _lazy_handler("view", "view"),
         (
             PROGRAM,
             Option(
@@ -186,7 +175,6 @@ COMMANDS = (
     Command(
         "trace",
         "Show each line as it runs, with what it changed.",
-        _lazy_handler("trace", "trace"),
         (
             PROGRAM,
             Option(
@@ -207,14 +195,12 @@ COMMANDS = (
     Command(
         "profile",
         "Show how often each line and function ran, and which never did.",
-        _lazy_handler("profile", "profile"),
         (PROGRAM, _format_option("lcov"), *RUN_OPTIONS, TIMEOUT, *BUILD_OPTIONS),
         rest=_ARGUMENTS,
     ),
     Command(
         "simulate",
         "Play many seeded games, and show how they end.",
-        _lazy_handler("simulate", "simulate"),
         (
             PROGRAM,
             Option(
@@ -238,7 +224,6 @@ COMMANDS = (
     Command(
         "grade",
         "Grade one submission, or a class.",
-        _lazy_handler("grade", "grade"),
         (
             _ASSIGNMENT,
             Option("submission", "a source file, a zip, a folder, or a folder of those"),
@@ -254,7 +239,6 @@ COMMANDS = (
     Command(
         "submit",
         "Make the hand-in zip, and show the grade that it would get.",
-        _lazy_handler("submit", "submit"),
         (
             Option("assignment", "twentyone"),
             Option("source", "your program"),
@@ -268,11 +252,8 @@ COMMANDS = (
     Command(
         "gradescope",
         "Make the autograder zip for Gradescope.",
-        _lazy_handler("gradescope", "gradescope"),
         (_ASSIGNMENT, Option("--output", "the zip (default: NAME-autograder.zip)", "FILE"), _FORCE),
     ),
-    Command(
-        "doctor", "Show what is installed and what is missing.", _lazy_handler("doctor", "doctor")
-    ),
-    Command("clean", "Empty the cache of builds and journals.", _lazy_handler("programs", "clean")),
+    Command("doctor", "Show what is installed and what is missing."),
+    Command("clean", "Empty the cache of builds and journals."),
 )

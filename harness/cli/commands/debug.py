@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from harness import replay
 from harness.cli import output
-from harness.cli.commands.programs import report_stop
-from harness.cli.runs import keep, run_from
+from harness.cli.runs import keep, report_stop, run_from
 from harness.inferior.backends import Backend, choose, require_process
 from harness.run.inputs import Inputs
 from harness.run.journal.recorded_inputs import RecordedInputs

@@ -91,7 +91,7 @@ def _perform(c: Context, command: Command, words: list[str]) -> int:
         line = shlex.join(["asmlab", command.name, *words])
         print(f"Would run `{printable(line)}`: {command.summary}")
         return 0
-    return command.handler(arguments)
+    return command.perform(arguments)
 
 
 def _as_words(command: Command, values: dict[str, Any]) -> list[str]:
