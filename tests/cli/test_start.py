@@ -1,10 +1,12 @@
-"""The imports of a cached run, which are most of its cost beyond starting Invoke."""
+"""The costs of a cached run beyond starting Invoke: its imports, and any fork."""
 
 import gc
+import resource
 import sys
 
 import pytest
 
+from harness.host import process
 from harness.host.garbage import collector_paused, kept_until_exit
 from tests.support import ROOT, command
 
@@ -34,6 +36,23 @@ def test_a_cached_run_imports_little(program):
     modules = imported_by("run", program) - imported_by("--version")
     assert "harness.toolchain.cache" in modules
     assert [it for it in modules if any(f"{it}.".startswith(f"{top}.") for top in HEAVY)] == []
+
+
+@pytest.mark.parametrize(("stack", "forks"), [(8192, False), (4096, True)])
+def test_a_cached_run_is_forked_only_to_change_its_limits(stack, forks):
+    imported_by("run", "game25")
+    script = (
+        "import os; from harness.cli.main import asmlab;"
+        "os.register_at_fork(after_in_parent=lambda: print('forked')); asmlab()"
+    )
+    limited = ["sh", "-c", f'ulimit -Sc 0; ulimit -Ss {stack}; exec "$@"', "sh"]
+    done = command([*limited, sys.executable, "-c", script, "run", "game25"])
+    assert (done.returncode, "forked" in done.stdout) == (0, forks)
+
+
+def test_a_limit_that_confines_is_set_even_where_our_soft_one_is_the_same():
+    soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    assert process.popen_options({"open_files": soft}, (), ())["preexec_fn"]
 
 
 def test_a_pause_of_the_collector_ends_even_after_an_error():

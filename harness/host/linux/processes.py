@@ -6,7 +6,7 @@ import resource
 import select
 import signal
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -59,17 +59,26 @@ def limit_own_heap(size: int) -> None:
 
 
 def popen_options(
-    limits: Mapping[str, int], descriptors: Iterable[int], prepare: Iterable[Callable[[], object]]
+    limits: Mapping[str, int], descriptors: Iterable[int], prepare: Sequence[Callable[[], object]]
 ) -> dict[str, Any]:
+    """With nothing to do in the child, Python starts it by `vfork`, which is much the quicker."""
+    limits = {"core": 0, **limits}
+
     def in_child() -> None:  # it makes system calls only, and takes no lock
-        for name, wanted in {"core": 0, **limits}.items():
+        for name, wanted in limits.items():
             ceiling = resource.getrlimit(_RESOURCES[name])[1]
             limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
             resource.setrlimit(_RESOURCES[name], (limit, limit))
         for step in prepare:
             step()
 
-    return {"pass_fds": descriptors, "preexec_fn": in_child}
+    is_ready = not prepare and all(_is_inherited(*each) for each in limits.items())
+    return {"pass_fds": descriptors, "preexec_fn": None if is_ready else in_child}
+
+
+def _is_inherited(name: str, limit: int) -> bool:
+    """Only a limit that confines nothing may be left as a soft one, which a child could raise."""
+    return name in ("core", "stack") and resource.getrlimit(_RESOURCES[name])[0] == limit
 
 
 def wrote_too_much(process: "subprocess.Popen[bytes]") -> bool:

@@ -88,7 +88,8 @@ class Child:
                 # This makes sure that the number is open here, so that the child may keep it.
                 spare = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, number)
                 once_started.callback(os.close, spare)
-                moves.append(functools.partial(os.dup2, spare, number))
+                if spare != number:
+                    moves.append(functools.partial(os.dup2, spare, number))
             launch = Launch(
                 command,
                 {"stack": STACK_SIZE},
