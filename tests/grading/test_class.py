@@ -67,7 +67,8 @@ def test_reports_replace_our_own_but_never_an_edited_or_foreign_file(
         assert path.read_text() == before
 
 
-def test_an_interrupted_run_resumes_and_a_changed_submission_is_graded_again(write):
+def test_an_interrupted_run_resumes_and_a_changed_submission_is_graded_again(write, monkeypatch):
+    monkeypatch.setenv("ASMLAB_CACHE", os.path.abspath("cache"))
     log, gate = write("log", ""), write("gate", "")
     assignment = write(
         "course/test_log.py",
@@ -85,7 +86,7 @@ def test_logs(submission):
         write(f"class/{name}.s", START + EXIT)
     command = [*ASMLAB, "grade", assignment, "class", "--no-sandbox", "--output", "out"]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as first:
-        while first.poll() is None and len(list(Path("out").rglob("*.json"))) < 2:
+        while first.poll() is None and len(list(Path("cache/grades").glob("*.json"))) < 2:
             time.sleep(0.05)
         first.send_signal(signal.SIGINT)
         assert (first.stderr.read(), first.wait()) == (b"", 130)
