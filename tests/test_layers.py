@@ -36,6 +36,8 @@ LINUX = re.compile(
     |socket\.AF_UNIX|\w*\.add_signal_handler|(pass_fds|preexec_fn)=|/proc/""",
     re.VERBOSE,
 )
+CHOICES = {"needs_replay", "with_devices"}
+KNOW_OF_DEVICES = ("toolchain.executable", "replay")  # the one defines them, and the other obeys
 HOMES = ("arch", "systems", "mars")
 ASK_ABOUT_THE_HOST = ("harness.toolchain.tools",)  # by `uname -m`
 MODULES = {
@@ -131,6 +133,15 @@ def test_sub_packages_import_only_those_before_them():
     assert upward == []
 
 
+def test_no_sub_packages_import_each_other_through_their_parent():
+    """Each module beside them is either beneath a sub-package or over it."""
+    graph = collections.defaultdict(set)
+    for edge in EDGES:
+        module, used = (".".join(it.split(".")[:3]) for it in edge)
+        graph[module] |= {used} - {module}
+    graphlib.TopologicalSorter(graph).prepare()
+
+
 def test_no_modules_import_each_other_even_for_types():
     graph = {name: [used for module, used in EDGES if module == name] for name in MODULES}
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(MODULES)
@@ -160,6 +171,22 @@ def test_the_rest_reach_linux_only_through_the_host():
         (module, used)
         for module, used in EDGES
         if within(used, "host.linux") and not within(module, "host", *NEED_LINUX)
+    ]
+    assert found == []
+
+
+def test_only_the_inferior_chooses_a_backend():
+    found = [
+        (module, used)
+        for module, used in EDGES
+        if within(used, "run.native", "inferior.emulated")
+        and not within(module, "inferior", *NEED_LINUX)
+    ]
+    found += [
+        (module, word)
+        for module, path in MODULES.items()
+        if not within(module, "inferior", *KNOW_OF_DEVICES)
+        for word in CHOICES.intersection(code_words(path.read_text()))
     ]
     assert found == []
 
