@@ -13,8 +13,8 @@ from harness.run.journal import store
 from harness.run.journal.journal import Journal
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
+from harness.sources import MAX_FILE_SIZE
 from harness.toolchain import builder
-from harness.toolchain.dependencies import MAX_FILE_SIZE
 from harness.toolchain.executable import Executable, Options
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from harness.diagnostics import Refusal, refuse, shorten
 from harness.host.process import Confinement
 from harness.sources import DISK, NotAFileError, SourceStore
-from harness.sources import MAX_FILE_SIZE as MAX_FILE_SIZE
 from harness.text import decode, legible, listing, nearest
 
 ASSEMBLY_SUFFIXES = (".s", ".S", ".sx", ".asm", ".ASM", ".mips", ".spim")
