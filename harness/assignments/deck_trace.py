@@ -22,7 +22,7 @@ START, END = -1, -2  # like a breakpoint's site, these say where a program is
 ANY_WORD = 2**32  # the bound of a draw from which the program takes a remainder itself
 _MAX_STOPS, _SECONDS_FOR_STOPS = 2000, 0.5
 _MOST_WRONG_CARDS = 20  # with more, an array is not taken for a deck
-SEEDS = (0, 1, 2)  # of the surveys that are compared
+SEEDS = (0, 1, 2)  # of the traces that are compared
 
 
 class DeckTrace:
@@ -41,8 +41,7 @@ class DeckTrace:
         self.draws: list[tuple[int, int]] = []
         self.shuffler: set[int] = set()
         self.memory: list[Span] = []
-        self.output, self.has_failed = "", False
-        self.is_cut_short = False
+        self.output, self.has_failed, self.is_cut_short = "", False, False
 
     @property
     def shuffled(self) -> dict[Deck, Cards]:
@@ -94,18 +93,13 @@ class TracedProgram:
     def trace(self, inputs: Inputs, *, is_scripted: bool, greetings: int = 0) -> DeckTrace:
         """If it is scripted, the inputs' seed is only that of our script."""
         trace = DeckTrace(self.finder, inputs.numeric_seed or 0, greetings)
-        inputs = inputs._replace(sleeps=False)
-        if is_scripted:
-            inputs = inputs._replace(seed=Script(trace.draw))
+        seed = Script(trace.draw) if is_scripted else inputs.seed
+        inputs = inputs._replace(seed=seed, sleeps=False)
 
         def attempt(limit: float) -> Outcome:
+            limit += _SECONDS_FOR_STOPS
             outcome, inferior = self.asm.watch(
-                self.program,
-                inputs,
-                trace.watch,
-                self.breakpoints,
-                limit + _SECONDS_FOR_STOPS,
-                **self.options,
+                self.program, inputs, trace.watch, self.breakpoints, limit, **self.options
             )
             trace.output = as_text(inferior.streams.stdout)
             return outcome

@@ -55,8 +55,11 @@ class Deck(NamedTuple):
         return struct.unpack_from(f"<{DECK_SIZE}{_CELLS[self.width]}", padded)
 
     def write(self, inferior: Inferior, cards: Sequence[int]) -> None:
+        inferior.write(_base(inferior, self.area) + self.offset, self.encode(cards))
+
+    def read(self, inferior: Inferior) -> Cards:
         address = _base(inferior, self.area) + self.offset
-        inferior.write(address, self.encode(cards))
+        return self.decode(inferior.read(address, DECK_SIZE * self.width))
 
     def overlaps(self, other: "Deck") -> bool:
         first, second = sorted((self, other))
@@ -86,12 +89,8 @@ class Finder:
         }
 
     def read(self, decks: Iterable[Deck], inferior: Inferior) -> dict[Deck, Cards]:
-        """Those that hold cards now."""
-        read = inferior.read
-        found = {
-            it: it.decode(read(_base(inferior, it.area) + it.offset, DECK_SIZE * it.width))
-            for it in decks
-        }
+        """The decks that hold cards now, with their cards."""
+        found = {deck: deck.read(inferior) for deck in decks}
         return {
             deck: cards
             for deck, cards in found.items()

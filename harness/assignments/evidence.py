@@ -92,11 +92,8 @@ def contrast(expected: str, actual: str) -> str:
 
 def show_game(transcript: str, result: Result, command: str) -> str:
     """A game, what stopped it, and how to see it again."""
-    parts = (
-        excerpt("the game", transcript),
-        result.stderr[-_STDERR_SHOWN:].rstrip(),
-        f"replay it: {command}",
-    )
+    stderr = result.stderr[-_STDERR_SHOWN:].rstrip()
+    parts = (excerpt("the game", transcript), stderr, f"replay it: {command}")
     return "\n".join(filter(None, parts))
 
 

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from harness.assignments.twentyone.table import _options
+from harness.assignments.twentyone.runner import _options
 from harness.diagnostics import Refusal
 from tests.mars.support import SHOW, STOP, lines, translated
 from tests.support import refusal

@@ -9,7 +9,7 @@ from harness.assignments.evidence import has_failed
 from harness.assignments.game25 import rules
 from harness.assignments.game25.reading import NOBODY, read_tallies
 from harness.assignments.game25.rules import GOAL, PLAYERS, Model
-from harness.assignments.game25.table import FIRST_GAMES, GameRecord, Series, UnclearError
+from harness.assignments.game25.runner import FIRST_GAMES, Playout, Series, UnclearError
 
 SOMEBODY_WINS = 0.3147  # from 10^8 simulated games; each player takes a quarter, near enough
 SIGMAS = 4.0  # a sound program is outside this by chance once in 16,000 submissions
@@ -24,10 +24,10 @@ class _Fit(NamedTuple):
     place: Deck
     model: Model
 
-    def winner(self, game: GameRecord) -> int:
+    def winner(self, game: Playout) -> int:
         return self.model.winner(game.decks[self.place])
 
-    def explains(self, game: GameRecord) -> bool:
+    def explains(self, game: Playout) -> bool:
         return (self.winner(game) == NOBODY) == (game.winner == NOBODY)
 
 
@@ -86,7 +86,7 @@ class Outcomes:
             if game.winner != NOBODY and GOAL not in tallies and shows_the_goal:
                 return game.show(f"a win only on {GOAL}", actual)
             if game.winner == NOBODY and tallies[0] and tallies[-1] and not game.result.status:
-                if not self._series.table.wrong_deck:
+                if not self._series.runner.wrong_deck:
                     return game.show("a tally of 0 once all 52 cards have been played", actual)
         return None
 

@@ -7,8 +7,8 @@ import pytest
 
 from harness.assignments.evidence import Remark, Review, convention_errors, show_errors
 from harness.assignments.game25.outcomes import Outcomes
+from harness.assignments.game25.runner import FIRST_GAMES, Series, SeriesRunner, UnclearError
 from harness.assignments.game25.shuffle import shuffle_fault
-from harness.assignments.game25.table import FIRST_GAMES, Series, SeriesRunner, UnclearError
 from harness.testing.checking import CannotCheckError
 from harness.testing.lab import Lab
 
@@ -16,22 +16,22 @@ Score = Callable[[Callable[[], str | None]], None]
 
 
 @pytest.fixture(scope="module")
-def table(asm: Lab, submission: Path) -> SeriesRunner:
+def runner(asm: Lab, submission: Path) -> SeriesRunner:
     return SeriesRunner(asm, submission)
 
 
 @pytest.fixture(scope="module")
-def shuffle(table: SeriesRunner) -> str | UnclearError | None:
+def shuffle(runner: SeriesRunner) -> str | UnclearError | None:
     try:
-        return shuffle_fault(table)
+        return shuffle_fault(runner)
     except UnclearError as doubt:
         return doubt
 
 
 @pytest.fixture(scope="module")
-def series(table: SeriesRunner, shuffle: object) -> Series:
+def series(runner: SeriesRunner, shuffle: object) -> Series:
     """If the program does not shuffle well, its deck is shuffled for it to judge the rest."""
-    return table.preshuffled if table.deck and isinstance(shuffle, str) else table.own
+    return runner.preshuffled if runner.deck and isinstance(shuffle, str) else runner.own
 
 
 @pytest.fixture(scope="module")
@@ -54,13 +54,13 @@ def score(outcomes: Outcomes, review: Review, remark: Remark) -> Score:
 
 
 @pytest.mark.points(20)
-def test_exits_cleanly(table: SeriesRunner, series: Series, review: Review) -> None:
+def test_exits_cleanly(runner: SeriesRunner, series: Series, review: Review) -> None:
     """Builds and exits cleanly"""
-    for game in (*table.own.first(FIRST_GAMES), *series.first(FIRST_GAMES)):
+    for game in (*runner.own.first(FIRST_GAMES), *series.first(FIRST_GAMES)):
         if game.result.status:
             pytest.fail(game.show("it exits with status 0", f"status {game.result.status}"))
     try:
-        if fault := table.memory_fault():
+        if fault := runner.memory_fault():
             pytest.fail(fault)
     except CannotCheckError as error:
         review(f"its use of memory could not be checked: {error}")
@@ -86,7 +86,7 @@ def test_names_winners(outcomes: Outcomes, score: Score) -> None:
 
 
 @pytest.mark.points(15)
-def test_convention(table: SeriesRunner, submission: Path) -> None:
+def test_convention(runner: SeriesRunner, submission: Path) -> None:
     """Keeps the calling convention"""
-    if errors := convention_errors(table.image):
+    if errors := convention_errors(runner.image):
         pytest.fail(show_errors(errors, submission))

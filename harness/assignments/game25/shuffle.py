@@ -6,7 +6,7 @@ from harness.assignments.decks import DECK_SIZE, Cards
 from harness.assignments.evidence import has_failed
 from harness.assignments.game25.outcomes import Outcomes
 from harness.assignments.game25.rules import PACK, has_even_suits
-from harness.assignments.game25.table import FIRST_GAMES, SeriesRunner, UnclearError
+from harness.assignments.game25.runner import FIRST_GAMES, SeriesRunner, UnclearError
 
 _GAMES = 1000
 _ENOUGH_TO_VARY = 30
@@ -22,34 +22,34 @@ _WHOLE = "52 cards, with the faces 1 to 13 in each of four suits"
 _EVEN = "each card lands in each slot once in 52 shuffles"
 
 
-def shuffle_fault(table: SeriesRunner) -> str | None:
-    games = table.own.first(FIRST_GAMES)
-    first, moving = games[0], table.moving_deck()
+def shuffle_fault(runner: SeriesRunner) -> str | None:
+    games = runner.own.first(FIRST_GAMES)
+    first, moving = games[0], runner.moving_deck()
     is_alike = len({each.result.stdout for each in games}) == 1
     if is_alike and has_failed(first.result) and not moving:
         raise UnclearError("it crashed or hung before a shuffle could be seen")
-    if not table.seen.draws:
+    if not runner.seen.draws:
         return first.show(_RANDOM, "it never calls getrandom")
     if is_alike and len(games) >= _ENOUGH_TO_VARY:
-        if not table.deck:
+        if not runner.deck:
             raise UnclearError(first.show(_RANDOM, "every seed gives this game; no deck was found"))
         # If our shuffle changes the result and its own does not, its own comes after the deal.
-        if not moving or len({it.result.stdout for it in table.preshuffled.first(FIRST_GAMES)}) > 1:
+        preshuffled = runner.preshuffled.first(FIRST_GAMES) if moving else []
+        if not moving or len({each.result.stdout for each in preshuffled}) > 1:
             return first.show(_RANDOM, "every seed gives this same game")
-    if table.wrong_deck:
-        text = first.show(_WHOLE, PACK.describe(table.wrong_deck))
+    if runner.wrong_deck:
+        text = first.show(_WHOLE, PACK.describe(runner.wrong_deck))
         # The faces may only be numbered in another way, unless they are played as they stand.
-        if has_even_suits(table.wrong_deck) and not Outcomes(table.own, is_fair=False).fits:
+        if has_even_suits(runner.wrong_deck) and not Outcomes(runner.own, is_fair=False).fits:
             raise UnclearError(text)
         return text
     if not moving:
         raise UnclearError(first.show(_EVEN, "no shuffled deck was found in its memory"))
-    for game in games:
+    for game in (each for each in games if not has_failed(each.result)):
         if moving in game.decks and not PACK.is_whole(game.decks[moving]):
-            if not has_failed(game.result):
-                return game.show("the same 52 cards in a new order", "some are lost, or doubled")
+            return game.show("the same 52 cards in a new order", "some are lost, or doubled")
     seeds = range(len(games) + 1, _GAMES + 1)
-    games += table.timeouts.until_exhausted(table.play(n, until=moving) for n in seeds)
+    games += runner.timeouts.until_exhausted(runner.play(n, until=moving) for n in seeds)
     decks = [each.decks[moving] for each in games if PACK.is_whole(each.decks.get(moving, ()))]
     unevenness = _unevenness(decks)
     return unevenness and first.show(_EVEN, unevenness)

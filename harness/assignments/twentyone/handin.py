@@ -26,9 +26,8 @@ def make_zip(source: str, user: str, name: str, problems: str, notes: str) -> by
     )
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(
-            SOURCE, encode(source if name in opening and user in opening else header + source)
-        )
+        is_signed = name in opening and user in opening
+        archive.writestr(SOURCE, encode(source if is_signed else header + source))
         archive.writestr(README, encode(readme))
     return content.getvalue()
 

@@ -13,9 +13,9 @@ from harness.assignments.twentyone.reading import DEALER, PLAYER, read_screens
 from harness.assignments.twentyone.record import Fault, Game, Verdict
 from harness.assignments.twentyone.rigging import OWNERS, DealOrder, Rig, opening_orders
 from harness.assignments.twentyone.rules import GOAL, HIT, STAND, Item
-from harness.assignments.twentyone.shuffle import Complaint, shuffle_complaint
+from harness.assignments.twentyone.runner import GameRunner, stand_at
+from harness.assignments.twentyone.shuffle import Complaint, shuffle_fault
 from harness.assignments.twentyone.suspects import can_change_a_game
-from harness.assignments.twentyone.table import GameRunner, stand_at
 from harness.check.findings import Finding
 
 _STANDING_TOTALS = (17, 21, 0, 19, 13, 21)
@@ -30,8 +30,8 @@ class ItemResults:
     look at, and `unjudged` what could not be seen.
     """
 
-    def __init__(self, table: GameRunner) -> None:
-        self._table, self._timeouts = table, table.timeouts
+    def __init__(self, runner: GameRunner) -> None:
+        self._runner, self._timeouts = runner, runner.timeouts
         self._verdicts: list[Verdict] = []
         self._seeded = map(self._play_seed, itertools.count(1))
         self.proven = {Item.SHUFFLE}
@@ -39,18 +39,18 @@ class ItemResults:
         self.charged: dict[Item, str] = {}
         self.unjudged: dict[Item, str] = {}
 
-        table.detect_prompts()
-        self._survey = table.trace_deal(SEEDS[0], is_tagged=True, is_scripted=True)
-        rig = Rig.learn(table)
+        runner.detect_prompts()
+        self._trace = runner.trace_deal(SEEDS[0], is_tagged=True, is_scripted=True)
+        rig = Rig.learn(runner)
         self._play_all(rig)
         verdicts = blame.undo_mix_up(self._verdicts)
         blame.weigh_closing_words(verdicts)
-        if complaint := shuffle_complaint(table, self._survey, self._openings()):
+        if complaint := shuffle_fault(runner, self._trace, self._openings()):
             self._note(Item.SHUFFLE, complaint, self._play_seed(1))
         self._grade_keys()
-        faults, call_errors = blame.faults_of(verdicts), convention_errors(table.image)
+        faults, call_errors = blame.faults_of(verdicts), convention_errors(runner.image)
         already = {*self.charged, *([Item.CONVENTION] if call_errors else [])}
-        is_in_bounds = all(bound <= DECK_SIZE for bound, _ in self._survey.draws)
+        is_in_bounds = all(bound <= DECK_SIZE for bound, _ in self._trace.draws)
         if rig and is_in_bounds and len({*self._openings()}) > 1:
             already.discard(Item.SHUFFLE)  # it only reorders the cards, so it explains no game
         for item, fault in blame.assign(faults, already).items():
@@ -59,7 +59,7 @@ class ItemResults:
             self.proven |= verdict.proven
             for item in verdict.unclear.keys() - self.unclear.keys():
                 self.unclear[item] = f"{verdict.unclear[item]}\n{verdict.game.show()}"
-        bugs = [each for each in call_errors if can_change_a_game(each, table.image)]
+        bugs = [each for each in call_errors if can_change_a_game(each, runner.image)]
         for item in [it for it in self.charged if self._may_follow_from(bugs, it, faults)]:
             self.unclear[item] = f"{_DOUBT} the broken calling convention\n{self.charged.pop(item)}"
         if complaint and complaint.has_gaps:
@@ -76,10 +76,10 @@ class ItemResults:
         """A broken call is not the cause of a fault in a game that never makes it."""
         code = {address for each in bugs for address in each.function.body}
         if item is Item.SHUFFLE or not code:
-            return bool(code & self._survey.shuffler)
+            return bool(code & self._trace.shuffler)
         games = (each.game for each in faults if each.suspects[0] is item)
         shortest = sorted(games, key=lambda each: len(each.answers))[:_GAMES_FOLLOWED]
-        return all(self._table.reaches(game, code) for game in shortest)
+        return all(self._runner.reaches(game, code) for game in shortest)
 
     def _play_all(self, rig: Rig | None) -> None:
         self._timeouts.forget_failures()
@@ -105,7 +105,7 @@ class ItemResults:
         return sum(misdeals) >= len(games) / 2
 
     def _play_seed(self, seed: int) -> Game:
-        return self._table.play(seed, stand_at(_STANDING_TOTALS[seed % len(_STANDING_TOTALS)]))
+        return self._runner.play(seed, stand_at(_STANDING_TOTALS[seed % len(_STANDING_TOTALS)]))
 
     def _play(self, games: Iterable[Game]) -> None:
         self._verdicts += map(judge, self._timeouts.until_exhausted(games))
@@ -119,7 +119,7 @@ class ItemResults:
 
     def _grade_opening(self) -> None:
         """Hands under each other's names would look like a deal that starts with the dealer."""
-        found = set() if Item.SHOW in self.charged | self.unclear else opening_orders(self._table)
+        found = set() if Item.SHOW in self.charged | self.unclear else opening_orders(self._runner)
         if not found:
             self.unjudged[Item.DEALING] = "the order of the deal could not be seen"
         elif (right := DealOrder().opening) not in found:
@@ -129,7 +129,7 @@ class ItemResults:
 
     def _grade_keys(self) -> None:
         """A prompt may offer other keys than the handout's. The games were played with those."""
-        keys = self._table.offered_keys
+        keys = self._runner.offered_keys
         game = next((each.game for each in self._verdicts if each.game.answers), None)
         if game and keys and keys != (STAND, HIT):
             offer = "it offers {} for a stand and {} for a hit".format(*keys)

@@ -12,7 +12,7 @@ from harness.assignments.twentyone.cases import Case
 from harness.assignments.twentyone.reading import DEALER, PLAYER, last_hands
 from harness.assignments.twentyone.record import Game
 from harness.assignments.twentyone.rules import HIT, STAND
-from harness.assignments.twentyone.table import TAGS, GameRunner, scripted
+from harness.assignments.twentyone.runner import TAGS, GameRunner, scripted
 
 OWNERS = {"P": PLAYER, "D": DEALER}
 _SEED, _OPENING_SEEDS = 1, range(1, 5)
@@ -47,20 +47,20 @@ _DEAL_ORDERS = [
 class Rig:
     """Unless `is_calibrated`, no order was found by which the program deals what we stack."""
 
-    def __init__(self, table: GameRunner, sources: list[int]) -> None:
-        self._table = table
+    def __init__(self, runner: GameRunner, sources: list[int]) -> None:
+        self._runner = runner
         self._sources = sources  # for each slot, the one that the shuffle fills it from
         self._deal_order = DealOrder()
         self.is_calibrated = self._calibrate()
 
     @classmethod
-    def learn(cls, table: GameRunner) -> "Rig | None":
+    def learn(cls, runner: GameRunner) -> "Rig | None":
         """None if no deck is declared, or the shuffle loses cards."""
-        traced = table.trace_deal(_SEED, is_tagged=True).shuffled if table.deck else {}
+        traced = runner.trace_deal(_SEED, is_tagged=True).shuffled if runner.deck else {}
         orders = [each for each in traced.values() if tuple(sorted(each)) == TAGS]
         # A program may shuffle a copy, and leave the declared deck as it is.
         order = max(orders, key=lambda each: each != TAGS, default=None)
-        return cls(table, [tag - 1 for tag in order]) if order else None
+        return cls(runner, [tag - 1 for tag in order]) if order else None
 
     def play(self, case: Case) -> Game:
         game = self._play(stack(case, self._deal_order), case.answers)
@@ -78,7 +78,7 @@ class Rig:
         declared = [0] * DECK_SIZE
         for source, card in zip(self._sources, shuffled, strict=True):
             declared[source] = card
-        return self._table.play(_SEED, scripted(answers), declared)
+        return self._runner.play(_SEED, scripted(answers), declared)
 
     def _calibrate(self) -> bool:
         wanted = {PLAYER: _CALIBRATION.player, DEALER: _CALIBRATION.dealer}
@@ -92,11 +92,11 @@ class Rig:
         return False
 
 
-def opening_orders(table: GameRunner) -> set[str]:
+def opening_orders(runner: GameRunner) -> set[str]:
     """Those that deal, from the shuffled deck, the hands that every one of some games shows."""
     orders = _DEAL_ORDERS
     for seed in _OPENING_SEEDS:
-        trace = table.trace_deal(seed, is_tagged=False)
+        trace = runner.trace_deal(seed, is_tagged=False)
         shown = {who: sorted(it.cards[:2]) for who, it in last_hands([trace.output]).items()}
         decks = trace.shuffled.values()
         orders = [it for it in orders if any(it.deal(deck) == shown for deck in decks)]

@@ -17,20 +17,20 @@ from harness.assignments.evidence import (
 from harness.assignments.twentyone.handin import problems_with
 from harness.assignments.twentyone.item_results import ItemResults
 from harness.assignments.twentyone.rules import Item
-from harness.assignments.twentyone.table import GameRunner
+from harness.assignments.twentyone.runner import GameRunner
 from harness.testing.lab import Lab
 
 FEWEST_FUNCTIONS = 3  # besides main; the handout names four
 
 
 @pytest.fixture(scope="module")
-def table(asm: Lab, submission: Path) -> GameRunner:
+def runner(asm: Lab, submission: Path) -> GameRunner:
     return GameRunner(asm, submission)
 
 
 @pytest.fixture(scope="module")
-def results(table: GameRunner) -> ItemResults:
-    return ItemResults(table)
+def results(runner: GameRunner) -> ItemResults:
+    return ItemResults(runner)
 
 
 def _played(item: Item, points: int, title: str) -> Callable[..., None]:
@@ -59,11 +59,11 @@ def test_hand_in(handin: Path | None) -> None:
 
 
 @pytest.mark.points(10)
-def test_functions(table: GameRunner, submission: Path) -> None:
+def test_functions(runner: GameRunner, submission: Path) -> None:
     """Split into functions that keep the calling convention"""
-    if faults := convention_errors(table.image) or register_habits(table.image):
+    if faults := convention_errors(runner.image) or register_habits(runner.image):
         pytest.fail(show_errors(faults, submission))
-    functions = sum(each.has_caller for each in analyse(table.image).functions.values())
+    functions = sum(each.has_caller for each in analyse(runner.image).functions.values())
     if functions < FEWEST_FUNCTIONS:
         pytest.fail(contrast(f"at least {FEWEST_FUNCTIONS} functions besides main", str(functions)))
 

@@ -8,7 +8,7 @@ from harness.assignments.deck_trace import ANY_WORD, SEEDS, DeckTrace
 from harness.assignments.decks import DECK_SIZE, Cards, Deck
 from harness.assignments.twentyone.reading import last_hands
 from harness.assignments.twentyone.rules import DECK
-from harness.assignments.twentyone.table import GameRunner
+from harness.assignments.twentyone.runner import GameRunner
 
 _ENOUGH_TO_VARY = 6  # games; if so many open alike, the deal is fixed
 _ENOUGH_FOR_EVERY_CARD = 1000  # cards dealt
@@ -44,16 +44,14 @@ class Complaint(NamedTuple):
     has_gaps: bool = False  # the deck does, so the shuffle may reach the variables after it
 
 
-def shuffle_complaint(
-    table: GameRunner, first: DeckTrace, openings: list[Cards]
-) -> Complaint | None:
+def shuffle_fault(runner: GameRunner, first: DeckTrace, openings: list[Cards]) -> Complaint | None:
     """`first` is a scripted trace of a tagged deck. `openings` are those of seeded games."""
     has_failed = first.has_failed and not last_hands([first.output])
     deals_vary = len(set(openings)) > 1
     complaint = (
         _about_bounds([bound for bound, _ in _draws(first)], has_failed, deals_vary)
-        or _about_cards(table, [card for cards in openings for card in cards])
-        or _about_order(table, first, deals_vary)
+        or _about_cards(runner, [card for cards in openings for card in cards])
+        or _about_order(runner, first, deals_vary)
     )
     is_fixed = len(openings) >= _ENOUGH_TO_VARY and not deals_vary and {*openings[0]} <= {*DECK}
     if is_fixed and not (complaint and complaint.is_certain):
@@ -62,24 +60,24 @@ def shuffle_complaint(
     return complaint
 
 
-def _about_cards(table: GameRunner, dealt: list[int]) -> Complaint | None:
-    traces = (table.trace_deal(n, is_tagged=False, is_scripted=True) for n in SEEDS)
-    cards = table.find_wrong_deck(traces)
+def _about_cards(runner: GameRunner, dealt: list[int]) -> Complaint | None:
+    traces = (runner.trace_deal(n, is_tagged=False, is_scripted=True) for n in SEEDS)
+    cards = runner.find_wrong_deck(traces)
     # A deck may hold ranks, which get their values as they are dealt.
     if cards and (max(cards) <= max(DECK) or max(cards) in dealt):
-        return Complaint(_CARDS, table.finder.pack.describe(cards), has_gaps=0 in cards)
+        return Complaint(_CARDS, runner.finder.pack.describe(cards), has_gaps=0 in cards)
     if len(dealt) >= _ENOUGH_FOR_EVERY_CARD and (absent := {*DECK} - {*dealt}):
         return Complaint(_CARDS, f"no {min(absent)} is among {len(dealt):,} cards dealt")
     return None
 
 
-def _about_order(table: GameRunner, first: DeckTrace, deals_vary: bool) -> Complaint | None:
-    trials = [first, *(table.trace_deal(n, is_tagged=True, is_scripted=True) for n in SEEDS[1:])]
+def _about_order(runner: GameRunner, first: DeckTrace, deals_vary: bool) -> Complaint | None:
+    trials = [first, *(runner.trace_deal(n, is_tagged=True, is_scripted=True) for n in SEEDS[1:])]
     orders = {at: [it.shuffled.get(at, ()) for it in trials] for at in first.decks}
     moving = [at for at, decks in orders.items() if all(decks) and len(set(decks)) > 1]
-    if complaints := [_about_swaps(table, trials, place) for place in moving]:
+    if complaints := [_about_swaps(runner, trials, place) for place in moving]:
         return complaints[0] if all(complaints) else None
-    if deals_vary or not table.deck:
+    if deals_vary or not runner.deck:
         return Complaint(_SWAPS, "it shuffles somewhere that cannot be seen", is_certain=False)
     actual = "the deck comes out the same whatever the numbers; syscall 42 answers in a0"
     return Complaint(_SWAPS, actual)
@@ -116,11 +114,11 @@ def _what_is_wrong(bounds: list[int]) -> str:
     return f"{asked}; it stops early" if len(bounds) < _LAST else asked
 
 
-def _about_swaps(table: GameRunner, trials: list[DeckTrace], place: Deck) -> Complaint | None:
+def _about_swaps(runner: GameRunner, trials: list[DeckTrace], place: Deck) -> Complaint | None:
     decks, draws = [each.shuffled[place] for each in trials], [_draws(each) for each in trials]
     scripts = [draws]
     if all(bound == ANY_WORD for bound, _ in draws[0]):  # only a seeded word can be negative
-        decks.append(table.trace_deal(1, is_tagged=True).shuffled.get(place, ()))
+        decks.append(runner.trace_deal(1, is_tagged=True).shuffled.get(place, ()))
         scripts = [[_remainders(it, bounds) for it in draws] for bounds in (_DOWN, _UP, [1, *_UP])]
     if len({tuple(sorted(deck)) for deck in decks}) > 1:
         return Complaint("the same 52 cards in a new order", "some cards are lost, or doubled")

@@ -83,20 +83,15 @@ class GameRunner(TracedProgram):
             typed.append(self._keys[answers[-1]])
             return typed[-1]
 
-        run = functools.partial(self.asm.run, self.program, sleep=False, **self.options)
-        result = self.timeouts.run(
-            lambda it: run(stdin=answer, seed=seed, memory=memory, timeout=it)
-        )
+        run = functools.partial(self.asm.run, self.program, stdin=answer, seed=seed, sleep=False)
+        result = self.timeouts.run(lambda it: run(memory=memory, timeout=it, **self.options))
         ends = [*cuts[1:], len(result.stdout)]
         screens = [result.stdout[start:end] for start, end in zip(cuts, ends, strict=True)]
         flags = [f"--{name}={value}" for name, value in self.options.items()]
         command = replay_command(self.program, seed, result, memory, typed, flags)
         stacked = {self.deck.offset: self.deck.encode(cards)} if self.deck and cards else {}
-        inputs = Inputs(
-            seed,
-            stdin="".join(f"{key}\n" for key in typed).encode(),
-            settings=tuple(stacked.items()),
-        )
+        stdin = "".join(f"{key}\n" for key in typed).encode()
+        inputs = Inputs(seed, stdin, settings=tuple(stacked.items()))
         return Game(screens, answers, result, command, typed[self._greetings :], inputs=inputs)
 
     def reaches(self, game: Game, sites: set[int]) -> bool:

@@ -25,7 +25,7 @@ class UnclearError(Exception):
     """The games cannot decide an item."""
 
 
-class GameRecord(NamedTuple):
+class Playout(NamedTuple):
     result: Result
     command: str
     decks: dict[Deck, Cards]  # as they were played
@@ -39,15 +39,15 @@ class GameRecord(NamedTuple):
 class Series:
     """Games from seed 1 up, played as they are needed, until too many crash or hang."""
 
-    def __init__(self, table: "SeriesRunner", is_preshuffled: bool) -> None:
-        self.table, self._is_preshuffled = table, is_preshuffled
-        self._games: list[GameRecord] = []
+    def __init__(self, runner: "SeriesRunner", preshuffle: bool) -> None:
+        self.runner, self._preshuffle = runner, preshuffle
+        self._games: list[Playout] = []
         self.fixed_lines: set[str] = set()  # those of every game, if games differ
 
-    def first(self, count: int) -> list[GameRecord]:
+    def first(self, count: int) -> list[Playout]:
         seeds = range(len(self._games) + 1, max(count, FIRST_GAMES) + 1)
-        games = (self.table.play(seed, is_preshuffled=self._is_preshuffled) for seed in seeds)
-        fresh = list(self.table.timeouts.until_exhausted(games))
+        games = (self.runner.play(seed, preshuffle=self._preshuffle) for seed in seeds)
+        fresh = list(self.runner.timeouts.until_exhausted(games))
         if not self._games:
             self.fixed_lines = _fixed_lines(fresh)
         for game in fresh:
@@ -56,7 +56,7 @@ class Series:
         return self._games[:count]
 
 
-def _fixed_lines(games: Sequence[GameRecord]) -> set[str]:
+def _fixed_lines(games: Sequence[Playout]) -> set[str]:
     """The lines that every game has, unless no result can be read without them."""
     outputs = [lines_of(each.result.stdout) for each in games if not each.result.status]
     if len({tuple(lines[-LAST_LINES:]) for lines in outputs}) < 2:
@@ -67,7 +67,7 @@ def _fixed_lines(games: Sequence[GameRecord]) -> set[str]:
 
 
 class SeriesRunner(TracedProgram):
-    """One survey shows where the decks are, and where to stop a game to see them shuffled."""
+    """One trace shows where the decks are, and where to stop a game to see them shuffled."""
 
     def __init__(self, asm: Lab, program: Path) -> None:
         super().__init__(asm, program, PACK, {})
@@ -87,12 +87,10 @@ class SeriesRunner(TracedProgram):
         self._has_explained = False
         self.own, self.preshuffled = Series(self, False), Series(self, True)
 
-    def play(
-        self, seed: int, *, is_preshuffled: bool = False, until: Deck | None = None
-    ) -> GameRecord:
+    def play(self, seed: int, *, preshuffle: bool = False, until: Deck | None = None) -> Playout:
         """We may shuffle the deck as soon as it is made, or give up once a deck is shuffled."""
         stacked: dict[Deck, Cards] = {}
-        if self.deck and is_preshuffled:
+        if self.deck and preshuffle:
             cards = self.seen.decks[self.deck][self._made]
             stacked[self.deck] = tuple(random.Random(f"deck {seed}").sample(cards, len(cards)))
         decks, sites = dict[Deck, Cards](), set[int]()
@@ -126,7 +124,7 @@ class SeriesRunner(TracedProgram):
         command = replay_command(self.program, seed, result, memory=memory)
         for cards in () if is_declared else stacked.values():
             command += f"  # but we made its deck {' '.join(f'{card:02x}' for card in cards)}"
-        return GameRecord(result, command, decks)
+        return Playout(result, command, decks)
 
     def moving_deck(self) -> Deck | None:
         """The first whose order differs from game to game."""
