@@ -12,7 +12,7 @@ _WORD = 4
 
 
 class InterruptedSearchError(Exception):
-    """`time` is how far the search had got."""
+    """`time` is how far the search had got, so that one which goes on from there misses nothing."""
 
     def __init__(self, time: int) -> None:
         super().__init__(time)
@@ -44,9 +44,15 @@ class Steps:
         first = segment = time // SEGMENT
         while self._history.has(segment):
             if segment != first and self._interrupted():
-                raise InterruptedSearchError(segment * SEGMENT)
+                covered = self._first_moment(segment + 1, time) if backward else segment * SEGMENT
+                raise InterruptedSearchError(covered)
             yield segment
             segment += -1 if backward else 1
+
+    def _first_moment(self, segment: int, time: int) -> int:
+        """The earliest from a segment on, looking no further than a time; or else just past it."""
+        later = map(self.moments, range(segment, time // SEGMENT + 1))
+        return next((moments[0] for moments in later if moments), time + 1)
 
     def after(self, time: int) -> int | None:
         for segment in self.segments(time + 1):
