@@ -13,6 +13,8 @@ from harness.diagnostics import refuse
 from harness.replay.kernel.state import Piece
 from harness.replay.timeline import Stop, Timeline
 
+_SHORTEST_SLICE = 1e-6  # seconds; one of 0 could not grow
+
 
 class DebugSession:
     """`is_paced` holds a game to the speed that it was written for.
@@ -58,7 +60,7 @@ class DebugSession:
         if self.goal is None:
             return Stop.INTERRUPTED
         before = self.timeline.now
-        with within(self.timeline, seconds * self._stretch):
+        with within(self.timeline, max(seconds, _SHORTEST_SLICE) * self._stretch):
             stop = self._pursue(self.goal, one_step=one_step)
         self.is_running, self.last_stop = stop is None, stop or Stop.INTERRUPTED
         self._stretch = 2 * self._stretch if stop is None and self.timeline.now == before else 1
@@ -82,7 +84,7 @@ class DebugSession:
                 return Stop.BREAKPOINT
             if stop is Stop.INTERRUPTED or timeline.interrupted():
                 return None
-        return Stop.ARRIVED
+        return Stop.END if timeline.position.has_ended else Stop.ARRIVED
 
     def pause(self) -> None:
         """Give up the move, and stay where it has got to."""
