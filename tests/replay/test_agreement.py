@@ -6,12 +6,13 @@ import pytest
 
 from harness.diagnostics import Refusal
 from harness.explain import explain
+from harness.inferior.runner import Runner
 from harness.replay.timeline import Timeline
-from harness.run.native.restart import Restarter, Round
+from harness.run.inputs import Inputs
 from harness.run.outcome import Reason
 from harness.run.setup import Setup
 from harness.toolchain import builder
-from tests.support import PROGRAMS
+from tests.support import PROGRAMS, WAIT_LIMIT
 
 CONFORMANCE = sorted(each.parent for each in PROGRAMS.glob("mars/*/stdout"))
 SAMPLES = sorted(
@@ -21,23 +22,52 @@ SAMPLES = sorted(
     if each.suffix in (".s", ".S", ".asm", ".c")
 )
 BATCHES = 8
+UNBUILT, ENDLESS, NO_LINE = "it does not build", "it never ends", "no line of it ever runs"
+# Every program that has no whole run to compare, and why.
+EXCUSED = {
+    "correct/aarch64/only-functions.s": UNBUILT,
+    "mistakes/aarch64/arm32-source.s": UNBUILT,
+    "mistakes/aarch64/bad-logical-immediate.s": UNBUILT,
+    "mistakes/aarch64/byte-load-into-x-register.s": UNBUILT,
+    "mistakes/aarch64/label-case-typo.s": UNBUILT,
+    "mistakes/aarch64/main-not-global.s": UNBUILT,
+    "mistakes/aarch64/mov-constant-too-big.s": UNBUILT,
+    "mistakes/aarch64/semicolon-comment.s": UNBUILT,
+    "mistakes/aarch64/string-misaligns-code.s": UNBUILT,
+    "mistakes/aarch64/code-in-data.s": NO_LINE,
+    "mistakes/aarch64/function-in-data.s": NO_LINE,
+    "mistakes/aarch64/counter-clobbered-forever.s": ENDLESS,
+    "mistakes/aarch64/lost-x30.s": ENDLESS,
+    "mistakes/aarch64/main-loses-x30.s": ENDLESS,
+    "mistakes/aarch64/outer-loop-never-ends.s": ENDLESS,
+    "mistakes/aarch64/sleeps.s": ENDLESS,
+    "mistakes/aarch64/start-falls-into-function.s": ENDLESS,
+    "mistakes/mips/counter-reset-by-callee.asm": ENDLESS,
+    "mistakes/mips/lost-ra.asm": ENDLESS,
+    "mistakes/mips/main-falls-in.asm": ENDLESS,
+    "mistakes/mips/pitt-endless-loop.asm": ENDLESS,
+    "mistakes/mips/prints-forever.asm": ENDLESS,
+}
+EXCUSES = {PROGRAMS / name: excuse for name, excuse in EXCUSED.items()}
 
 
 def disagreement(path, stdin):
-    """None if they agree; False if the program does not build, or never ends."""
+    """None if they agree."""
     try:
         setup = Setup(builder.build(builder.locate(path)))
     except Refusal:
-        return False
-    with contextlib.closing(Restarter(setup)) as restarter:
-        real = restarter.run(Round(stdin=stdin), timeout=0.5)
+        return UNBUILT
+    with contextlib.closing(Runner(setup)) as runner:
+        real = runner.run(
+            Inputs(stdin=stdin), timeout=0.5 if EXCUSES.get(path) == ENDLESS else WAIT_LIMIT
+        )
         if real.reason not in (Reason.EXIT, Reason.CRASH):
-            return False
-        journal, output = restarter.session.journal(real), restarter.session.streams.stdout
+            return ENDLESS
+        journal, output = runner.inferior.journal(real), runner.inferior.streams.stdout
         report = [each[:3] for each in explain(setup.executable, real)]
-    if report and report[0][0] == "code-in-data" and not output:  # no line of it ever ran
-        return False
-    timeline = Timeline(setup, journal)
+    if report and report[0][0] == "code-in-data" and not output:
+        return NO_LINE
+    timeline = Timeline(setup, Inputs.repeating(journal))
     timeline.run()
     if timeline.ending is None:
         return timeline.problem or "it waits for input"
@@ -53,8 +83,9 @@ def test_every_conformance_and_sample_program_replays_as_it_ran(write, batch):
     results = {}
     for path in ["game25", "twentyone", *CONFORMANCE, *SAMPLES][batch::BATCHES]:
         given = PROGRAMS / path / "stdin"
-        results[str(path)] = disagreement(
-            path, given.read_bytes() if given.exists() else b"1\n0\n" * 9
-        )
-    assert {path: result for path, result in results.items() if result} == {}
-    assert list(results.values()).count(None) > len(results) / 2
+        results[path] = disagreement(path, given.read_bytes() if given.exists() else b"1\n0\n" * 9)
+    assert results == {path: EXCUSES.get(path) for path in results}
+
+
+def test_only_programs_that_exist_are_excused():
+    assert EXCUSES.keys() <= {*SAMPLES}
