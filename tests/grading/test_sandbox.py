@@ -58,6 +58,7 @@ class Cell:
 
     def __init__(self, top, kind):
         top.chmod(0o711)
+        self.kind = kind
         self.root, self.private = top / "submission", top / "private"
         for folder, mode in ((self.root, 0o755), (top / "cache", 0o755), (self.private, 0o700)):
             folder.mkdir(mode)
@@ -94,18 +95,18 @@ def test_a_program_has_a_scratch_folder_and_no_other(cell):
 def kernel(request, monkeypatch, cell):
     if request.param == "no Landlock":
         monkeypatch.setattr(landlock, "is_available", lambda: False)
-    if isinstance(cell.asm._confinement, sandbox.Unprivileged) and not landlock.is_available():
+    if cell.kind is sandbox.Unprivileged and not landlock.is_available():
         # This Python may be in a home folder that `nobody` cannot enter.
         monkeypatch.setattr(os, "access", lambda *_: True)
 
 
 def test_a_replay_can_only_compute(cell, kernel):
-    setup = cell.asm._setup("errand.c", (), {}, needs_entry=True)
+    setup = cell.asm._setup("errand.c", {}, needs_entry=True)
 
     def works(errand, *arguments):
-        apart = Worker(setup.confine, lambda _: repr(errand(*arguments)))
-        with apart, contextlib.suppress(ReplayLostError):
-            return bool(apart.receive())
+        worker = Worker(setup.confine, lambda _: repr(errand(*arguments)))
+        with worker, contextlib.suppress(ReplayLostError):
+            return bool(worker.receive())
         return False
 
     assert works(Path.read_text, cell.root / "errand.c")
@@ -114,8 +115,8 @@ def test_a_replay_can_only_compute(cell, kernel):
     assert not works(socket.socket)
     assert not works(os.kill, os.getpid(), 0)
     assert not works(Path.read_text, cell.secret)
-    with Worker(setup.confine, lambda _: Path()) as apart, pytest.raises(ReplayLostError):
-        apart.receive()  # nothing but plain data comes back
+    with Worker(setup.confine, lambda _: Path()) as worker, pytest.raises(ReplayLostError):
+        worker.receive()  # nothing but plain data comes back
 
 
 def test_without_landlock_a_replay_still_checks_memory(write, monkeypatch):
