@@ -1,4 +1,4 @@
-"""A comparison with MARS itself, on the same sources. It has no targets, since Java's vary."""
+"""A comparison with MARS itself, on the same sources. It has no targets."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -23,9 +23,11 @@ def comparison(jar: Path) -> Callable[[Path], Iterator[Ratio]]:
 
 
 def _measure(jar: Path, scratch: Path) -> Iterator[Ratio]:
+    (scratch / ".java/.userPrefs").mkdir(parents=True)  # or Java says that it has made it
+
     def mars(name: str, repeats: int = 0) -> bytes:
         java = ["java", "-Djava.awt.headless=true", f"-Djava.util.prefs.userRoot={scratch}"]
-        return run([*java, "-jar", jar, "nc", "me", PROGRAMS / f"{name}.asm"], f"{repeats}\n")
+        return run([*java, "-jar", jar, "nc", PROGRAMS / f"{name}.asm"], f"{repeats}\n")
 
     def asmlab(name: str, repeats: int = 0) -> bytes:
         return invoke("run", PROGRAMS / f"{name}.asm", stdin=f"{repeats}\n")
