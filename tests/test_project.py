@@ -60,7 +60,6 @@ def test_each_host_gets_its_own_tools_and_set_up_installs_them(
         needed = [
             tools.M4,
             tools.BUBBLEWRAP,
-            tools.SPIM,
             tools.compiler(AARCH64),
             tools.compiler(AARCH64, "g++"),
         ]

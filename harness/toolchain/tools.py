@@ -40,7 +40,6 @@ class Tool(NamedTuple):
 
 M4 = Tool("m4", "m4", seconds=4)  # it takes milliseconds, unless a macro uses itself
 BUBBLEWRAP = Tool("bwrap", "bubblewrap")
-SPIM = Tool("spim", "spim")
 
 NEWER_QEMU = (
     f"install QEMU 7 or later; on Debian or Ubuntu, `sh {PACKAGES_SCRIPT} install games` does"
