@@ -177,6 +177,11 @@ def _assemble(
     except Refusal:  # a long .rept can be within the limits although its listing is not
         (scratch / _LISTING).unlink(missing_ok=True)
         done = run_assembler(target, arguments, inputs, scratch, folder)
+    else:
+        # While it lists, the assembler shifts the whole line table for each instruction that it
+        # moves into a delay slot. So the object must come from a run with no listing.
+        if done.ok and target.call_size > target.longest_instruction:
+            done = run_assembler(target, arguments, inputs, scratch, folder)
     said = (
         assembler_errors.explain(done.errors, target, stage.sources, inputs.store)
         if done.errors
