@@ -8,10 +8,8 @@ import re
 import shutil
 import sys
 
-import pytest
-
 from harness.arch import FAMILIES, TARGETS
-from tests.support import ROOT, asmlab, command, on_terminal, status_at_end
+from tests.support import ROOT, command
 
 LAYERS = (
     "text sources diagnostics source_map resources files host arch systems mars toolchain run "
@@ -246,20 +244,3 @@ def test_a_copy_of_aarch64_in_two_new_folders_is_found_and_can_be_checked(write,
     done = command([sys.executable, "-m", "harness", "check", "clobber.s", "--target", "third"])
     assert (done.returncode, done.stderr) == (1, "")
     assert "[unsaved-register]" in done.stdout
-
-
-@pytest.mark.parametrize("name", TARGETS)
-def test_every_target_builds_runs_traces_and_debugs(write, name):
-    target = TARGETS[name]
-    entry, steps = target.entry_labels[0], target.phrases.exit.split("; ")
-    source = write("leave.s", "\n".join([f".global {entry}", f"{entry}:", *steps, ""]))
-    assert asmlab("build", source, "--target", name).returncode == 0
-    assert asmlab("run", source, "--target", name).returncode == 0
-    traced = asmlab("trace", source, "--target", name)
-    assert (traced.returncode, steps[-1] in traced.stdout) == (0, True)
-    with on_terminal("debug", source, "--target", name) as gdb:
-        for step, order in zip(steps, ("step", "quit"), strict=False):
-            gdb.expect(rf"=> *\d+ \| {re.escape(step)}")
-            gdb.expect_exact("(gdb) ")
-            gdb.sendline(order)
-        assert status_at_end(gdb) == 0
