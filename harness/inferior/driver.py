@@ -62,7 +62,7 @@ class Driver(ABC):
         timeline.record.commit_files(even_if_repeated=True)
         journal = timeline.record.journal()
         keep(journal)
-        if timeline.problem:
+        if timeline.problem and not self.stop:  # a stop takes effect only at the segment's end
             raise Refusal(timeline.problem._replace(tip=""))
         if (outcome := timeline.ending) is None:
             assert self.stop is not None

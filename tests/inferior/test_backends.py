@@ -70,7 +70,6 @@ crash:  ldr x0, [x0]
 WITH_LIBC = r"""
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 int main(int count, char **words) {
     int *number = malloc(sizeof *number);
     printf("%s? ", words[1]);
@@ -79,7 +78,7 @@ int main(int count, char **words) {
     fprintf(file, "%d", *number + 1);
     return count;
 }
-""".replace("#include <sys/random.h>\n", "")
+"""
 
 
 @pytest.fixture(params=Backend, ids=lambda it: it.name.lower(), autouse=True)
@@ -199,3 +198,9 @@ def test_a_computed_device_address_brings_devices_and_asks_nothing_twice(write):
     with running(write("a.asm", source)) as runner:
         outcome = runner.run(Inputs(Script(iter([4])), lambda _: lines.pop()), 10)
     assert (outcome.reason, outcome.status) == (Reason.EXIT, 25)
+
+
+def test_a_flood_of_output_ends_at_the_limit(asm, write):
+    write_call = "mov x0, #1\nldr x1, =text\nmov x2, #65536\nmov x8, #64\nsvc #0\n"
+    path = write("a.s", f"{START}{write_call}b _start\n.bss\ntext: .space 65536\n")
+    assert asm.run(path).reason == "output"
