@@ -1,4 +1,4 @@
-"""`run --check`: checking the replay of a run that has just ended."""
+"""The memory check of `run --check`, on the replay of a run that has just ended."""
 
 import contextlib
 import math

@@ -1,4 +1,4 @@
-"""`run --screenshot`: the display as a PNG file."""
+"""The picture of `run --screenshot`: the display as a PNG file."""
 
 import os
 import struct

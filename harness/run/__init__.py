@@ -1,1 +1,1 @@
-"""Running an executable, natively or under QEMU, with the probe inside it."""
+"""The parts of a run that both backends share, and the native backend."""

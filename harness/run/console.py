@@ -1,4 +1,4 @@
-"""What a live run has around it: someone who types, watches and waits."""
+"""The console of a run on the engine: its input, output and sleeps."""
 
 from typing import Protocol
 

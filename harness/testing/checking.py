@@ -1,4 +1,4 @@
-"""`check=True`: a memory error fails the test."""
+"""The memory check of `check=True`, under which a memory error fails the test."""
 
 import functools
 from collections.abc import Callable

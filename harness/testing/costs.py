@@ -1,4 +1,4 @@
-"""`result.instructions` and `result.calls`, which come from a replay when they are asked for."""
+"""The costs of a run or a call, which come from a replay when they are asked for."""
 
 import functools
 from collections.abc import Callable

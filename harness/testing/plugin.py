@@ -1,4 +1,4 @@
-"""What pytest loads in every project that has asmlab installed, so it imports nothing heavy."""
+"""The plugin, which pytest loads in every project, so it imports nothing heavy."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""What the fixture hands back, and how its failures are worded."""
+"""The results that the fixture hands back, and the wording of its failures."""
 
 import functools
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a test did with a program, kept so that a student can be told how to see it again."""
+"""The record of a test's run, from which a student is told how to see it again."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a test has done to a program, kept so that a replay can do the same."""
+"""The record of what a test has done to a program, so that a replay can do the same."""
 
 from harness.host.process import MIB
 from harness.run.frame import Frame

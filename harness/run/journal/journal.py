@@ -1,4 +1,4 @@
-"""All that came into a run from outside. With the executable, it determines the run."""
+"""The journal: all that came into a run from outside, which determines the run."""
 
 import functools
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Finding a QEMU that gives the same answers as every other host."""
+"""The QEMU to use: one that gives the same answers as every other host."""
 
 import functools
 import subprocess
