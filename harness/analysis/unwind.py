@@ -36,11 +36,14 @@ class Unwinder:
 
     def chain(self, start: Activation) -> tuple[list[Activation], Counter[int]]:
         """The activations from the innermost out, and each call's count on the stack."""
-        frames, calls = [start], Counter[int]()
+        frames, calls, slots = [start], Counter[int](), set[int]()
         for _ in range(_MAX_RECURSIONS):
             for _ in range(_MAX_FRAMES):
-                if (caller := self._caller(frames[-1])) is None:
+                caller = self._caller(frames[-1])
+                if caller is None or caller.link_slot in slots:  # a slot holds only one call
                     return frames, calls
+                if caller.link_slot is not None:
+                    slots.add(caller.link_slot)
                 frames.append(caller)
                 calls[caller.pc] += 1
             self._skip_recursion(frames, calls)

@@ -174,9 +174,9 @@ class Timeline:
 
     # Single instructions, for a tool that follows them all. Time counts them, as moments do.
 
-    def scan(self, segment: int) -> Scan:
+    def scan(self, segment: int, *, with_accesses: bool = True) -> Scan:
         """The instructions and accesses of a segment. We stay here."""
-        return self._history.scan(segment, with_accesses=True)
+        return self._history.scan(segment, with_accesses=with_accesses)
 
     def machine_at(self, time: int) -> StoppedMachine:
         """It is good until the timeline is next used. The time must not be a delay slot's."""

@@ -70,6 +70,17 @@ class LinuxSystem(System):
             result = -result
         return _REFUSED.get(-result, ())
 
+    def reads_input(self, machine: StoppedMachine) -> bool:
+        return self._is_call(machine, "read", 0)
+
+    def only_prints(self, machine: StoppedMachine) -> bool:
+        return self._is_call(machine, "write", 1, 2)
+
+    def _is_call(self, machine: StoppedMachine, name: str, *descriptors: int) -> bool:
+        linux = self.target.linux
+        is_named = machine.register(linux.number_register) == linux.numbers[name]
+        return is_named and machine.register(linux.arguments[0]) in descriptors
+
     def call_in_progress(self, machine: StoppedMachine, layout: Layout) -> CallInProgress:
         site = layout.site_of_stub(machine.register("pc"))
         return CallInProgress(site or hooked_site(machine, layout), registers_of(machine))

@@ -99,6 +99,14 @@ class System(ABC):
     def refused(self, machine: StoppedMachine) -> tuple[Takes, ...]:
         """Just after a call that takes an address or a descriptor: the kinds that it failed for."""
 
+    @abstractmethod
+    def reads_input(self, machine: StoppedMachine) -> bool:
+        """At a system call: whether it reads standard input."""
+
+    @abstractmethod
+    def only_prints(self, machine: StoppedMachine) -> bool:
+        """At a system call: whether it does no more than print."""
+
     def draw(self, machine: StoppedMachine) -> Draw | None:
         """What a program asks for when it stops at the runtime's `drawing` label."""
         return None

@@ -73,6 +73,8 @@ def result_of(outcome: Outcome, image: Image, streams: Streams) -> Result:
     executable, stdout, stderr = image.executable, as_text(streams.stdout), as_text(streams.stderr)
     diagnostics = tuple(explain(executable, outcome))
     if diagnostics:
+        if stderr and not stderr.endswith("\n"):
+            stderr += "\n"
         stderr += f"{render(diagnostics)}\n"
     service = None
     if outcome.machine and outcome.reason is Reason.EXIT:

@@ -39,21 +39,23 @@ class Records(Sequence[Answer]):
 
     @functools.cached_property
     def _answers(self) -> list[Answer]:
+        return list(self._decoded())
+
+    def _decoded(self) -> Iterator[Answer]:
         header, content, target = _header(self._target), self.content, self._target
-        answers, offset = [], 0
+        offset = 0
         while (start := offset + header.size) <= len(content):
             number, *arguments, result, size = header.unpack_from(content, offset)
             if -_LAST_ERROR <= target.signed(result) < 0:
                 result = target.signed(result)
-            answers.append(Answer(number, tuple(arguments), result, content[start : start + size]))
+            yield Answer(number, tuple(arguments), result, content[start : start + size])
             offset = start + size + -size % target.word
-        return answers
 
     def __len__(self) -> int:
         return len(self._answers)
 
     def __iter__(self) -> Iterator[Answer]:
-        return iter(self._answers)
+        return self._decoded()
 
     def __getitem__(self, index: Any) -> Any:
         return self._answers[index]

@@ -9,6 +9,7 @@ from harness.systems.system import Service, ServiceFailure
 
 SBRK, EXIT, EXIT_WITH = 9, 10, 17
 RANDOM_INT, RANDOM_BELOW, RANDOM_FLOAT = 41, 42, 43
+PRINTS, READS, READ_FILE = (1, 2, 3, 4, 11, 34, 35, 36), (5, 6, 7, 8, 12), 14
 LAST_OF_SPIM, FIRST_DIALOG = 17, 50
 
 # Reads and writes. A generator's number is not listed, since any number will do for one.

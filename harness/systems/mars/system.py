@@ -50,6 +50,14 @@ class MarsSystem(System):
         """A bad address stops a MARS program."""
         return (Takes.DESCRIPTOR,) if self.target.signed(machine.register("$v0")) < 0 else ()
 
+    def reads_input(self, machine: StoppedMachine) -> bool:
+        service = machine.register("$v0")
+        is_standard = service == services.READ_FILE and machine.register("$a0") == 0
+        return is_standard or service in services.READS
+
+    def only_prints(self, machine: StoppedMachine) -> bool:
+        return machine.register("$v0") in services.PRINTS
+
     def draw(self, machine: StoppedMachine) -> Draw:
         service = machine.register("$v0")
         if service == services.RANDOM_INT:
