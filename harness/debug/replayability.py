@@ -1,9 +1,8 @@
-"""Telling beforehand that a program cannot be replayed."""
-
-import time
+"""A check, made beforehand, of whether a program can be replayed."""
 
 from harness.analysis.program import analyse
 from harness.arch.instruction import Copy, Flow
+from harness.debug.deadline import within
 from harness.replay.timeline import Timeline
 from harness.systems.calls import BEYOND_REPLAY, FUNCTIONS_BEYOND_REPLAY
 from harness.toolchain.elf.image import Image
@@ -15,9 +14,8 @@ def obstacle(trial: Timeline) -> str | None:
     """Why not, in words. The timeline is run for a moment, which prints and changes nothing."""
     if what := _in_code(trial.image):
         return f"this program cannot be replayed, since it uses {what}"
-    deadline = time.monotonic() + _TRIAL_SECONDS
-    trial.interrupted = lambda: time.monotonic() > deadline
-    trial.run()
+    with within(trial, _TRIAL_SECONDS):
+        trial.run()
     problem = trial.problem
     return problem and f"at {problem.place}, {problem.message}"
 

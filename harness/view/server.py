@@ -1,4 +1,4 @@
-"""Serving the page, and one WebSocket for each tab that has it open."""
+"""The server of the page, with one WebSocket for each tab that has it open."""
 
 import asyncio
 import contextlib

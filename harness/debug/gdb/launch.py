@@ -1,4 +1,4 @@
-"""Starting GDB with our script, whether for a replay or for a real process."""
+"""The command that starts GDB with our script, whether for a replay or for a real process."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""Running a real process under GDB, on the user's own terminal."""
+"""A real process under GDB, on the user's own terminal."""
 
 import contextlib
 import os

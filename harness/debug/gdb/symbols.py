@@ -1,4 +1,4 @@
-"""What GDB cannot learn from assembly: the types of labels, and where functions end."""
+"""Symbols that GDB cannot get from assembly: the types of labels, and where functions end."""
 
 import io
 import struct

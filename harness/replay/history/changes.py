@@ -1,4 +1,4 @@
-"""What one step did."""
+"""The changes that one step made."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""How a replay ended, and whether that agrees with the recorded run."""
+"""The ending of a replay, and whether that agrees with the recorded run."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Where a move from some moment ends. The timeline then goes there."""
+"""The landing of a move from some moment. The timeline then goes there."""
 
 import contextlib
 from collections.abc import Collection

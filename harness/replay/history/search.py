@@ -1,4 +1,4 @@
-"""Finding the times at which a run comes to an address or touches some memory.
+"""A search for the times at which a run comes to an address or touches some memory.
 
 Most segments hold nothing of interest. So a CPU with hooks at just those places sifts them, nearly
 at full speed, and only the rest are scanned.
