@@ -4,6 +4,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from harness.arch.kinds import Operand
+
 FLAGS = "flags"  # AArch64's NZCV, or MIPS's floating-point condition
 PRODUCT = "hi and lo"  # MIPS writes the two together
 Term = str | int  # a register, or a constant
@@ -73,7 +75,11 @@ class Condition(NamedTuple):
 
 
 class Instruction(NamedTuple):
-    """`uses` are the registers whose values matter, other than as a copy's or a store's source."""
+    """`uses` are the registers whose values matter, other than as a copy's or a store's source.
+
+    `takes` are those that it reads as numbers; a move or a logical operation takes mere bits.
+    `gives` are its results. For a move or a load, that is only the view that it was written with.
+    """
 
     mnemonic: str
     uses: tuple[str, ...] = ()
@@ -84,6 +90,8 @@ class Instruction(NamedTuple):
     size: int = 0  # in bytes, with its delay slot; `Code` takes it from the disassembler
     slot_size: int = 0  # of its delay slot, if it has one
     alignment: int | None = None  # that its address needs, if more than each access's size
+    takes: tuple[Operand, ...] = ()
+    gives: tuple[Operand, ...] = ()
 
     @property
     def own_size(self) -> int:

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
+from harness.arch.kinds import Operand, ValueKind
+from harness.arch.target import Target
 from harness.systems.machine import StoppedMachine, read_word
 from harness.systems.signatures import Parameter, Takes, parameters
 
@@ -62,6 +65,7 @@ LIBC_PARAMETERS = {
 LIBC_GIVES_A_NUMBER = frozenset(
     "getchar getc fgetc atoi strlen strcmp toupper tolower printf scanf rand read write".split()
 )
+_PARSES_A_DOUBLE = frozenset(("atof", "strtod"))
 _STORES_ADDRESSES = frozenset("strtol strtoul strtod memcpy memmove qsort".split())
 # These need not read their string or their source to its end.
 LIBC_MAY_STOP_EARLY = frozenset(
@@ -92,7 +96,7 @@ def may_store_an_address(function: str) -> bool:
 
 # Formats
 
-_CONVERSION = re.compile(r"%([-+ #0-9.*']*)[hlLqjzt]*(\[\^?\]?[^]]*\]|[a-zA-Z%])")
+_CONVERSION = re.compile(r"%([-+ #0-9.*']*)([hlLqjzt]*)(\[\^?\]?[^]]*\]|[a-zA-Z%])")
 _REALS = frozenset("aAeEfFgG")
 _PRINTED = {
     "s": Parameter(Takes.STRING, advice="`%c` prints a character, and `%d` a number"),
@@ -106,7 +110,7 @@ def format_parameters(function: str, text: bytes) -> list[Parameter]:
     """The integer arguments that a format string asks for."""
     found = []
     for conversion in _conversions(text):
-        flags, letter = conversion.groups()
+        flags, _, letter = conversion.groups()
         if function.endswith("scanf"):
             if "*" not in flags:
                 found.append(Parameter(Takes.DESTINATION, conversion[0]))
@@ -120,12 +124,58 @@ def format_parameters(function: str, text: bytes) -> list[Parameter]:
 
 def format_arguments(function: str, text: bytes) -> tuple[int, int]:
     """How many integer and floating-point arguments a format string asks for."""
-    reals = sum(each[2] in _REALS for each in _conversions(text))
+    reals = sum(each[3] in _REALS for each in _conversions(text))
     return len(format_parameters(function, text)), 0 if function.endswith("scanf") else reals
 
 
+class CallKinds(NamedTuple):
+    """The numbers that a call takes and gives. It `stores` one at the address in each register."""
+
+    takes: tuple[Operand, ...] = ()
+    gives: tuple[Operand, ...] = ()
+    stores: tuple[Operand, ...] = ()
+
+
+def call_kinds(function: str, text: bytes, target: Target) -> CallKinds:
+    """`text` is the format, for a function that takes one."""
+    convention = target.convention
+    integers, floats = LIBC_ARGUMENTS.get(function, (0, 0))
+    if floats or function in _PARSES_A_DOUBLE:
+        is_single = function.endswith("f") and function not in _PARSES_A_DOUBLE
+        kind = ValueKind.SINGLE if is_single else ValueKind.DOUBLE
+        takes = tuple(Operand(each, kind) for each in convention.float_arguments[:floats])
+        return CallKinds(takes, (Operand(convention.float_results[0], kind),))
+    gives = (
+        (Operand(convention.results[0], ValueKind.INT32),)
+        if function in LIBC_GIVES_A_NUMBER
+        else ()
+    )
+    is_scan, found = function.endswith("scanf"), []
+    general, reals = iter(convention.arguments[integers:]), iter(convention.float_arguments)
+    for flags, length, letter in (each.groups() for each in _conversions(text)):
+        if is_scan and "*" in flags:
+            continue
+        for _ in range(flags.count("*")):  # a width or a precision
+            next(general, None)
+        register = next(reals if letter in _REALS and not is_scan else general, None)
+        converted = _converted(length, letter, target.word, is_scan=is_scan)
+        if register and converted:
+            found.append(Operand(register, converted))
+    return CallKinds((), gives, tuple(found)) if is_scan else CallKinds(tuple(found), gives)
+
+
+def _converted(length: str, letter: str, word: int, *, is_scan: bool) -> ValueKind | None:
+    """C passes a single to `printf` as a double, but `scanf` stores one for `%f`."""
+    if letter in _REALS:
+        plain = ValueKind.SINGLE if is_scan else ValueKind.DOUBLE
+        return {"": plain, "l": ValueKind.DOUBLE}.get(length)
+    long = ValueKind.INT64 if word == ValueKind.INT64.size else ValueKind.INT32
+    widths = {"": ValueKind.INT32, "l": long, "ll": ValueKind.INT64}
+    return widths.get(length) if letter in "di" else None
+
+
 def _conversions(text: bytes) -> list[re.Match[str]]:
-    return [each for each in _CONVERSION.finditer(text.decode("latin-1")) if each[2] not in "%m"]
+    return [each for each in _CONVERSION.finditer(text.decode("latin-1")) if each[3] not in "%m"]
 
 
 STANDARD_OUTPUT = "_IO_2_1_stdout_"

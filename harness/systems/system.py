@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
+from harness.arch.kinds import Operand
 from harness.arch.target import Phrases, Target
 from harness.diagnostics import Diagnostic
 from harness.systems.devices import Device
@@ -22,6 +23,8 @@ class Service(NamedTuple):
     gives_count: bool = False
     exits: bool = False
     allocates: bool = False  # it gives a cleared block of the heap
+    takes: tuple[Operand, ...] = ()  # its floats; a `Signature` has the other arguments
+    gives: tuple[Operand, ...] = ()  # the results that are numbers
 
 
 class CallInProgress(NamedTuple):

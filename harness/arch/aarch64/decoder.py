@@ -4,6 +4,7 @@ import re
 
 import capstone
 
+from harness.arch.aarch64.kinds import with_kinds
 from harness.arch.instruction import (
     FLAGS,
     Access,
@@ -40,6 +41,10 @@ _ATOMIC = re.compile(r"cas|swp|ld(add|clr|eor|set|[su]m(ax|in))")
 
 
 def describe(mnemonic: str, text: str) -> Instruction:
+    return with_kinds(_effects(mnemonic, text), text)
+
+
+def _effects(mnemonic: str, text: str) -> Instruction:
     operands = re.findall(r"(?:\[[^]]*\]|\{[^}]*\}|[^,\[{])+", text.replace(" ", ""))
     terms = _terms(text)
     if control := _control(mnemonic, operands, terms):

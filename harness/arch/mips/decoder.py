@@ -20,6 +20,7 @@ from harness.arch.instruction import (
     registers,
 )
 from harness.arch.mips import MIPS_REGISTERS, coprocessor
+from harness.arch.mips.kinds import with_kinds
 
 _LOADS = {"lb": 1, "lbu": 1, "lh": 2, "lhu": 2, "lw": 4, "ll": 4, "lwc1": 4, "ldc1": 8}
 _STORES = {"sb": 1, "sh": 2, "sw": 4, "sc": 4, "swc1": 4, "sdc1": 8}
@@ -46,6 +47,10 @@ _NO_RESULT = re.compile(r"t(eq|ne|ge|lt)|ctc1|nop|sync|pref")
 
 
 def describe(mnemonic: str, text: str) -> Instruction:
+    return with_kinds(_effects(mnemonic, text))
+
+
+def _effects(mnemonic: str, text: str) -> Instruction:
     terms = [_term(word) for word in re.findall(r"\$\w+|-?\w+", text) if "$fcc" not in word]
     if mnemonic == "syscall" and terms and (operation := coprocessor.from_code(int(terms[0]))):
         return _privileged(operation)
@@ -76,6 +81,8 @@ def with_delay_slot(branch: Instruction, slot: Instruction) -> Instruction:
     return branch._replace(
         uses=branch.uses + slot.uses,
         effects=slot.effects,
+        takes=slot.takes,
+        gives=slot.gives,
         condition=condition,
         size=branch.size + slot.size,
         slot_size=slot.size,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from harness.arch.kinds import Operand, ValueKind
 from harness.diagnostics import Diagnostic
 from harness.systems.mars.dialects import Dialect
 from harness.systems.signatures import parameters, signature
@@ -39,6 +40,16 @@ _REGISTERS = {
     **dict.fromkeys((56, 59), ("$a0 $a1", "")),
     **dict.fromkeys((57, 58), ("$a0 $f12", "")),
 }
+_TAKES = {
+    **dict.fromkeys((2, 57), (Operand("$f12", ValueKind.SINGLE),)),
+    **dict.fromkeys((3, 58), (Operand("$f12", ValueKind.DOUBLE, "$f13"),)),
+}
+_GIVES = {
+    **dict.fromkeys((5, 12), (Operand("$v0", ValueKind.INT32),)),
+    **dict.fromkeys((6, 43, 52), (Operand("$f0", ValueKind.SINGLE),)),
+    **dict.fromkeys((7, 44, 53), (Operand("$f0", ValueKind.DOUBLE, "$f1"),)),
+    51: (Operand("$a0", ValueKind.INT32),),
+}
 SIGNATURES = {
     number: signature(f"syscall {number}", ("$a0", "$a1", "$a2"), parameters(kinds, advice))
     for number, kinds, advice in (
@@ -74,6 +85,8 @@ def services(dialect: Dialect) -> dict[int | None, Service]:
             gives_count=writes == "$v0" and number != SBRK,
             exits=number in (EXIT, EXIT_WITH),
             allocates=number == SBRK,
+            takes=_TAKES.get(number, ()),
+            gives=_GIVES.get(number, ()),
         )
         for number, (reads, writes) in _REGISTERS.items()
     }
