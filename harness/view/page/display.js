@@ -55,7 +55,7 @@ export function drawDevices(state) {
   byId("stage").hidden = byId("display-settings").hidden = !display;
   keyboard.hidden = !usesKeyboard;
   byId("pace").checked = isPaced;
-  setText(byId("display-title"), display ? "Display" : "Keyboard");
+  setText(byId("display-name"), display ? "Display" : "Keyboard");
   setAttributes(document.body, { "data-draws": display !== null });
   if (display) {
     setText(byId("display-settings"), display.setting);

@@ -1,8 +1,9 @@
 // The list of build errors, errors of the run and findings. Each leads to its line, where it is explained.
 
 import { makeCard, prose, severitySign, visit } from "./diagnostics.js";
-import { button, byId, keyedList, make, setAttributes, setText } from "./dom.js";
+import { button, byId, keyedList, make, setText } from "./dom.js";
 import { RovingFocus } from "./keyboard.js";
+import { suggestOpen } from "./panels.js";
 import { hasPlace, revealPlace } from "./source.js";
 import { counted, placeName } from "./words.js";
 
@@ -10,9 +11,6 @@ import { counted, placeName } from "./words.js";
 
 const SEVERITIES = ["error", "warning", "note"];
 
-/** @type {boolean | undefined} Until the user chooses, notes alone leave the room to the source. */
-let isWantedOpen;
-const toggle = byId("toggle-problems");
 const focus = new RovingFocus(byId("problem-list"), ".problem");
 
 /**
@@ -34,23 +32,13 @@ function makeProblem(diagnostic) {
 
 const drawList = keyedList(byId("problem-list"), (diagnostic) => JSON.stringify(diagnostic), makeProblem);
 
-/** @param {boolean} isOpen */
-function setOpen(isOpen) {
-  setAttributes(toggle, { "aria-expanded": isOpen });
-  byId("problem-list").hidden = !isOpen;
-}
-
-toggle.addEventListener("click", () => {
-  isWantedOpen = toggle.ariaExpanded !== "true";
-  setOpen(isWantedOpen);
-});
-
 /** @param {Diagnostic[]} diagnostics */
 export function drawProblems(diagnostics) {
   const groups = SEVERITIES.map((severity) => diagnostics.filter((each) => each.severity === severity));
   focus.across(() => drawList(groups.flat()));
   const counts = groups.filter((group) => group.length).map((group) => counted(group.length, group[0].severity));
   setText(byId("problem-count"), counts.join(", "));
-  setOpen(isWantedOpen ?? diagnostics.some(({ severity }) => severity !== "note"));
+  // Notes alone leave the room to the source.
+  suggestOpen("problems", diagnostics.some(({ severity }) => severity !== "note"));
   byId("problems").hidden = diagnostics.length === 0;
 }
