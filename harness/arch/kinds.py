@@ -1,5 +1,6 @@
 """The kinds of value that instructions, services and library functions take and give."""
 
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
@@ -33,3 +34,12 @@ class Operand(NamedTuple):
     @property
     def registers(self) -> tuple[str, ...]:
         return (self.register, self.upper) if self.upper else (self.register,)
+
+
+class KindSyntax(NamedTuple):
+    """An architecture's words for kinds, for messages and tips."""
+
+    name: Callable[[Operand], str]
+    conversion: Callable[[Operand, Operand], str]  # the instruction from the first to the second
+    whole_moves: str  # how a double is loaded and moved
+    extending_load: str  # of a signed 32-bit integer

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.arch.emulation import Emulation
     from harness.arch.hints import Hints
     from harness.arch.instruction import Decoder
+    from harness.arch.kinds import KindSyntax
 
 
 class Convention(NamedTuple):
@@ -180,6 +181,11 @@ class Target(NamedTuple):
     def hints(self) -> "Hints":
         hints: Hints = importlib.import_module(f"harness.arch.{self.family}.hints").HINTS
         return hints
+
+    @property
+    def kinds(self) -> "KindSyntax":
+        syntax: KindSyntax = importlib.import_module(f"harness.arch.{self.family}.kinds").SYNTAX
+        return syntax
 
     @property
     def emulation(self) -> "Emulation":

@@ -10,6 +10,7 @@ from harness.analysis.program import Analysis, analyse
 from harness.check.arguments import wrong_arguments
 from harness.check.formatter import Formatter
 from harness.check.impact import Impacts, Source
+from harness.check.kinds import wrong_kinds
 from harness.check.messages import Messages
 from harness.diagnostics import BUG, CONVENTION, Diagnostic, Place
 from harness.systems.libc import LIBC_EXCUSES_RAW_EXIT
@@ -100,6 +101,7 @@ def check(analysis: Analysis, *, honour_waivers: bool = True) -> list[Diagnostic
     found = list(map(weigh, analysis.image.executable.warnings))
     found += (each.diagnostic for each in _findings(analysis, impacts))
     found += map(weigh, wrong_arguments(analysis))
+    found += map(weigh, wrong_kinds(analysis))
     found += _whole_program_findings(analysis)
     return [each for each in found if not (honour_waivers and _is_waived(each, analysis))]
 

@@ -3,7 +3,7 @@
 import re
 
 from harness.arch.instruction import Access, Instruction
-from harness.arch.kinds import Operand, ValueKind
+from harness.arch.kinds import KindSyntax, Operand, ValueKind
 
 _Letters = dict[str, ValueKind]
 
@@ -39,3 +39,20 @@ def with_kinds(instruction: Instruction, text: str) -> Instruction:
         if letter in taken and register in instruction.uses
     )
     return instruction._replace(takes=tuple(takes), gives=tuple(gives))
+
+
+def _name(operand: Operand) -> str:
+    narrow, wide = ("w", "x") if operand.register[0] == "x" else ("s", "d")
+    return (wide if operand.kind.size == 8 else narrow) + operand.register[1:]
+
+
+def _conversion(source: Operand, result: Operand) -> str:
+    """Only a general register's 32-bit integer can become a double in one step."""
+    if source.kind.is_float:
+        return f"fcvt {_name(result)}, {_name(source)}"
+    if source.kind is ValueKind.INT32 and result.kind is ValueKind.DOUBLE:
+        return f"scvtf {_name(result)}, wN"
+    return f"scvtf {_name(result)}, {_name(result)}"
+
+
+SYNTAX = KindSyntax(_name, _conversion, "in a `d` register", "ldrsw")

@@ -3,7 +3,7 @@
 import re
 
 from harness.arch.instruction import PRODUCT, Instruction
-from harness.arch.kinds import Operand, ValueKind
+from harness.arch.kinds import KindSyntax, Operand, ValueKind
 
 _FORMATS = {"s": ValueKind.SINGLE, "d": ValueKind.DOUBLE, "w": ValueKind.INT32}
 _LOADED = {"lwc1": ValueKind.SINGLE, "ldc1": ValueKind.DOUBLE}
@@ -28,3 +28,12 @@ def with_kinds(instruction: Instruction) -> Instruction:
         takes=tuple(operand(each, taken) for each in instruction.uses) if taken else (),
         gives=tuple(operand(each, given) for each in results),
     )
+
+
+def _conversion(source: Operand, result: Operand) -> str:
+    suffixes = {kind: suffix for suffix, kind in _FORMATS.items()}
+    mnemonic = f"cvt.{suffixes[result.kind]}.{suffixes.get(source.kind, 'w')}"
+    return f"{mnemonic} {result.register}, {source.register}"
+
+
+SYNTAX = KindSyntax(lambda each: each.register, _conversion, "with `l.d` and `mov.d`", "lw")

@@ -1,0 +1,63 @@
+"""Messages for a value that is used as another kind than it is."""
+
+from typing import NamedTuple
+
+from harness.analysis.kinds.paths import mismatches
+from harness.analysis.kinds.rule import Confusion, Mismatch
+from harness.analysis.kinds.state import WRONG_KIND
+from harness.analysis.program import Analysis
+from harness.arch.kinds import Operand, ValueKind
+from harness.check.formatter import Formatter
+from harness.diagnostics import Diagnostic
+
+
+class KindWording(NamedTuple):
+    """`note` is for the instruction that made the value."""
+
+    message: str
+    note: str
+    tip: str
+
+
+def wrong_kinds(analysis: Analysis) -> list[Diagnostic]:
+    """One for each value, at its first misuse."""
+    formatter, found = Formatter(analysis.image), dict[object, Diagnostic]()
+    for each in mismatches(analysis):
+        if not analysis.code.is_compiled(each.site):
+            message, note, tip = kind_wording(each, formatter)
+            is_elsewhere = analysis.image.place(each.held.site) != analysis.image.place(each.site)
+            notes = formatter.note(each.held.site, note) if is_elsewhere else ()
+            diagnostic = formatter.diagnostic(WRONG_KIND, message, each.site, notes, tip)
+            found.setdefault(each.held.label or each.held.site, diagnostic)
+    return list({(each.place, each.message): each for each in found.values()}.values())
+
+
+def kind_wording(mismatch: Mismatch, formatter: Formatter) -> KindWording:
+    _, wanted, held, confusion, callee = mismatch
+    syntax, spell = formatter.target.kinds, formatter.system.spell
+    register = spell(syntax.name(wanted))
+    gets = held.kind.value if held.kind.is_float else "an integer"
+    note = f"it is loaded here from `{held.label}`, which is declared as {gets}"
+    if not held.label:
+        note = f"the {gets.split()[-1]} comes from here"
+    if confusion is Confusion.WIDENED:
+        gets = "a 32-bit integer and the 4 bytes after it"
+        note = "this loads 8 bytes, where `%d` has stored only 4"
+        tip = f"read it with `%ld` into 8 bytes, or load it with `{syntax.extending_load}`"
+    elif confusion is Confusion.HALF_A_DOUBLE and held.kind is ValueKind.SINGLE:
+        gets = f"one whose other half, {spell(wanted.upper or wanted.register)}, now has a single"
+        tip = "a double takes up two registers; keep the single in another"
+    elif confusion is Confusion.HALF_A_DOUBLE:
+        gets = "half of a double"
+        tip = f"load and move a double whole, {syntax.whole_moves}"
+        if wanted.kind is not ValueKind.DOUBLE:
+            tip += ", and use it as a double or convert it"
+    elif not wanted.kind.is_float:
+        tip = "this converts an integer, and the value is a float already"
+    else:
+        conversion = syntax.conversion(Operand(wanted.register, held.kind), wanted)
+        tip = f"a move or a load only copies bits; convert it once, as with `{spell(conversion)}`"
+    needs = wanted.kind.value
+    return KindWording(
+        f"{callee or 'this'} takes {needs} in {register}, but gets {gets}", note, tip
+    )
