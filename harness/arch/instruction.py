@@ -92,6 +92,7 @@ class Instruction(NamedTuple):
     alignment: int | None = None  # that its address needs, if more than each access's size
     takes: tuple[Operand, ...] = ()
     gives: tuple[Operand, ...] = ()
+    gives_number: bool = False  # a product, a quotient or the like, which is never an address
 
     @property
     def own_size(self) -> int:

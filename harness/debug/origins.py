@@ -7,17 +7,23 @@ from harness.diagnostics import refuse
 MAX_SEARCH = 10  # seconds
 
 
-def to_origin(session: DebugSession, what: str | range) -> None:
-    """`what` is a register's name, or some bytes."""
+def to_origin(session: DebugSession, what: str | range) -> str:
+    """`what` is a register's name, or some bytes. Give a note for the user, if any."""
     session.pause()
-    with within(session.timeline, MAX_SEARCH) as is_late:
-        if not session.timeline.to_last_write(what):
+    timeline, edit = session.timeline, session.timeline.edits.moment_of(what)
+    with within(timeline, MAX_SEARCH) as is_late:
+        is_found = timeline.to_last_write(what)
+        if edit is not None and (timeline.now < edit if is_found else not is_late()):
+            timeline.now = edit
+            return "You set this value yourself, before this step."
+        if not is_found:
             raise refuse(
                 "usage",
                 "That was written too long ago to find quickly; go back, and try again."
                 if is_late()
                 else "No step has written that: it has had this value since the start.",
             )
+    return ""
 
 
 def to_painter(session: DebugSession, column: int, row: int) -> None:

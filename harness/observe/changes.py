@@ -11,7 +11,6 @@ from harness.present.presenter import Presenter
 from harness.present.values import DOUBLE, ShownValue
 from harness.replay.history.changes import Step, Write
 from harness.replay.timeline import Timeline
-from harness.source_map import INTEGER
 
 _INT = 4
 
@@ -61,7 +60,7 @@ class Observer:
             writes = [each for each in writes if self._is_users(each, users)]
         changes = [change for each in writes for change in self._cells(each, step, around)]
         shown = self._results(step, own[-1]) if in_library else list(step.registers)
-        changes += self._registers(step, shown, own, around, is_result=in_library)
+        changes += self._registers(step, shown, around)
         return Entry(step, origin, changes)
 
     def _blocks(self) -> Sequence[range]:
@@ -116,27 +115,21 @@ class Observer:
         self,
         step: Step,
         registers: list[str],
-        own: list[Instruction],
         around: AddressContext,
-        *,
-        is_result: bool,
     ) -> Iterator[Change]:
         """Each as the step's line names it. Two halves of a double are one change."""
         views, origin = self._presenter.views, self._image.origin(step.address)
-        written = {*step.registers, *(name for each in own for name in each.writes)}
-        uppers = dict(views.pairs(written))
-        lowers = {upper: lower for lower, upper in uppers.items()}
-        halves = {it: self._timeline.register(it) for it in (*uppers, *lowers)}
-        before = halves | {name: old for name, (old, _) in step.registers.items()}
-        after = halves | {name: new for name, (_, new) in step.registers.items()}
-        for register in dict.fromkeys(lowers.get(each, each) for each in registers):
+        now = self._timeline.registers() if step.calls_out else {}
+        before = now | {name: old for name, (old, _) in step.registers.items()}
+        after = now | {name: new for name, (_, new) in step.registers.items()}
+        for view in dict.fromkeys(views.written_by(it, step.address, before) for it in registers):
+            register = view.register
             if register in self._convention.reserved and not self._names.written(register, origin):
                 continue
-            view = views.on_line(register, step.address, uppers.get(register))
-            if is_result and view.type.kind == INTEGER and after[register] >> 8 * _INT - 1 == 1:
-                view = view.with_width(_INT)  # a negative int
-            if view.bits(before) == view.bits(after):  # only the rest of it changed
-                view = view.with_width(self._target.word)
-            old, new = (self._presenter.register(view, each, around) for each in (before, after))
+            for half in {register, view.upper or register} - after.keys():
+                before[half] = after[half] = self._timeline.register(half)
+            is_same = view.bits(before) == view.bits(after)  # so only the rest of it changed
+            shown = views.plain(register) if is_same else view
+            old, new = (self._presenter.register(shown, each, around) for each in (before, after))
             if old.bits != new.bits:  # beside the flags, a register may hold bits that are hidden
                 yield Change(old, new)

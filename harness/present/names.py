@@ -68,6 +68,15 @@ class Names:
             return _offset(self._spell(self._target.convention.stack_pointer), address - stack)
         return None
 
+    def address_named(self, name: str, around: AddressContext = _NOWHERE) -> int | None:
+        """The reverse of `pointer`, for a name without an offset."""
+        if name in self._image.labels:
+            return self._image.labels[name]
+        if self.typed_register(name) == {self._target.convention.stack_pointer}:
+            return around.stack_pointer
+        starts = (block.start for block in around.heap)
+        return next((each for each in starts if self.pointer(each, around) == name), None)
+
     def cell(self, address: int, size: int, around: AddressContext = _NOWHERE) -> str:
         """Some bytes of memory: `count`, `hand[2]`, or if they are not one element, `[sp+16]`."""
         variable = self.variables.at(address)
@@ -85,6 +94,11 @@ class Names:
     def written(self, register: str, origin: Sequence[Place]) -> Written | None:
         """As the lines of an instruction name it, if they do."""
         return next(filter(None, (self._on_line(place).get(register) for place in origin)), None)
+
+    def part(self, register: str, size: int) -> str | None:
+        """The architecture's name for the low bytes of a register, as in `w0`."""
+        wanted = Spelling(register, size)
+        return next((name for name, it in self._target.spellings.items() if it == wanted), None)
 
     def meanings(self, word: str) -> set[str]:
         """The registers that a word stands for, anywhere in the program."""

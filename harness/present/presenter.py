@@ -88,10 +88,10 @@ class Presenter:
     def registers(self, before: Mapping[str, int] | None = None) -> list[ShownValue]:
         now, around = self._timeline.registers(), self.context()
         earlier, found = {**now, **(before or {})}, []
-        for view in map(self.views.current, self.views.listed):
+        for view in self.views.shown():
             shown = self.register(view, now, around)
             # A change to the part that is not shown counts too, except beside the flags.
-            has_changed = self._bits(view, earlier) != shown.bits or (
+            has_changed = self._bits(view, earlier) != self._bits(view, now) or (
                 view.type.kind != FLAGS and earlier[view.register] != now[view.register]
             )
             found.append(shown._replace(has_changed=True) if has_changed else shown)
@@ -101,8 +101,11 @@ class Presenter:
         self, view: RegisterView, values: Mapping[str, int], around: AddressContext
     ) -> ShownValue:
         """One of them, given the values of the registers at some moment."""
+        view = view.fitted_to(values)
         bits = self._bits(view, values)
         shown = self._show(view.name, view.register, view.type, bits, around)
+        if view.is_number and shown.type.kind == INTEGER:
+            return shown._replace(literal=str(shown.number), pointer=None)
         # The stack pointer would be named after itself, and half of a product is no pointer.
         unnamed = (self._target.convention.stack_pointer, *self._emulation.analysed_as)
         return shown._replace(pointer=None) if view.register in unnamed else shown
@@ -198,15 +201,18 @@ class Presenter:
 
     # Values that the user types
 
-    def parse_register(self, register: str, text: str) -> dict[str, int]:
+    def parse_register(self, register: str, text: str, *, is_hex: bool = False) -> dict[str, int]:
         """The new values of the one or two registers that a shown register stands for."""
-        view = self.views.current(register)
+        view = self.views.current(register).fitted_to(self._timeline.registers())
         if register in self._target.convention.constant or view.type.kind == FLAGS:
             raise refuse("usage", "That register cannot be changed.")
-        return view.split(parse(text, view.type, self._image))
+        kind, width = view.type
+        return view.split(self.parse_cell(Element(HEX if is_hex else kind, width), text))
 
-    def parse_cell(self, element: Element, text: str) -> int:
-        return parse(text, element, self._image)
+    def parse_cell(self, element: Element, text: str, held: bytes = b"") -> int:
+        """`held` is what the cell holds now."""
+        address_named = functools.partial(self.names.address_named, around=self.context())
+        return parse(text, element, self._image, address_named, held)
 
     # The written form of every value
 

@@ -1,24 +1,39 @@
 """A program's registers, and the name, width and kind with which each is shown."""
 
 import functools
+import math
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from harness.analysis.program import analyse
-from harness.arch.instruction import Instruction
-from harness.present.names import Names, Written
-from harness.present.values import ADDRESS, DOUBLE, FLAGS, accessed_as, signed
+from harness.arch.instruction import Copy, Flow, Instruction
+from harness.arch.kinds import Operand
+from harness.present.names import Names
+from harness.present.restores import Restores
+from harness.present.values import ADDRESS, DOUBLE, FLAGS, SINGLE, accessed_as, floating
 from harness.replay.timeline import Timeline
-from harness.source_map import Element
+from harness.source_map import FLOAT, INTEGER, Element
+from harness.systems import libc
+
+_INT = 4
+_SMALLEST_NORMAL = {SINGLE: 2.0**-126, DOUBLE: sys.float_info.min}
 
 
 class RegisterView(NamedTuple):
-    """One way to read a register. Where a double takes two registers, `upper` is the second."""
+    """One way to read a register. Where a double takes two registers, `upper` is the second.
+
+    `is_number` says that it is no address. `is_raw` is for bits that came from a general register
+    to a float register, and may be either an integer or a float. `int_name` is for the result of
+    a C function, and names the part that holds an `int`.
+    """
 
     register: str
     name: str
     type: Element
     upper: str | None = None
+    is_number: bool = False
+    is_raw: bool = False
+    int_name: str | None = None
 
     def bits(self, values: Mapping[str, int]) -> int:
         bits = values[self.register]
@@ -33,41 +48,52 @@ class RegisterView(NamedTuple):
         high, low = divmod(bits, 1 << 8 * self.type.width // 2)
         return {self.register: low, self.upper: high}
 
+    def fitted_to(self, values: Mapping[str, int]) -> "RegisterView":
+        """A negative `int` is not a large number, and raw bits are no outlandish float."""
+        bits = self.bits(values)
+        if self.int_name and bits >> 8 * _INT - 1 == 1:
+            return self._replace(name=self.int_name).with_width(_INT)
+        if self.is_raw and bits:
+            number = floating(bits, self.type.width)
+            if math.isnan(number) or abs(number) < _SMALLEST_NORMAL[self.type.width]:
+                return self._replace(type=self.type._replace(kind=INTEGER))
+        return self
+
     def with_width(self, width: int) -> "RegisterView":
         return self._replace(type=self.type._replace(width=width))
 
 
-class _Mention(NamedTuple):
-    """An instruction whose line names a register."""
-
-    address: int
-    written: Written
-    is_write: bool
-
-
 class RegisterViews:
-    """`on_line` gives the view that one line has of a register, and `current` chooses the line."""
+    """`written_by` gives the view that one step has of a register, and `current` finds the step."""
 
     def __init__(self, timeline: Timeline, names: Names) -> None:
         self._timeline, self._image, self._names = timeline, timeline.image, names
         self._target, self._convention = timeline.target, timeline.target.convention
-        self._instructions, self._emulation = timeline.code.instructions, self._target.emulation
+        self._code, self._emulation = timeline.code, self._target.emulation
+        self._instructions, self._restores = self._code.instructions, Restores(self._code)
         self._flag_registers = {register for register, _ in self._emulation.flags.values()}
-        self._mentions = functools.cache(self._mentions_of)
+        self._services = self._image.executable.system.services()
+        self._lowest = min(each.start for each in self._image.sections)
+        self._pairs = {
+            half: pair for pair in self.pairs(self._convention.float_registers) for half in pair
+        }
         self._view = functools.cache(self._view_of)
+        self._possible = functools.cache(self._possible_views)
 
     @functools.cached_property
     def listed(self) -> list[str]:
         """Every general register, and those others that the program uses."""
         convention, machine = self._convention, self._emulation.registers
-        special = [it for it in self._emulation.analysed_as if self.is_used(it)]
-        floats = [it for it in convention.float_registers if self.is_used(it)]
         return [
             *(it for it in convention.registers if it in machine),
-            *special,
+            *filter(self.is_used, self._emulation.analysed_as),
             *self._timeline.kernel_registers,
-            *(it for it in floats if it not in self._doubles.values()),
+            *filter(self.is_used, convention.float_registers),
         ]
+
+    def shown(self) -> list[RegisterView]:
+        """The current views of those, less the upper halves of doubles."""
+        return [view for it in self.listed if (view := self.current(it)).register == it]
 
     def is_used(self, register: str) -> bool:
         """Whether the program works with it. The assembler's and the kernel's do not count."""
@@ -77,14 +103,25 @@ class RegisterViews:
         return analysed in self._users or register in self._timeline.kernel_registers
 
     def current(self, register: str) -> RegisterView:
-        """A guess from the code near the pc, since the run is not searched for the last write."""
-        upper = self._doubles.get(register)
-        return self._view(register, self._likely(register), upper)
+        """As it was last written. For the upper half of a double, that is the lower's view."""
+        bits = self._timeline.register(register)
+        views = self._possible(register)
+        if bits < self._lowest:
+            views = {each._replace(is_number=False) for each in views}
+        view = next(iter(views)) if len(views) == 1 else self._as_last_written(register)
+        if bits >> 8 * view.type.width:  # the user or a library has written more of it
+            return self.plain(register)
+        return view
 
-    def on_line(self, register: str, address: int, upper: str | None = None) -> RegisterView:
-        """As the line of an instruction names it, or else as the dialect does."""
-        written = self._names.register(register, self._image.origin(address))
-        return self._view(register, written, upper)
+    def plain(self, register: str) -> RegisterView:
+        """The whole of it, as the dialect names it."""
+        return self._view(register, None, ())
+
+    def written_by(self, register: str, address: int, before: Mapping[str, int]) -> RegisterView:
+        """As the step at an address leaves it. A system call's number is looked up in `before`."""
+        service = self._services.get(before.get(self._target.linux.number_register))
+        is_service = service and self._step(address)[-1].flow is Flow.SYSTEM_CALL
+        return self._view(register, address, service.gives if service and is_service else ())
 
     def pairs(self, registers: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Those among some registers that could hold a double, where one takes two."""
@@ -93,39 +130,118 @@ class RegisterViews:
             if given := set(registers).intersection(floats):
                 yield from filter(given.issuperset, zip(floats[::2], floats[1::2], strict=True))
 
-    def _view_of(self, register: str, written: Written, upper: str | None) -> RegisterView:
-        name, size = written
-        convention = self._convention
+    # The last write
+
+    def _as_last_written(self, register: str) -> RegisterView:
+        """Two halves are a double if the step that last wrote either of them made it one."""
+        halves = self._pairs.get(register, (register,))
+        writers = {it: found for it in halves if (found := self._timeline.writer(it))}
+        if not writers:
+            return self._unwritten(register)
+        latest = self._left_by(register, *max(writers.values()))
+        if latest.upper or len(halves) == 1:
+            return latest
+        if register not in writers:
+            return self._unwritten(register)._replace(upper=None).with_width(SINGLE)
+        own = self._left_by(register, *writers[register])
+        return self.plain(register) if own.upper and own.register == register else own
+
+    def _left_by(self, register: str, moment: int, address: int) -> RegisterView:
+        step = self._code.within(address, self._timeline.steps[address])
+        if register in self._convention.callee_saved:
+            writes = [at for at, each in step.items() if register in each.writes]
+            is_call = any(each.flow is Flow.CALL for each in step.values())
+            if self._restores.is_restore(register, writes[-1]) if writes else is_call:
+                return self._before_it_was_saved(register)
+        number = self._target.linux.number_register
+        is_service = any(each.flow is Flow.SYSTEM_CALL for each in step.values())
+        before = {number: self._timeline.machine_at(moment).register(number)} if is_service else {}
+        return self.written_by(register, address, before)
+
+    def _before_it_was_saved(self, register: str) -> RegisterView:
+        """As the innermost function that has written it did. The narrowest of several wins."""
+        timeline = self._timeline
+        bits = timeline.register(register)
+        for site in dict.fromkeys((timeline.pc, *(each.site for each in timeline.calls()))):
+            views = (self._view(register, at, ()) for at in self._restores.reaching(register, site))
+            if fitting := [each for each in views if not bits >> 8 * each.type.width]:
+                return min(fitting, key=lambda each: each.type.width)
+        return self._unwritten(register)
+
+    def _unwritten(self, register: str) -> RegisterView:
+        """A pair of which the program names only the lower half is a double."""
+        lower, upper = self._pairs.get(register, (register, None))
+        origins = map(self._image.origin, self._users.get(upper or "", ()))
+        if (
+            upper
+            and self.is_used(upper)
+            and not any(self._names.written(upper, it) for it in origins)
+        ):
+            return self.plain(lower)._replace(upper=upper).with_width(DOUBLE)
+        return self.plain(register)
+
+    def _possible_views(self, register: str) -> set[RegisterView]:
+        """If there is just one, the run need not be searched."""
+        convention, plain = self._convention, self.plain(register)
+        if not self.is_used(register) or register in self._emulation.analysed_as:
+            return {plain}
+        if register in self._pairs:
+            return set()
+        writes = (
+            at for at in self._users.get(register, ()) if register in self._instructions[at].writes
+        )
+        views = {self._view(register, at, ()) for at in writes} or {plain}
+        if register in (*convention.results, *convention.float_results):
+            views |= {plain, plain.with_width(_INT)}  # as a call may leave it
+        return views
+
+    # The view of one step
+
+    def _view_of(
+        self, register: str, address: int | None, given: tuple[Operand, ...]
+    ) -> RegisterView:
+        """`given` are the results of its system call."""
+        convention, word = self._convention, self._target.word
+        origin = () if address is None else self._image.origin(address)
+        step = [] if address is None else self._step(address)
+        name, size = self._names.register(register, origin)
         if register in self._flag_registers:
             return RegisterView(register, "flags", Element(FLAGS, size))
         addresses = (convention.stack_pointer, convention.link, *self._timeline.kernel_registers)
-        if register in addresses and size == self._target.word:
+        if register in addresses and size == word:
             return RegisterView(register, name, Element(ADDRESS, size))
+        if address is not None and step and self._code.is_library(step[-1].target):
+            if register == convention.results[0]:
+                int_name = self._names.part(register, _INT)
+                return RegisterView(register, name, Element(INTEGER, word), int_name=int_name)
+            given = libc.call_kinds(self._code.callee_name(address), b"", self._target).gives
+        written = {it for each in step for it in each.writes}
+        written.update(it for each in given for it in each.registers)
+        for lower, upper in self.pairs(written):
+            if register in (lower, upper):
+                name = self._names.register(lower, origin).name
+                return RegisterView(lower, name, Element(FLOAT, DOUBLE), upper)
+        writer = next((each for each in reversed(step) if register in each.writes), None)
+        results = writer.gives if writer else given
         is_float = register in convention.float_registers
-        element = accessed_as(DOUBLE if upper else size, is_float=is_float)
-        return RegisterView(register, name, element, upper)
+        if (kind := next((it.kind for it in results if it.register == register), None)) is None:
+            return RegisterView(register, name, accessed_as(size, is_float=is_float))
+        is_raw = bool(writer and is_float and self._comes_from_general(writer))
+        element = accessed_as(kind.size, is_float=kind.is_float or is_raw)
+        if kind.size < size:
+            name = self._names.part(register, kind.size) or name
+        is_number = bool(writer and writer.gives_number) or is_float
+        return RegisterView(register, name, element, is_number=is_number, is_raw=is_raw)
 
-    def _likely(self, register: str) -> Written:
-        """The running function's nearest mention, unless that would misread the value."""
-        whole, mentions = self._names.register(register), self._mentions(register)
-        if not mentions:
-            return whole
-        pc, bits = self._timeline.pc, self._timeline.register(register)
-        functions = analyse(self._image).functions_at(pc)
-        body = functions[0].body if functions else ()
-        near = sorted(
-            (it for it in mentions if it.address in body), key=lambda it: abs(it.address - pc)
+    def _comes_from_general(self, instruction: Instruction) -> bool:
+        copies = (each for each in instruction.effects if isinstance(each, Copy))
+        return any(each.source not in self._convention.float_registers for each in copies)
+
+    def _step(self, address: int) -> list[Instruction]:
+        """From an instruction to the end of its step, or just itself if it starts none."""
+        return list(
+            self._code.within(address, self._timeline.steps.get(address, address + 1)).values()
         )
-        likely = near[0].written if near else whole
-        if register in self._convention.float_registers:
-            if not near:
-                likely = max(mentions, key=lambda it: it.written.size).written
-        else:
-            narrowest = sorted(mentions, key=lambda it: it.written.size)
-            write = next((it.written for it in (*near, *narrowest) if it.is_write), whole)
-            if write.size < likely.size and bits >> 8 * write.size == 0 > signed(bits, write.size):
-                likely = write  # a negative number, which the whole register shows as a large one
-        return whole if bits >> 8 * likely.size else likely
 
     @functools.cached_property
     def _users(self) -> dict[str, list[int]]:
@@ -135,21 +251,3 @@ class RegisterViews:
             for register in {*instruction.reads, *instruction.writes}:
                 found.setdefault(register, []).append(address)
         return found
-
-    @functools.cached_property
-    def _doubles(self) -> dict[str, str]:
-        """The lower and upper halves of each pair that the code uses as one double."""
-        return dict(pair for item in self._instructions.items() for pair in self._doubles_in(*item))
-
-    def _doubles_in(self, address: int, instruction: Instruction) -> Iterator[tuple[str, str]]:
-        """A line that names the upper half, as `add.s $f2, $f0, $f1` does, has two singles."""
-        for lower, upper in (*self.pairs(instruction.reads), *self.pairs(instruction.writes)):
-            if not self._names.written(upper, self._image.origin(address)):
-                yield lower, upper
-
-    def _mentions_of(self, register: str) -> list[_Mention]:
-        return [
-            _Mention(address, written, register in self._instructions[address].writes)
-            for address in self._users.get(register, ())
-            if (written := self._names.written(register, self._image.origin(address)))
-        ]

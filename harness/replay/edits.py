@@ -1,6 +1,7 @@
 """Edits to a run at its current moment: registers, memory and keys. Each drops the future."""
 
 from harness.replay.cpu.memory import WRITE
+from harness.replay.history.edited import EditLog, MemoryEdit, RegisterEdit
 from harness.replay.history.history import History
 from harness.replay.history.position import Position
 from harness.replay.history.steps import Steps
@@ -14,17 +15,25 @@ class RunEditor:
     ) -> None:
         self._history, self._steps, self._machine = history, steps, history.machine
         self._position, self._record = position, record
+        self.log = EditLog()
+        history.on_forget.append(self.log.forget_after)
 
     @property
     def first(self) -> int | None:
         """The earliest moment at which a register or memory was changed."""
         return min(self._history.edits, default=None)
 
+    def moment_of(self, what: str | range) -> int | None:
+        """When, up to now, a register or any of some bytes was last set."""
+        return self.log.latest(what, self._position.now)
+
     def set_register(self, name: str, value: int) -> None:
         """The pc can only be set to the start of a step."""
         if name == "pc" and value not in self._steps.spans:
             raise ValueError(f"no line of the program starts at {value:#x}")
         self.drop_future()
+        edit = RegisterEdit(self._position.now, name, self._machine.register(name))
+        self.log.registers.append(edit)
         self._machine.set_register(name, value)
         self._history.note_edit(self._position.now)
 
@@ -32,6 +41,8 @@ class RunEditor:
         if self._position.machine().memory.accessible(address, len(content), WRITE) < len(content):
             raise ValueError(f"the memory at {address:#x} cannot be written")
         self.drop_future()
+        edit = MemoryEdit(self._position.now, address, self._machine.read(address, len(content)))
+        self.log.memory.append(edit)
         self._machine.memory.write(address, content)
         self._history.note_edit(self._position.now)
 
@@ -39,6 +50,7 @@ class RunEditor:
         """Take back every change of a register or memory, and go to the start."""
         if self._history.edits:
             self._history.undo_edits()
+            self.log.clear()
             self._record.truncate()
         self._position.now = self._position.start
 

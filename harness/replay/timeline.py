@@ -17,6 +17,7 @@ from harness.replay.history.navigation import Navigator, Stop, Triggers
 from harness.replay.history.position import Position
 from harness.replay.history.search import Search, Watch
 from harness.replay.history.steps import InterruptedSearchError, Steps
+from harness.replay.history.writers import RegisterWriters
 from harness.replay.record import ReplayRecord
 from harness.run.console import Console
 from harness.run.inputs import Inputs
@@ -87,6 +88,7 @@ class Timeline:
             history, position, setup, conditions, stack, is_repeat=earlier is not None
         )
         self.edits = RunEditor(history, steps, position, self.record)
+        self._writers = RegisterWriters(history, steps, self.code, self.edits.log)
         if exact:
             self.record.follow(exact)
         if (start := steps.after(-1)) is None:
@@ -170,7 +172,13 @@ class Timeline:
         if following is None:
             return None
         is_last = self.position.is_whole and following == self.position.reached
-        return self._differ.describe(self.now, following, is_last=is_last)
+        step = self._differ.describe(self.now, following, is_last=is_last)
+        return self.edits.log.as_taken(step, following)
+
+    def writer(self, register: str) -> tuple[int, int] | None:
+        """The moment and the address of the step that gave a register its value. It is quick."""
+        moment = self._writers.last(register, self.position.current_step)
+        return None if moment is None else (moment, self._steps.address(moment))
 
     # Single instructions, for a tool that follows them all. Time counts them, as moments do.
 

@@ -10,7 +10,7 @@ from harness.diagnostics import Refusal
 from harness.observe.trace import Tracer
 from harness.present.areas import block_area, label_area
 from harness.present.presenter import Presenter
-from harness.present.values import HEX, UNSIGNED, floating
+from harness.present.values import FLAGS, HEX, UNSIGNED, floating
 from harness.replay.timeline import Stop, Timeline, Triggers
 from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
@@ -114,7 +114,7 @@ def test_a_register_has_the_name_width_and_kind_that_the_code_gives_it(arm):
     shown = registers(arm)
     assert shown["x19"] == ("tally", "-7")
     assert shown["x1"] == ("x1", "hand+1")
-    assert (shown["d0"], shown["d1"]) == (("s0", "-3.0"), ("q1", "2.5"))
+    assert (shown["d0"], shown["d1"]) == (("s0", "-3.0"), ("d1", "2.5"))
     assert shown["sp"] == ("sp", hex(arm.register("sp")))
     assert (shown["x30"], shown["nzcv"]) == (("x30", "_start+36"), ("flags", "ZC"))
     assert "d2" not in shown
@@ -225,16 +225,46 @@ def test_a_value_that_does_not_fit_is_refused_with_the_reason(arm):
             presenter.parse_cell(element, text)
 
 
-def test_a_shown_number_can_be_typed_back(mars):
-    presenter, generator = Presenter(mars), random.Random(21)
-    area, around = label_area(mars, presenter.names.variables.named("line")), presenter.context()
-    kinds = {INTEGER: (1, 2, 4, 8), UNSIGNED: (1,), FLOAT: (4, 8)}
-    for element in (Element(kind, width) for kind, widths in kinds.items() for width in widths):
-        for _ in range(200):
-            content = generator.randbytes(element.width)
-            shown = presenter.element(area._replace(type=element), 0, content, around)
-            if shown.literal != "nan":
-                assert presenter.parse_cell(element, shown.literal) == shown.bits
+def test_a_value_is_typed_in_the_base_in_which_it_is_shown(arm):
+    presenter = Presenter(arm)
+    assert [presenter.parse_cell(Element(HEX, 1), it) for it in ("10", "0x10", "0b")] == [
+        16,
+        16,
+        11,
+    ]
+    assert presenter.parse_cell(Element(INTEGER, 1), "10") == 10
+    assert presenter.parse_register("d0", "3f800000", is_hex=True) == {"d0": 0x3F80_0000}
+
+
+def test_whatever_is_shown_can_be_typed_back(arm, mars):
+    generator = random.Random(21)
+    kinds = {INTEGER: (1, 2, 4, 8, 16), UNSIGNED: (1,), HEX: (1, 4), FLOAT: (4, 8), TEXT: (1,)}
+    for timeline, label in ((arm, "hand"), (mars, "line")):
+        presenter = Presenter(timeline)
+        area, around = (
+            label_area(timeline, presenter.names.variables.named(label)),
+            presenter.context(),
+        )
+        places = [0, area.extent.start, timeline.pc, around.stack_pointer]
+        places += [each.address for each in timeline.heap()]
+        for element in (Element(kind, width) for kind, widths in kinds.items() for width in widths):
+            numbers = [generator.getrandbits(128) for _ in range(100)] + list(range(256))
+            numbers += [each + generator.randint(-8, 8) for each in places * 10]
+            for number in numbers:
+                held = (number % 256**element.width).to_bytes(element.width, "little")
+                shown = presenter.element(area._replace(type=element), 0, held, around)
+                forms = {
+                    shown.text,
+                    shown.literal,
+                    shown.character if element.kind == TEXT else "nan",
+                }
+                for text in forms - {"nan"} - ({"0"} if held == b"\0" else set()):
+                    assert presenter.parse_cell(element, text, held) == shown.bits, (element, text)
+        for shown in presenter.registers():
+            if shown.type.kind != FLAGS and shown.where not in timeline.target.convention.constant:
+                for text, is_hex in ((shown.text, False), (hex(shown.bits), True)):
+                    values = presenter.parse_register(shown.where, text, is_hex=is_hex)
+                    assert values.items() <= timeline.registers().items(), shown
 
 
 def test_a_float_is_short_and_still_the_same_float():
