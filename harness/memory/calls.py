@@ -247,7 +247,7 @@ class CallChecker:
         address = 0 if size is None else self._timeline.machine_at(time).register(result)
         old = self.blocks.pop(given_up, None) if given_up and (address or not size) else None
         if old and old.start != address:
-            old.freed = call.event
+            old.freed, old.is_live = call.event, False
         if not address or size is None or (call.service and not size):
             return
         is_packed = call.service is not None

@@ -5,7 +5,9 @@ import functools
 from collections.abc import Callable
 
 from harness.check.findings import is_waived
-from harness.memory.actions import Action, Actions
+from harness.host.garbage import collector_paused
+from harness.memory.actions import Actions
+from harness.memory.blocks import CompiledBlocks
 from harness.memory.calls import CallChecker
 from harness.memory.detector import NEVER_WRITTEN, MisuseDetector
 from harness.memory.labels import LabelOrigins
@@ -18,6 +20,8 @@ from harness.replay.timeline import Timeline
 from harness.systems.machine import read_word
 
 __all__ = ["MemoryCheck", "Misuse"]
+
+WARM_UP = 4 * SEGMENT  # instructions, before blocks are worth compiling
 
 
 def never() -> bool:
@@ -36,7 +40,9 @@ class MemoryCheck:
         self._actions = Actions(timeline, self._shadow, self._labels, self._detector)
         self._calls = CallChecker(timeline, self._shadow, self._detector)
         self._messages = MisuseMessages(timeline, names, self._calls.blocks)
-        self._compiled: dict[int, list[Action] | None] = {}  # None for what is not the user's
+        self._actions_at = functools.cache(self._actions.of)
+        self._blocks = CompiledBlocks(self._code, self._actions_at, self._actions.accesses.names)
+        self._own_addresses = {*self._code.instructions, *self._code.delay_slots}
         self._is_outside = True
         self._previous: int | None = None  # the address that ran just before `time`
 
@@ -47,19 +53,10 @@ class MemoryCheck:
 
     def follow(self, stop: Callable[[], bool]) -> bool:
         """Whether it has got to where the run now ends."""
-        timeline = self._timeline
         while not stop():
-            scan = timeline.scan(self.time // SEGMENT)
-            end = scan.start + len(scan.addresses)
-            is_last = timeline.position.is_last_segment(self.time // SEGMENT)
-            if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
-                end -= 1  # it waits or has stopped there, and may yet go on
-            if end > self.time:
-                self._follow(scan, end)
-            if is_last:
-                if timeline.position.is_whole:
-                    self._calls.come_back(None, self.time)
-                return True
+            with collector_paused():  # a scan is thousands of tuples
+                if self._follow_segment():
+                    return True
         return False
 
     def misuses(self) -> list[Misuse]:
@@ -67,42 +64,66 @@ class MemoryCheck:
         mistakes, self._detector.new = self._detector.new, []
         return sorted(filter(None, map(self._messages.of, mistakes)), key=lambda it: it.moment)
 
-    def _follow(self, scan: Scan, end: int) -> None:
-        start, accesses, compiled = scan.start, scan.accesses or [], self._compiled
-        self._actions.addresses.clear()
-        self._actions.addresses.update({start + each[0]: each[1] for each in reversed(accesses)})
-        addresses = scan.addresses[self.time - start : end - start]
-        for address in set(addresses) - compiled.keys():
-            compiled[address] = self._compile(address)
-
-        def note_accesses(since: int, until: int) -> None:
-            first, last = (bisect.bisect_left(accesses, (it - start,)) for it in (since, until))
-            self._calls.note(accesses[first:last])
-
-        failed = {start + offset for offset in scan.faults}
-        left, previous = self.time if self._is_outside else None, self._previous
-        for time, address in enumerate(addresses, self.time):
-            actions = compiled[address]
-            if actions is not None:
-                if left is not None:
-                    note_accesses(left, time)
-                    self._arrive(address, time, previous)
-                    left = None
-                for action in () if time in failed else actions:
-                    action(time)
-            elif left is None:
-                left = time
-                self._leave(previous, time)
-            previous = address
-        if left is not None:
-            note_accesses(left, end + 1 if end == start + SEGMENT else end)
-        self.time, self._is_outside, self._previous = end, left is not None, previous
+    def _follow_segment(self) -> bool:
+        """Whether it is the last so far."""
+        timeline, segment = self._timeline, self.time // SEGMENT
+        scan = timeline.scan(segment)
+        end, is_last = scan.start + len(scan.addresses), timeline.position.is_last_segment(segment)
+        if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
+            end -= 1  # it waits or has stopped there, and may yet go on
+        self._actions.accesses.start_segment(scan.start, scan.accesses or ())
+        while self.time < end:
+            if self._is_outside:
+                self._follow_outside(scan, end)
+            else:
+                self._follow_inside(scan, end)
         self._shadow.limit_size()
+        if is_last and timeline.position.is_whole:
+            self._calls.come_back(None, self.time)
+        return is_last
 
-    def _compile(self, address: int) -> list[Action] | None:
-        if address in self._code.instructions:
-            return self._actions.of(address)
-        return [] if address in self._code.delay_slots else None
+    def _follow_inside(self, scan: Scan, end: int) -> None:
+        """Run the actions of the user's code, until control leaves it."""
+        start, addresses, _, faults = scan
+        offset, stop = self.time - start, end - start
+        blocks, uses_blocks = self._blocks, start >= WARM_UP and not faults
+        while offset < stop:
+            address = addresses[offset]
+            if uses_blocks and (block := blocks[address]):
+                length, last, run = block
+                if offset + length <= stop and addresses[offset + length - 1] == last:
+                    run(start + offset)
+                    offset += length
+                    continue
+            if address not in self._own_addresses:
+                break
+            if offset not in faults:
+                for action, _ in self._actions_at(address):
+                    action(start + offset)
+            offset += 1
+        self._move_to(scan, offset)
+        if offset < stop:
+            self._is_outside = True
+            self._leave(self._previous, self.time)
+
+    def _follow_outside(self, scan: Scan, end: int) -> None:
+        """Pass over other code, until control comes to the user's."""
+        start, addresses, accesses = scan.start, scan.addresses, scan.accesses or []
+        offset = first = self.time - start
+        stop, own = end - start, self._own_addresses
+        while offset < stop and addresses[offset] not in own:
+            offset += 1
+        until = offset + 1 if offset == SEGMENT else offset  # with an uncounted delay slot
+        low, high = (bisect.bisect_left(accesses, (it,)) for it in (first, until))
+        self._calls.note(accesses[low:high])
+        self._move_to(scan, offset)
+        if offset < stop:
+            self._is_outside = False
+            self._arrive(addresses[offset], self.time, self._previous)
+
+    def _move_to(self, scan: Scan, offset: int) -> None:
+        if scan.start + offset > self.time:
+            self.time, self._previous = scan.start + offset, scan.addresses[offset - 1]
 
     def _leave(self, previous: int | None, time: int) -> None:
         assert previous is not None

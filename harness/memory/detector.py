@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from harness.memory.shadow import CELL, Shadow
+from harness.memory.shadow import Shadow
 from harness.memory.values import (
     Allocation,
     Execution,
@@ -113,23 +113,10 @@ class MisuseDetector:
             return
         if access.address < frame.end:
             pointer.was_inside = True
-        if access.is_write and (slot := self._return_slot(access)) is not None:
+        if access.is_write and (slot := self._shadow.return_slot(access.address, access.size)):
             self.stray(OUT_OF_BOUNDS, access, slot)
         elif access.end > frame.end > frame.start and pointer.was_inside and not may_be_argument:
             self.stray(OUT_OF_BOUNDS, access)
-
-    def _return_slot(self, access: MemoryAccess) -> int | None:
-        """Where a write meets the return address of a call that is still waiting."""
-        shadow = self._shadow
-        for cell in range(access.address // CELL, (access.end - 1) // CELL + 1):
-            held = shadow.cells.get(cell)
-            if (
-                isinstance(held, ShadowFrame)
-                and not held.returned
-                and shadow.sp <= cell * CELL < held.end
-            ):
-                return cell * CELL
-        return None
 
     def _note(
         self,

@@ -1,6 +1,7 @@
 """Shadow registers, shadow memory and the shadow call stack."""
 
 from collections import deque
+from collections.abc import Callable
 
 from harness.host.process import MIB
 from harness.memory.values import Allocation, Execution, ShadowFrame, Taint, Unwritten, Value
@@ -10,6 +11,8 @@ STACK_SIZE = 8 * MIB
 MAX_CELLS = 1 << 20  # beyond these, all memory counts as written
 _MAX_FRAMES = 10_000  # outer ones are never seen to return
 _WHOLE = (1 << CELL) - 1
+
+Action = Callable[[int], None]  # an instruction's change to the shadow state; it gets the time
 
 
 class Shadow:
@@ -49,18 +52,35 @@ class Shadow:
         frames = self.frames
         while frame.returned is None and len(frames) > 1 and frames[-1].depth >= frame.depth:
             ended = frames.pop()
-            ended.returned, ended.end = event, min(ended.end, self.sp)
+            ended.returned, ended.is_live, ended.end = event, False, min(ended.end, self.sp)
             self.forget(ended.start, ended.end)
+
+    def return_slot(self, address: int, size: int) -> int | None:
+        """Where some bytes meet the return address of a call that is still waiting."""
+        cell = address // CELL
+        while cell * CELL < address + size:
+            held = self.cells.get(cell)
+            if (
+                type(held) is ShadowFrame
+                and not held.returned
+                and self.sp <= cell * CELL < held.end
+            ):
+                return cell * CELL
+            cell += 1
+        return None
 
     # Memory
 
     def store(self, address: int, size: int, value: Value = None) -> None:
-        cells = self.cells
-        first, skipped = divmod(address, CELL)
-        if not skipped and not size % CELL:
+        cells, first = self.cells, address // CELL
+        if not (address | size) % CELL:
             cells[first] = value
-            for cell in range(first + 1, first + size // CELL):
-                cells[cell] = value if isinstance(value, Taint) else None
+            rest = value if value is not None and isinstance(value, Taint) else None
+            while (size := size - CELL) > 0:
+                first += 1
+                cells[first] = rest
+            return
+        if size == 1 and cells.get(first, 0) is None:
             return
         for cell in range(first, (address + size - 1) // CELL + 1):
             old = cells.get(cell, 0)
@@ -74,11 +94,12 @@ class Shadow:
         first = self.cells.get(address // CELL, 0)
         if first is None:
             return None
-        if not isinstance(first, (int, Taint)):
+        if isinstance(first, int):
+            is_fresh = not block.is_cleared if block else self.is_in_stack(address)
+            if not (is_fresh and self.knows_unwritten):
+                return None
+        elif not isinstance(first, Taint):
             return first if size >= CELL and not address % CELL else None
-        is_fresh = not block.is_cleared if block else self.is_in_stack(address)
-        if isinstance(first, int) and not (is_fresh and self.knows_unwritten):
-            return None
         for cell in range(address // CELL, (address + size - 1) // CELL + 1):
             held = self.cells.get(cell, 0)
             if held & _mask(cell, address, size) if isinstance(held, int) else held is not first:
@@ -86,13 +107,14 @@ class Shadow:
         return Unwritten(site, time, block) if isinstance(first, int) else first
 
     def is_in_stack(self, address: int) -> bool:
-        return self.stack_top - STACK_SIZE < self.sp <= address < self.stack_top
+        return self.sp <= address < self.stack_top < self.sp + STACK_SIZE
 
     def forget(self, start: int, end: int) -> None:
         """Make some memory unwritten."""
         cells, span = self.cells, range(-(-start // CELL), -(-end // CELL))
         for cell in span if len(span) <= len(cells) else [it for it in cells if it in span]:
-            cells.pop(cell, None)
+            if cell in cells:
+                del cells[cell]
 
     def move(self, source: int, destination: int, size: int) -> None:
         """Copy the shadow of one aligned block to another."""

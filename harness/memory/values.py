@@ -21,6 +21,7 @@ class LabelObject:
     start: int
     end: int
     variable: Variable
+    is_live: bool = True
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +35,7 @@ class Allocation:
     is_packed: bool = False
     is_used: bool = False
     freed: Execution | None = None
+    is_live: bool = True
 
 
 @dataclass(eq=False, slots=True)
@@ -45,6 +47,7 @@ class ShadowFrame:
     call: int  # the instruction that made it; for the outermost, its own first one
     depth: int
     returned: Execution | None = None
+    is_live: bool = True
 
 
 Region = LabelObject | Allocation | ShadowFrame
@@ -52,7 +55,7 @@ Region = LabelObject | Allocation | ShadowFrame
 
 @dataclass(eq=False, slots=True)
 class Pointer:
-    """A pointer, which `register` first got at `site`. `was_inside` is kept only for a frame."""
+    """A pointer, which `register` first got at `site`. `was_inside` tells of its accesses."""
 
     region: Region
     register: str

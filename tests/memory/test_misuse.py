@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness.diagnostics import Refusal
+from harness.memory import check as check_module
 from harness.memory.check import MemoryCheck
 from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
@@ -54,6 +55,15 @@ def test_a_mistake_is_first_reported_at_its_line(path):
     first = found(path, b"Margaret Johnson\n" if "name" in path.stem else b"8\n")[0]
     assert {first.place.line} == marked_lines(path)
     assert first.code == re.search(r"<-- here: (\S+)", path.read_text())[1]
+
+
+def test_compiled_blocks_find_just_what_single_instructions_do(monkeypatch):
+    def results():
+        return [found(path, b"Margaret Johnson\n") for path in sorted(FOLDER.glob("bug-*"))]
+
+    singly = results()
+    monkeypatch.setattr(check_module, "WARM_UP", 0)
+    assert results() == singly
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("clean-*")), ids=lambda path: path.stem)

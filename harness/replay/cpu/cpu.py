@@ -1,12 +1,13 @@
 """One Unicorn CPU on the shared memory. Hooks slow a CPU for good, so each purpose gets its own."""
 
 import ctypes
+import functools
 import mmap
 from collections.abc import Callable
 from typing import Any
 
 import unicorn
-from unicorn.unicorn_py3.unicorn import Uc, UcContext, UcError, uclib
+from unicorn.unicorn_py3.unicorn import Uc, UcContext, uclib
 
 from harness.arch.signals import Signal
 from harness.arch.target import Target
@@ -21,6 +22,11 @@ _TRANSLATION_BUFFER = 16 * MIB
 _FETCHES = (unicorn.UC_MEM_FETCH_UNMAPPED, unicorn.UC_MEM_FETCH_PROT)
 _POINTER, _U64 = ctypes.c_void_p, ctypes.c_uint64
 _EVERYWHERE = range(1, 1)
+
+# Calls through this keep Python's lock, which each hook would otherwise take and release.
+_locked = ctypes.PyDLL(uclib._name)
+_locked.uc_emu_start.argtypes = uclib.uc_emu_start.argtypes
+_locked.uc_reg_read.restype = None
 
 
 class Cpu:
@@ -49,6 +55,7 @@ class Cpu:
         self._system_call_size = target.system_call_size
         self._halt: Halt | None = None
         self._hooks: list[tuple[int, object, range]] = []
+        self._handle = _POINTER()
         self._open()
 
         # The binding takes microseconds over each register and hook, so these go around it.
@@ -74,7 +81,7 @@ class Cpu:
         emulation.prepare(self._uc)
         self._uc.hook_add(unicorn.UC_HOOK_INTR, self._on_interrupt)
         self._uc.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access)
-        self._handle = self._uc._uch
+        self._handle.value = self._uc._uch.value
         self._mapped: dict[Region, mmap.mmap] = {}
         self._regions: tuple[Region, ...] = ()
         for hook in self._hooks:
@@ -84,10 +91,11 @@ class Cpu:
         """Run `count` instructions. A branch takes its delay slot with it, even past the count."""
         self.follow_map()
         self._halt = None
-        try:
-            with signals.deferred():  # an exception inside a hook would be lost
-                self._uc.emu_start(self.register("pc"), 0, count=count)
-        except UcError:
+        with signals.deferred():  # an exception inside a hook would be lost
+            status = _locked.uc_emu_start(self._handle, self.register("pc"), 0, 0, count)
+        if self._uc._hook_exception:
+            raise self._uc._hook_exception
+        if status != unicorn.UC_ERR_OK:
             self._halt = self._halt or Halt(Cause.SIGNAL, Signal.SIGILL)
         if self._halt and self._halt.is_fetch:
             # Unicorn can crash in a later run on a CPU that has tried to fetch from nowhere.
@@ -136,8 +144,13 @@ class Cpu:
         if name in self._emulation.vector_registers:
             return int(self._uc.reg_read(self._emulation.vector_registers[name]))
         self._value.value = 0  # a narrow register fills only its own bytes
-        uclib.uc_reg_read(self._handle, self._emulation.registers[name], self._value_pointer)
+        _locked.uc_reg_read(self._handle, self._emulation.registers[name], self._value_pointer)
         return self._value.value
+
+    def reader(self, name: str, into: ctypes.c_uint64) -> Callable[[], None]:
+        """The quickest way for a hook to read a register. A narrow one fills only its own bytes."""
+        number = self._emulation.registers[name]
+        return functools.partial(_locked.uc_reg_read, self._handle, number, ctypes.byref(into))
 
     def registers(self) -> dict[str, int]:
         uclib.uc_reg_read_batch(self._handle, *self._batch)
@@ -179,6 +192,11 @@ class Cpu:
         """The callback gets Unicorn's kind of access, the address and the size."""
         kind = unicorn.UC_HOOK_MEM_WRITE if is_write else unicorn.UC_HOOK_MEM_READ
         self._hook(kind, callback, (ctypes.c_int, _U64, ctypes.c_int), span)
+
+    def on_any_access(self, callback: Callable[[int, int, int], object]) -> None:
+        """Like `on_access` for both kinds, without the size."""
+        kinds = unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
+        self._hook(kinds, callback, (ctypes.c_int, _U64), _EVERYWHERE)
 
     def on_store(self, callback: Callable[[int, int, int, int, int], object], span: range) -> None:
         """Like `on_access`, with the value as well."""

@@ -101,9 +101,7 @@ class StepDiffer:
 
     def _spans(self, accesses: list[ScannedAccess], is_write: bool, sp: int | None) -> list[range]:
         """`sp` is given for a step that calls out."""
-        found = [
-            range(it.address, it.address + it.size) for it in accesses if it.is_write == is_write
-        ]
+        found = [range(at, at + size) for _, at, size, writes in accesses if writes == is_write]
         if sp is None:
             return found
         regions = self._machine.memory.regions

@@ -18,6 +18,7 @@ from harness.analysis.code import Code
 from harness.arch.signals import Signal
 from harness.replay.cpu.cpu import Cpu
 from harness.replay.cpu.halt import Cause, Halt, HaltError
+from harness.replay.history.block_scanner import BlockScanner
 from harness.replay.history.checkpoints import Checkpoints
 from harness.replay.history.emulator import Emulator, Snapshot
 from harness.replay.history.scanners import AccessScanner, ScannedAccess, Scanner
@@ -25,6 +26,7 @@ from harness.replay.history.scanners import AccessScanner, ScannedAccess, Scanne
 SEGMENT = 1 << 14
 _FIRST_INTERVAL = 32 * SEGMENT
 _SCANS_KEPT = 16
+_WARM_UP = 4  # full scans of accesses, before a BlockScanner is worth making
 _MAX_PARTS = 8  # of one segment that are scanned for their accesses, before the whole of it is
 
 
@@ -61,6 +63,7 @@ class History:
         self._checkpoints = Checkpoints(machine.save(), _FIRST_INTERVAL)
         self._scans: dict[int, Scan] = {}
         self._with_faults: set[int] = set()  # the segments in which the program handles one
+        self._access_scans = 0
         self._parts = (0, 0)  # the last segment that was scanned in parts, and in how many
 
     def has(self, segment: int) -> bool:
@@ -101,6 +104,29 @@ class History:
         known = self._scans.get(segment)
         if known and (known.accesses is not None or not with_accesses):
             return known
+        self._access_scans += with_accesses
+        is_warm = with_accesses and self._access_scans > _WARM_UP
+        scan = self._scan_blocks(segment) if is_warm else None
+        if scan is None:
+            scan = self._scan_instructions(segment, with_accesses=with_accesses)
+            if is_warm and self.has(segment + 1) and not scan.faults:
+                self._block_scanner.learn(scan.addresses, scan.accesses or ())
+        if scan.addresses:
+            if len(self._scans) == _SCANS_KEPT:
+                del self._scans[next(iter(self._scans))]
+            self._scans[segment] = scan
+        return scan
+
+    def _scan_blocks(self, segment: int) -> Scan | None:
+        scanner = self._block_scanner
+        if self.is_cut(segment) or not self.has(segment + 1) or not scanner.begin():
+            return None
+        if self.play(segment, scanner.cpu, remembers=True):
+            return None
+        found = scanner.collect(SEGMENT)
+        return found and Scan(segment * SEGMENT, *found)
+
+    def _scan_instructions(self, segment: int, *, with_accesses: bool) -> Scan:
         start = segment * SEGMENT
         if not self.seek(start) or not self.has(segment):
             return Scan(start, [], [])
@@ -110,17 +136,14 @@ class History:
         addresses, accesses = scanner.addresses[:SEGMENT], scanner.collect_accesses()
         if caught := frozenset(self.machine.caught):
             self._with_faults.add(segment)
-            accesses = [each for each in accesses if each.offset not in caught]
+            accesses = [each for each in accesses if each[0] not in caught]
         if halt and self.end is None:
             self.end = self._locate(start, scanner.addresses, halt)
             self.reached = self.end.time
         if self.end and self.end.time <= start + SEGMENT:
             del addresses[self.end.time - start :]
-            accesses = [each for each in accesses if each.offset < len(addresses) - 1]
-        if len(self._scans) == _SCANS_KEPT:
-            del self._scans[next(iter(self._scans))]
-        self._scans[segment] = Scan(start, addresses, accesses if with_accesses else None, caught)
-        return self._scans[segment]
+            accesses = [each for each in accesses if each[0] < len(addresses) - 1]
+        return Scan(start, addresses, accesses if with_accesses else None, caught)
 
     def accesses(self, start: int, end: int) -> Iterator[ScannedAccess]:
         """Those from one time to another, neither of which is a delay slot's."""
@@ -190,6 +213,10 @@ class History:
     @functools.cached_property
     def _access_scanner(self) -> Scanner:
         return AccessScanner(self.machine)
+
+    @functools.cached_property
+    def _block_scanner(self) -> BlockScanner:
+        return BlockScanner(self.machine, self._code)
 
     def _quickest(self, segment: int) -> Cpu:
         if segment not in self._with_faults:

@@ -1,19 +1,16 @@
 """CPUs that note each instruction as they run it, at a hundredth of a plain one's speed."""
 
-from typing import NamedTuple
+import ctypes
+from collections.abc import Callable
 
 from harness.arch.emulation import Addressing
 from harness.replay.history.emulator import Emulator
 from harness.systems.machine import read_word
 
-
-class ScannedAccess(NamedTuple):
-    """`offset` is that of its instruction in a scan."""
-
-    offset: int
-    address: int
-    size: int
-    is_write: bool
+# The offset of its instruction in a scan, its address, its size, and whether it is a write. It is
+# a plain tuple, since a named one takes longer to make than all the rest of a hook.
+ScannedAccess = tuple[int, int, int, bool]
+_Plan = tuple[Callable[[], None], int, int, bool]  # an Addressing, with a reader of its base
 
 
 class Scanner:
@@ -30,9 +27,7 @@ class Scanner:
     def collect_accesses(self) -> list[ScannedAccess]:
         """With what the last instruction had the kernel do, which no later one has noted."""
         last = len(self.addresses) - 1
-        return self.accesses + [
-            ScannedAccess(last, *each) for each in self._machine.kernel.transfers
-        ]
+        return self.accesses + [(last, *each) for each in self._machine.kernel.transfers]
 
     def _add_hooks(self) -> None:
         append = self.addresses.append
@@ -43,31 +38,57 @@ class AccessScanner(Scanner):
     """It also notes the memory that each instruction reads and writes, or has the kernel do."""
 
     def _add_hooks(self) -> None:
-        addresses, accesses, machine = self.addresses, self.accesses, self._machine
-        decode, register = machine.target.emulation.addressing, self.cpu.register
-        mask, decoded = 256**machine.target.word - 1, dict[int, Addressing | None]()
+        if decode := self._machine.target.emulation.addressing:
+            self._hook_instructions(decode)
+        else:
+            self._hook_memory()
+
+    def _hook_memory(self) -> None:
+        addresses, accesses = self.addresses, self.accesses
+        transfers = self._machine.kernel.transfers
 
         def on_instruction(_: int, address: int) -> None:
-            if transfers := machine.kernel.transfers:
-                accesses.extend(ScannedAccess(len(addresses) - 1, *each) for each in transfers)
-                transfers.clear()
+            if transfers:
+                self._take_transfers()
             addresses.append(address)
-            if decode:
-                if address not in decoded:
-                    word = read_word(machine, address, machine.target.longest_instruction)
-                    decoded[address] = None if word is None else decode(word)
-                if found := decoded[address]:
-                    base, offset, size, is_write = found
-                    at = register(base) + offset & mask
-                    accesses.append(ScannedAccess(len(addresses) - 1, at, size, is_write))
 
         def on_read(_: int, __: int, address: int, size: int) -> None:
-            accesses.append(ScannedAccess(len(addresses) - 1, address, size, False))
+            accesses.append((len(addresses) - 1, address, size, False))
 
         def on_write(_: int, __: int, address: int, size: int) -> None:
-            accesses.append(ScannedAccess(len(addresses) - 1, address, size, True))
+            accesses.append((len(addresses) - 1, address, size, True))
 
         self.cpu.on_instruction(on_instruction)
-        if decode is None:
-            self.cpu.on_access(on_read, is_write=False)
-            self.cpu.on_access(on_write, is_write=True)
+        self.cpu.on_access(on_read, is_write=False)
+        self.cpu.on_access(on_write, is_write=True)
+
+    def _hook_instructions(self, decode: Callable[[int], Addressing | None]) -> None:
+        addresses, accesses, machine = self.addresses, self.accesses, self._machine
+        transfers, mask = machine.kernel.transfers, 256**machine.target.word - 1
+        base, plans = ctypes.c_uint64(), dict[int, _Plan | None]()
+
+        def plan_for(address: int) -> _Plan | None:
+            word = read_word(machine, address, machine.target.longest_instruction)
+            if word is None or (found := decode(word)) is None:
+                return None
+            return self.cpu.reader(found.base, base), found.offset, found.size, found.is_write
+
+        def on_instruction(_: int, address: int) -> None:
+            if transfers:
+                self._take_transfers()
+            try:
+                plan = plans[address]
+            except KeyError:
+                plan = plans[address] = plan_for(address)
+            if plan:
+                read_base, offset, size, is_write = plan
+                read_base()
+                accesses.append((len(addresses), base.value + offset & mask, size, is_write))
+            addresses.append(address)
+
+        self.cpu.on_instruction(on_instruction)
+
+    def _take_transfers(self) -> None:
+        transfers, last = self._machine.kernel.transfers, len(self.addresses) - 1
+        self.accesses += [(last, *each) for each in transfers]
+        transfers.clear()

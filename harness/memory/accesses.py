@@ -1,0 +1,180 @@
+"""The compiler of loads and stores to closures, which judge them and move shadow values."""
+
+from collections.abc import Callable, Sequence
+
+from harness.arch.instruction import Access, Instruction
+from harness.arch.target import Convention
+from harness.memory.blocks import GuardedAction, are_plain
+from harness.memory.detector import MemoryAccess, MisuseDetector
+from harness.memory.labels import LabelOrigins
+from harness.memory.shadow import CELL, Shadow
+from harness.memory.values import (
+    Allocation,
+    Execution,
+    LabelObject,
+    Pointer,
+    ShadowFrame,
+    Taint,
+    Value,
+    added,
+)
+from harness.replay.history.scanners import ScannedAccess
+
+# It judges an access by its address, which is None if it crashed, and gives its heap block.
+_Check = Callable[[int | None, int], Allocation | None]
+
+
+class AccessActions:
+    def __init__(
+        self, convention: Convention, shadow: Shadow, labels: LabelOrigins, detector: MisuseDetector
+    ) -> None:
+        self._shadow, self._labels, self._detector = shadow, labels, detector
+        self._sp, self._fp = convention.stack_pointer, convention.frame_pointer
+        self._addresses: dict[int, int] = {}  # the first that is accessed at each time
+        self.names = {  # for the expressions of GuardedActions
+            "held": shadow.registers.get,
+            "cell": shadow.cells.get,
+            "address_at": self._addresses.get,
+            **{each.__name__: each for each in (LabelObject, Pointer, Taint)},
+        }
+
+    def start_segment(self, start: int, accesses: Sequence[ScannedAccess]) -> None:
+        self._addresses.clear()
+        self._addresses.update({start + each[0]: each[1] for each in reversed(accesses)})
+
+    def of(self, site: int, instruction: Instruction, effect: Access) -> GuardedAction:
+        shadow, addresses = self._shadow, self._addresses
+        held, cells = shadow.registers, shadow.cells
+        register, size, delay = effect.register, effect.size, instruction.parts - 1
+        shift = effect.offset - min(
+            it.offset for it in instruction.effects if isinstance(it, Access)
+        )
+        index = next((it for it in instruction.uses[1:] if effect.indexed and not delay), None)
+        is_exact = not effect.indexed or index is not None
+        is_plain_slot = effect.base == self._sp and index is None
+        judged = effect if is_exact else effect._replace(size=1)
+        check = None if is_plain_slot else self._checker(site, judged, index)
+        is_loaded, is_one_cell = isinstance(register, str), is_exact and size == CELL
+
+        def load(time: int) -> None:
+            if (address := addresses.get(time + delay)) is None:
+                if check:
+                    check(None, time)
+                return
+            address += shift
+            block = check(address, time) if check else None
+            if not is_loaded:
+                return
+            if not is_exact or cells.get(address // CELL, 0) is None:
+                held[register] = None
+            else:
+                held[register] = shadow.load(address, size, block, site, time)
+
+        def store(time: int) -> None:
+            if (address := addresses.get(time + delay)) is None:
+                if check:
+                    check(None, time)
+                return
+            address += shift
+            if check:
+                check(address, time)
+            if is_one_cell and not address % CELL:
+                cells[address // CELL] = held.get(register)
+            elif is_exact:
+                shadow.store(address, size, held.get(register))
+            else:
+                shadow.store(address - address % CELL, size + CELL - 1)
+
+        action = store if effect.is_store else load
+        if not is_exact or (index and effect.base in (self._sp, self._fp)):
+            return GuardedAction(action)
+        tests = [are_plain(register, index or 0), f"(at := address_at(time + {delay}))"]
+        tests += [f"(at := at + {shift})"] if shift else []
+        return GuardedAction(action, " and ".join(filter(None, tests + self._idle(site, effect))))
+
+    def _idle(self, site: int, effect: Access) -> list[str]:
+        """Expressions: an access at `at` is inside its object, and meets only plain values."""
+        base, size = effect.base, effect.size
+        offsets = range(0, size, CELL) if effect.is_store else [0]
+        bytes_tested = (f"(at + {it})" if it else "at" for it in offsets)
+        is_plain = " and ".join(f"cell({it} // {CELL}, 0) is None" for it in bytes_tested)
+        is_absent = f"cell(at // {CELL}) is None"  # a label's memory is written from the start
+        if effect.is_store and size > 1:
+            is_plain += f" and not at % {min(size, CELL)}"
+        if base == self._sp:
+            return [is_plain]
+        if label := self._labels.taken_by(site, effect):
+            is_inside = f"{label.start} <= at <= {label.end - size}"
+            is_sound = f"not isinstance(held({base!r}), Taint)"
+            return [is_inside, is_sound, is_plain if effect.is_store else is_absent]
+        if not effect.is_store:
+            is_plain = f"({is_plain} or type(region) is LabelObject and {is_absent})"
+        return [
+            f"type(pointer := held({base!r})) is Pointer and pointer.was_inside",
+            f"(region := pointer.region).start <= at <= region.end - {size} and region.is_live",
+            is_plain,
+        ]
+
+    def _checker(self, site: int, effect: Access, index: str | None) -> _Check:
+        """An access that is plainly inside its object is passed here; the detector has the rest."""
+        shadow, detector = self._shadow, self._detector
+        held, frames = shadow.registers, shadow.frames
+        is_store, register, base, _, size, *_ = effect
+        label = self._labels.taken_by(site, effect)
+        may_be_argument = base == self._fp and index is None
+        # An indexed access from the frame's base counts as a pointer of its own.
+        is_from_stack, walker = base in (self._sp, self._fp) and index, None
+        is_own_pointer = bool(label or is_from_stack)
+
+        def own_pointer(value: Value, time: int) -> Value:
+            nonlocal walker
+            if label:
+                return Pointer(label, "", site, time)
+            if base != self._sp and _frame_of(value) is not frames[-1]:
+                return value
+            if walker is None or walker.region is not frames[-1]:
+                walker = Pointer(frames[-1], "", site, time)
+            return walker
+
+        def check(address: int | None, time: int) -> Allocation | None:
+            value = held.get(base)
+            if index is not None and (scaled := held.get(index)) is not None:
+                value = added(value, scaled)
+            if value is not None and type(value) is not Pointer and isinstance(value, Taint):
+                detector.use(value, Execution(site, time), "address depends on")
+                return None
+            if address is None:
+                return None
+            if is_own_pointer:
+                if label and label.start <= address <= label.end - size:
+                    return None
+                value = own_pointer(value, time)
+            if type(value) is not Pointer:
+                return None
+            region = value.region
+            if type(region) is LabelObject:
+                if region.start <= address <= region.end - size:
+                    value.was_inside = True
+                    return None
+            elif type(region) is Allocation:
+                if region.start <= address <= region.end - size and not region.freed:
+                    region.is_used = value.was_inside = True
+                    return region
+            elif type(region) is ShadowFrame:
+                if is_store and type(held.get(register)) is ShadowFrame:
+                    return None  # it saves a return address
+                is_inside = address <= region.end - size and not region.returned
+                if is_inside and not (is_store and shadow.return_slot(address, size)):
+                    value.was_inside = True
+                    return None
+            access = MemoryAccess(Execution(site, time), value, address, size, is_store)
+            detector.access(access, may_be_argument=may_be_argument)
+            return None
+
+        return check
+
+
+def _frame_of(value: Value) -> ShadowFrame | None:
+    if isinstance(value, Pointer) and isinstance(value.region, ShadowFrame):
+        return value.region
+    return None
