@@ -11,6 +11,7 @@ from harness.systems.devices import Device
 from harness.systems.display import Display
 from harness.systems.kernel_mode import KernelMode
 from harness.systems.machine import Layout, StoppedMachine
+from harness.systems.numbering import NEAR_LINUX, Numbering
 from harness.systems.signatures import Signature, Takes
 
 
@@ -66,6 +67,7 @@ class System(ABC):
     places_data_itself = False  # so the build has already reported any code among the data
     default_display: Display | None = None  # for a program that names none
     given_at_start: tuple[str, ...] = ()  # registers with a meaning, besides the stack pointer
+    other_numberings = NEAR_LINUX  # of system calls, by machine
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -89,6 +91,11 @@ class System(ABC):
         return None
 
     # Services
+
+    @property
+    def numbering(self) -> Numbering:
+        """The numbers of system calls, by their names in Linux."""
+        return self.target.linux.numbers
 
     @abstractmethod
     def services(self) -> Mapping[int | None, Service]:

@@ -20,6 +20,7 @@ _KEY_CONTROL, _KEY, _DISPLAY_CONTROL, _CHARACTER = range(0xFFFF_0000, 0xFFFF_001
 _NEAR_DEVICES = range(
     0xFFFF_0000, 0xFFFF_8000
 )  # a higher address is a null pointer's, less a little
+_FRAME_REGISTERS = ("$fp", "$sp")
 _READY, _INTERRUPTS = 1, 2  # bits of a control register
 _KEYBOARD_CAUSE, _DISPLAY_CAUSE = 0x100, 0x200
 _MOVE_CURSOR = 7
@@ -182,13 +183,19 @@ class LedDisplay:
         machine.write(_KEYPAD, (held | tapped).to_bytes(_WORD, "little"))
 
 
-def is_accessed(machine: StoppedMachine) -> bool:
-    """Whether the next instruction loads or stores there. QEMU's signal does not tell."""
+def is_accessed(machine: StoppedMachine, *, has_high_memory: bool) -> bool:
+    """Whether the next instruction loads or stores there. QEMU's signal does not tell.
+
+    In MARS the rest of the devices' segment is plain memory, so a frame below address 0 works.
+    """
     word = read_word(machine, machine.register("pc"))
     if word is None or word >> 26 < _FIRST_ACCESS_OPCODE:
         return False
     offset = (word & 0x7FFF) - (word & 0x8000)
-    return (machine.register(MIPS_REGISTERS[word >> 21 & 31]) + offset) % 2**32 in _NEAR_DEVICES
+    base = MIPS_REGISTERS[word >> 21 & 31]
+    address = (machine.register(base) + offset) % 2**32
+    is_local = has_high_memory and base in _FRAME_REGISTERS and address >= _NEAR_DEVICES.stop
+    return is_local or address in _NEAR_DEVICES
 
 
 def _sets_at(word: int | None) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 
 from harness.arch.target import Phrases, Target
+from harness.systems import numbering
 from harness.systems.devices import Device
 from harness.systems.display import Display
 from harness.systems.kernel_mode import KernelMode
@@ -18,6 +19,7 @@ class MarsSystem(System):
     exits_at_end_of_code = True
     places_data_itself = True
     default_display = displays.BITMAP
+    other_numberings = numbering.NEAR_MARS
 
     def __init__(self, target: Target, dialect: Dialect) -> None:
         super().__init__(target)
@@ -39,6 +41,10 @@ class MarsSystem(System):
 
     def display_in(self, texts: Iterable[str]) -> Display | None:
         return displays.described_in(texts, self.dialect)
+
+    @property
+    def numbering(self) -> Mapping[str, int]:
+        return numbering.MARS
 
     def services(self) -> Mapping[int | None, Service]:
         return services.services(self.dialect)
@@ -77,7 +83,7 @@ class MarsSystem(System):
         return runtime.unwritten_output(machine, layout)
 
     def is_device_access(self, machine: StoppedMachine) -> bool:
-        return devices.is_accessed(machine)
+        return devices.is_accessed(machine, has_high_memory=not self.dialect.spim_like)
 
     def device(
         self,
