@@ -139,6 +139,8 @@ def _arithmetic(mnemonic: str, operands: list[str], terms: list[Term]) -> Instru
     effects: list[Effect] = []
     if mnemonic in ("cmp", "subs") and len(values) == 2:
         effects.append(Combine(FLAGS, "compare", values[0], values[1], narrow))
+    elif mnemonic in ("cmn", "adds") and len(values) == 2 and _is_positive(values[1]):
+        effects.append(Combine(FLAGS, "compare", values[0], -int(values[1]), narrow))
     elif mnemonic in _SETS_FLAGS or mnemonic in _COMPARES:
         effects.append(Compute(FLAGS))
     cancels = mnemonic in _ZEROES_ITSELF and len(operands) == 3 and operands[1] == operands[2]
@@ -158,6 +160,11 @@ def _arithmetic(mnemonic: str, operands: list[str], terms: list[Term]) -> Instru
         if isinstance(effect, Copy) and not effect.offset and len(effects) == 1:
             uses = ()
     return Instruction(mnemonic, uses, tuple(effects))
+
+
+def _is_positive(term: Term) -> bool:
+    """Adding such a constant sets the flags exactly as subtracting its negative does."""
+    return isinstance(term, int) and term > 0
 
 
 def _plain_operands(operands: list[str]) -> list[Term]:
