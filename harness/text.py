@@ -59,6 +59,13 @@ def one_line(text: str, limit: int = 400) -> str:
     return shown + "..." if len(text) > limit else shown
 
 
+def quoted_text(content: bytes, limit: int) -> str:
+    """A program's bytes as a string in double quotes, on one line."""
+    text = legible(content[:limit].decode(errors=KEEP_BYTES))
+    shown = one_line(text.replace("\\", "\\\\").replace('"', '\\"'), 2 * limit).replace("\t", "\\t")
+    return f'"{shown}"...' if len(content) > limit else f'"{shown}"'
+
+
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a misspelling of."""
     by_lower_case = {choice.lower(): choice for choice in choices if choice != word}

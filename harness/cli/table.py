@@ -185,6 +185,7 @@ COMMANDS = (
             ),
             Option("--function", "only the steps in this function", "NAME"),
             Option("--last", "only the last steps of the run", "N", _whole_number(1, 10**9)),
+            Option("--calls", "the tree of calls, each with its arguments and result"),
             _format_option(),
             *RUN_OPTIONS,
             TIMEOUT,

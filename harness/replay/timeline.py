@@ -19,6 +19,7 @@ from harness.replay.history.search import Search, Watch
 from harness.replay.history.steps import InterruptedSearchError, Steps
 from harness.replay.history.writers import RegisterWriters
 from harness.replay.record import ReplayRecord
+from harness.replay.tap import Tap
 from harness.run.console import Console
 from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
@@ -185,6 +186,10 @@ class Timeline:
     def scan(self, segment: int, *, with_accesses: bool = True) -> Scan:
         """The instructions and accesses of a segment. We stay here."""
         return self._history.scan(segment, with_accesses=with_accesses)
+
+    def tap(self) -> Tap:
+        """A new one, which is slow to make."""
+        return Tap(self._history, self._steps)
 
     def machine_at(self, time: int) -> StoppedMachine:
         """It is good until the timeline is next used. The time must not be a delay slot's."""

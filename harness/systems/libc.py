@@ -65,6 +65,7 @@ LIBC_PARAMETERS = {
 LIBC_GIVES_A_NUMBER = frozenset(
     "getchar getc fgetc atoi strlen strcmp toupper tolower printf scanf rand read write".split()
 )
+LIBC_GIVES_NOTHING = frozenset("free srand srandom perror rewind qsort abort exit _exit".split())
 _PARSES_A_DOUBLE = frozenset(("atof", "strtod"))
 _STORES_ADDRESSES = frozenset("strtol strtoul strtod memcpy memmove qsort".split())
 # These need not read their string or their source to its end.
@@ -126,6 +127,16 @@ def format_arguments(function: str, text: bytes) -> tuple[int, int]:
     """How many integer and floating-point arguments a format string asks for."""
     reals = sum(each[3] in _REALS for each in _conversions(text))
     return len(format_parameters(function, text)), 0 if function.endswith("scanf") else reals
+
+
+def format_floats(function: str, text: bytes) -> list[bool]:
+    """For each argument that a format string asks for, in order, whether it is a float."""
+    if function.endswith("scanf"):
+        return [False] * len(format_parameters(function, text))
+    found = []
+    for flags, _, letter in (each.groups() for each in _conversions(text)):
+        found += [*[False] * flags.count("*"), letter in _REALS]
+    return found
 
 
 class CallKinds(NamedTuple):

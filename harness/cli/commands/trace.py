@@ -12,7 +12,7 @@ from harness import replay
 from harness.diagnostics import Place, shorten
 from harness.present.values import FLAGS, ShownValue
 from harness.sources import DISK
-from harness.text import KEEP_BYTES, legible, one_line
+from harness.text import KEEP_BYTES, legible, one_line, quoted_text
 
 if TYPE_CHECKING:
     from harness.observe.changes import Change, Entry
@@ -25,6 +25,11 @@ _LETTERS = frozenset((0, *b"\t\n", *range(ord(" "), ord("~") + 1)))
 def trace(arguments: Namespace) -> int:
     replay.require()
     from harness.cli.playback import playing
+
+    if arguments.calls:
+        from harness.cli.call_tree import trace_calls
+
+        return trace_calls(arguments)
 
     with playing(arguments, echoes=False) as playback:
         from harness.observe.trace import Tracer
@@ -92,9 +97,9 @@ def _text(entries: Iterable["Entry"], timeline: "Timeline") -> Iterator[str]:
         if len(parts) > _CHANGES_SHOWN:
             parts[_CHANGES_SHOWN:] = [f"and {len(parts) - _CHANGES_SHOWN:,} more"]
         if step.input:
-            parts.append(f"reads {_quoted(step.input)}")
+            parts.append(f"reads {quoted_text(step.input, _TEXT_SHOWN)}")
         if step.output:
-            parts.append(f"prints {_quoted(step.output)}")
+            parts.append(f"prints {quoted_text(step.output, _TEXT_SHOWN)}")
         if step.taken is not None:
             parts.append("taken" if step.taken else "not taken")
         yield f"{heading(origin)}  {'   '.join(parts)}".rstrip()
@@ -115,15 +120,9 @@ def _changes(changes: list["Change"], *, is_call: bool) -> Iterator[str]:
         if start is None or len(run) == 1:
             yield from (one_line(f"{new.name}: {old.text} -> {new.text}") for old, new in run)
         else:
-            text = _quoted(bytes(each.new.bits for each in run))
+            text = quoted_text(bytes(each.new.bits for each in run), _TEXT_SHOWN)
             yield f"{one_line(run[0].new.name)}..{one_line(run[-1].new.name)}: -> {text}"
 
 
 def _decoded(content: bytes) -> str:
     return legible(content.decode(errors=KEEP_BYTES))
-
-
-def _quoted(content: bytes) -> str:
-    text = _decoded(content[:_TEXT_SHOWN]).replace("\\", "\\\\").replace('"', '\\"')
-    shown = one_line(text, 2 * _TEXT_SHOWN).replace("\t", "\\t")
-    return f'"{shown}"...' if len(content) > _TEXT_SHOWN else f'"{shown}"'

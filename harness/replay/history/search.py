@@ -64,7 +64,7 @@ class Search:
         for segment in self._steps.segments(first, backward=backward):
             if until is not None and segment * SEGMENT >= until:
                 return
-            if segment == first // SEGMENT or self._may_hit(segment, backward=backward):
+            if segment == first // SEGMENT or self.may_hit(segment, backward=backward):
                 found = [it for it in self._hits_in(segment) if until is None or it.time < until]
                 wanted = (it for it in found if (it.time < time) == backward)
                 yield from filter(self._holds, reversed(list(wanted)) if backward else wanted)
@@ -94,7 +94,7 @@ class Search:
         condition = self._addresses[hit.what] if isinstance(hit.what, int) else None
         return holds(self._history, hit, condition)
 
-    def _may_hit(self, segment: int, *, backward: bool) -> bool:
+    def may_hit(self, segment: int, *, backward: bool) -> bool:
         if len(self._addresses) > _MAX_HOOKS:
             return True
         if self._sieve is None:
