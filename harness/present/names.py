@@ -9,6 +9,7 @@ from harness.arch.target import Spelling
 from harness.diagnostics import Place
 from harness.host.process import MIB
 from harness.present.variables import Variables
+from harness.source_map import plain_number
 from harness.toolchain.elf.image import Image
 
 _STACK_BELOW, _STACK_ABOVE = 4096, 8 * MIB  # how far from the stack pointer the stack is seen
@@ -112,6 +113,25 @@ class Names:
         """The same, with or without `$`: GDB puts one before any register, and a shell eats it."""
         bare = word.removeprefix("$")
         return self.meanings(bare) or self.meanings(f"${bare}")
+
+    def spelling(self, word: str, place: Place) -> Spelling | None:
+        """What a typed word stands for at a line or, if it is not defined there, elsewhere."""
+        bare = word.removeprefix("$")
+        places = (place, *(each.place for each in self._source_map.aliases.get(bare, ())))
+        found = (self._resolve(each, at) for at in places for each in (bare, f"${bare}"))
+        return next(filter(None, found), None)
+
+    def constant(self, word: str, place: Place) -> int | None:
+        """The number that an alias stands for, in the same way."""
+        source_map = self._source_map
+        alias = source_map.alias(word, place) or next(iter(source_map.aliases.get(word, ())), None)
+        if alias is None:
+            return None
+        if alias.number is not None:
+            return alias.number
+        text = source_map.resolve(word, alias.place)
+        other = source_map.alias(alias.text, alias.place)
+        return other.number if other and other.number is not None else plain_number(text)
 
     def _registers_on_line(self, place: Place) -> dict[str, Written]:
         found: dict[str, Written] = {}

@@ -148,15 +148,21 @@ class RegisterViews:
 
     def _left_by(self, register: str, moment: int, address: int) -> RegisterView:
         step = self._code.within(address, self._timeline.steps[address])
-        if register in self._convention.callee_saved:
-            writes = [at for at, each in step.items() if register in each.writes]
-            is_call = any(each.flow is Flow.CALL for each in step.values())
-            if self._restores.is_restore(register, writes[-1]) if writes else is_call:
-                return self._before_it_was_saved(register)
+        writes = [at for at, each in step.items() if register in each.writes]
+        if writes and not self._restores.is_restore(register, writes[-1]):
+            return self.written_by(register, address, {})
+        if writes or self._is_kept_by(register, moment):
+            return self._before_it_was_saved(register)
         number = self._target.linux.number_register
-        is_service = any(each.flow is Flow.SYSTEM_CALL for each in step.values())
-        before = {number: self._timeline.machine_at(moment).register(number)} if is_service else {}
+        before = {number: self._timeline.machine_at(moment).register(number)}
         return self.written_by(register, address, before)
+
+    def _is_kept_by(self, register: str, moment: int) -> bool:
+        """Whether a step, which calls out, found it as it is now."""
+        halves = self._pairs.get(register, (register,))
+        now = [self._timeline.register(each) for each in halves]
+        machine = self._timeline.machine_at(moment)
+        return [machine.register(each) for each in halves] == now
 
     def _before_it_was_saved(self, register: str) -> RegisterView:
         """As the innermost function that has written it did. The narrowest of several wins."""

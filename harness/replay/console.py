@@ -5,7 +5,7 @@ from harness.replay.history.emulator import Emulator
 from harness.replay.history.history import History
 from harness.replay.history.navigation import Navigator
 from harness.replay.history.position import Position
-from harness.replay.kernel.state import Piece
+from harness.replay.kernel.state import OUTPUT, Piece
 
 
 class ReplayConsole:
@@ -42,9 +42,24 @@ class ReplayConsole:
         """What has been printed and read, from an offset. A waiting step's prompt is included."""
         return changes.console(self._with_prompt(), start)
 
+    @property
+    def buffered(self) -> bytes:
+        """What has been printed, and waits in the C library. At the end of the run it is lost."""
+        return b"" if self._position.has_ended else self._with_prompt().buffered_output()
+
+    def with_buffered(self, start: int = 0) -> list[Piece]:
+        """The pieces, and then what is buffered, as if it had been written."""
+        size = self.size
+        pieces, rest = self.pieces(start), self.buffered[max(start - size, 0) :]
+        return [*pieces, Piece(OUTPUT, max(start, size), rest)] if rest else pieces
+
     def printer(self, offset: int) -> int:
-        """The moment of the step that put a byte on the console."""
-        return self._navigator.printer(offset, self._position.start)
+        """The moment of the step that printed or read a byte of those."""
+        start, index = self._position.start, offset - self.size
+        if 0 <= index < len(self.buffered):
+            flushes = self._with_prompt().kernel.state.flushes
+            return self._navigator.buffering_step(flushes, index, start)
+        return self._navigator.printer(offset, start)
 
     def feed(self, content: bytes) -> None:
         """Add input, which one read can take at most. No bytes are the end of input."""

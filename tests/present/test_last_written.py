@@ -117,7 +117,7 @@ def test_a_float_register_holds_what_its_last_write_made_of_it(executables):
         run_to(timeline, label)
         assert shown(timeline)["$f12"] == text
         assert "$f13" not in shown(timeline)
-    expected = {"$f0": "2.5", "$f2": "-3", "$f4": "7", "$f6": "1.5"}
+    expected = {"$f0": "2.5", "$f2": "-3", "$f4": "7", "$f6": "1.5", "$t1": "4194304"}
     assert shown(timeline).items() >= expected.items()
 
 

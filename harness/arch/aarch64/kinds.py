@@ -14,6 +14,7 @@ _AS_INTEGER = {
 }
 _AS_WRITTEN = {**_AS_INTEGER, "s": ValueKind.SINGLE, "d": ValueKind.DOUBLE}
 _OF_ANY_WIDTH = dict.fromkeys("wx", ValueKind.INTEGER)
+_GIVES_NUMBER = re.compile(r"[su]?mul[lh]?|[su]div|ls[lr]|asr|eor|fcvt.+")
 # The first pattern that matches has the kinds that an instruction takes, and those that it gives.
 _RULES: tuple[tuple[re.Pattern[str], _Letters, _Letters], ...] = (
     (re.compile(r"[su]cvtf"), _AS_INTEGER, _AS_WRITTEN),
@@ -38,7 +39,8 @@ def with_kinds(instruction: Instruction, text: str) -> Instruction:
         for register, letter in named[len(gives) :]
         if letter in taken and register in instruction.uses
     )
-    return instruction._replace(takes=tuple(takes), gives=tuple(gives))
+    is_number = bool(_GIVES_NUMBER.fullmatch(instruction.mnemonic))
+    return instruction._replace(takes=tuple(takes), gives=tuple(gives), gives_number=is_number)
 
 
 def _name(operand: Operand) -> str:

@@ -8,6 +8,7 @@ from harness.arch.kinds import KindSyntax, Operand, ValueKind
 _FORMATS = {"s": ValueKind.SINGLE, "d": ValueKind.DOUBLE, "w": ValueKind.INT32}
 _LOADED = {"lwc1": ValueKind.SINGLE, "ldc1": ValueKind.DOUBLE}
 _ARITHMETIC = re.compile(r"(addi?|sub|neg|mult?|div)u?|mf(hi|lo)")
+_GIVES_NUMBER = re.compile(r"mul|mf(hi|lo)|s(ll|rl|ra)v?|xori?|nor")
 
 
 def operand(register: str, kind: ValueKind) -> Operand:
@@ -27,6 +28,7 @@ def with_kinds(instruction: Instruction) -> Instruction:
     return instruction._replace(
         takes=tuple(operand(each, taken) for each in instruction.uses) if taken else (),
         gives=tuple(operand(each, given) for each in results),
+        gives_number=bool(_GIVES_NUMBER.fullmatch(name)),
     )
 
 

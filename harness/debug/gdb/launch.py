@@ -9,6 +9,7 @@ from pathlib import Path
 
 import harness
 from harness.debug.gdb import symbols
+from harness.present.names import Names
 from harness.run.setup import Setup
 from harness.toolchain import tools
 from harness.toolchain.elf.image import load_image
@@ -36,7 +37,7 @@ def gdb_command(
     """`script` names a module of inside/, whose `begin` is given the facts."""
     gdb = tools.debugger(setup.executable.target).require()
     image = load_image(setup.executable)
-    types = symbols.types_of_variables(image, scratch)
+    types = symbols.types_of_variables(image, Names(image), scratch)
     (scratch / "facts").write_text(json.dumps({**facts, "types": str(types)}))
     program = (
         "import sys",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from harness.diagnostics import Place
-from harness.sources import DISK
+from harness.sources import DISK, SourceStore
 from harness.text import printable
 
 _PER_LINE, _VALUE_WIDTH = 4, 14
@@ -27,12 +27,12 @@ class StopScreen(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def render(screen: StopScreen) -> str:
+def render(screen: StopScreen, sources: SourceStore = DISK) -> str:
     lines = [*_grid(screen.registers)]
     if screen.changes:
         lines.append("changed: " + "   ".join(screen.changes))
     if screen.place:
-        lines += ["", *listing(screen.place)]
+        lines += ["", *listing(screen.place, sources)]
     return printable("\n".join([*lines, *screen.notes]))
 
 
@@ -45,8 +45,8 @@ def _grid(registers: Sequence[RegisterCell]) -> Iterator[str]:
         yield " ".join(cells[start : start + _PER_LINE]).rstrip()
 
 
-def listing(place: Place) -> Iterator[str]:
-    lines, line = DISK.lines(place.file), place.line
+def listing(place: Place, sources: SourceStore = DISK) -> Iterator[str]:
+    lines, line = sources.lines(place.file), place.line
     yield f"{os.path.basename(place.file)}:{line}"
     for number in range(max(line - _LINES_BEFORE, 1), min(line + _LINES_AFTER, len(lines)) + 1):
         yield f"{'=>' if number == line else '':2}{number:4} | {lines[number - 1].expandtabs()}"

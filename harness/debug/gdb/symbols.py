@@ -1,4 +1,4 @@
-"""Symbols that GDB cannot get from assembly: the types of labels, and where functions end."""
+"""Symbols that GDB cannot get from assembly: labels' types, aliases, and where functions end."""
 
 import io
 import struct
@@ -12,7 +12,9 @@ from elftools.elf.elffile import ELFFile
 
 from harness.analysis.program import analyse
 from harness.diagnostics import refuse
-from harness.present.variables import Variable, Variables
+from harness.present.names import Names
+from harness.present.values import signed
+from harness.present.variables import Variable
 from harness.source_map import FLOAT, TEXT
 from harness.text import gnu_string
 from harness.toolchain import tools
@@ -34,6 +36,10 @@ _ENTRIES = {
     "variable": (
         False,
         {"name": "string", "type": "ref4", "external": "udata", "location": "exprloc"},
+    ),
+    "constant": (
+        False,
+        {"name": "string", "type": "ref4", "external": "udata", "const_value": "sdata"},
     ),
 }
 _DIRECTIVES = {
@@ -84,10 +90,10 @@ def _function_sizes(image: Image) -> dict[int, int]:
     return sizes
 
 
-def types_of_variables(image: Image, scratch: Path) -> Path:
-    """An object file with nothing in it but DWARF for the user's data labels."""
+def types_of_variables(image: Image, names: Names, scratch: Path) -> Path:
+    """An object file with nothing in it but DWARF for the user's data labels and aliases."""
     source, made = scratch / "types.s", scratch / "types.o"
-    source.write_text("\n".join([*_abbreviations(), *_unit(image), ""]))
+    source.write_text("\n".join([*_abbreviations(), *_unit(image, names), ""]))
     _run(image, "as", [*image.target.assembler_flags, "-o", made, source], scratch)
     return made
 
@@ -117,12 +123,12 @@ def _entry(tag: str, *values: str | int) -> str:
     return "\n".join(lines)
 
 
-def _unit(image: Image) -> Iterator[str]:
+def _unit(image: Image, names: Names) -> Iterator[str]:
     word = image.target.word
     yield ".section .debug_info"
     yield f".Lunit: .4byte .Lend - .Lunit - 4; .2byte {_DWARF_VERSION}; .4byte 0; .byte {word}"
     yield _entry("compile_unit", "labels", ENUM_DW_LANG["DW_LANG_Mips_Assembler"])
-    for index, variable in enumerate(Variables(image)):
+    for index, variable in enumerate(names.variables):
         element, whole = f".Lelement{index}", f".Ltype{index}"
         yield from _element_type(variable, element)
         if variable.length > 1:
@@ -133,8 +139,31 @@ def _unit(image: Image) -> Iterator[str]:
             f".byte {1 + word}, {DW_OP_name2opcode['DW_OP_addr']}; .{word}byte {variable.address}"
         )
         yield _entry("variable", variable.name, whole if variable.length > 1 else element, 1, place)
+    yield from _aliases(image, names)
     yield _END_OF_CHILDREN
     yield ".Lend:"
+
+
+def _aliases(image: Image, names: Names) -> Iterator[str]:
+    """Those that stand for one general register or one number throughout the program."""
+    general = image.target.convention.registers  # in the order of DWARF's numbers
+    for size in (4, 8):
+        yield f".Lint{size}: " + _entry(
+            "base_type", f"int{8 * size}_t", size, ENUM_DW_ATE["DW_ATE_signed"]
+        )
+    for name, definitions in image.source_map.aliases.items():
+        places = [each.place for each in definitions]
+        meanings = {(names.spelling(name, at), names.constant(name, at)) for at in places}
+        if len(meanings) != 1 or name in image.labels:
+            continue
+        spelling, number = meanings.pop()
+        if spelling and spelling.register in general:
+            where = (
+                f".byte 2, {DW_OP_name2opcode['DW_OP_regx']}, {general.index(spelling.register)}"
+            )
+            yield _entry("variable", name, f".Lint{spelling.size}", 1, where)
+        elif number is not None:
+            yield _entry("constant", name, ".Lint8", 1, signed(number, 8))
 
 
 def _element_type(variable: Variable, label: str) -> Iterator[str]:

@@ -17,7 +17,7 @@ from harness.replay.cpu.memory import READ, WRITE, Contents, Memory, Region
 from harness.replay.kernel.heap import Heap, Hook
 from harness.replay.kernel.kernel import SLEEPS, Kernel
 from harness.replay.kernel.peripherals import Peripherals
-from harness.replay.kernel.state import INPUT, KernelState
+from harness.replay.kernel.state import INPUT, OUTPUT, KernelState
 from harness.replay.kernel.syscalls import SyscallEmulator
 from harness.run.console import Console
 from harness.run.inputs import Inputs
@@ -25,6 +25,7 @@ from harness.run.journal.journal import InitialStack
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.protocol import encode_settings
 from harness.run.setup import Setup
+from harness.systems import libc
 from harness.systems.devices import Device
 
 # A machine's hooks refer back to it, so only the collector frees its many descriptors.
@@ -189,6 +190,11 @@ class Emulator:
     def read(self, address: int, size: int) -> bytes:
         return self.memory.read(address, size)
 
+    def buffered_output(self) -> bytes:
+        """What the program has printed, and the C library has not yet written."""
+        stream = self.image.labels.get(libc.STANDARD_OUTPUT) if self.image.executable.libc else None
+        return libc.buffered_output(self, stream) if stream else b""
+
     def set_register(self, name: str, value: int) -> None:
         if name in self.kernel_registers:
             word, order = self.target.word, self.target.byte_order
@@ -260,6 +266,9 @@ class Emulator:
         name = self.kernel.name_of(number)
         if self.peripherals and name == "read" and arguments[0] == INPUT:
             self.peripherals.before_reading()
+        if name == "write" and arguments[0] == OUTPUT and (buffered := self.buffered_output()):
+            is_flush = arguments[2] == len(buffered) and self.read(*arguments[1:3]) == buffered
+            self.kernel.state.flushes += is_flush
         result = self.kernel.call(address, number, arguments)
         if linux.failure_register:
             cpu.set_register(linux.failure_register, int(result < 0))

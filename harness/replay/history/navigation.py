@@ -1,7 +1,7 @@
 """The landing of a move from some moment. The timeline then goes there."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from harness.analysis.code import Code
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.replay.history.calls import Call
-from harness.replay.history.changes import console_size
+from harness.replay.history.changes import console, console_size
 from harness.replay.history.history import History
 from harness.replay.history.search import Condition, Hit, Search, Watch, holds
 from harness.replay.history.steps import InterruptedSearchError, Steps
+from harness.replay.kernel.state import OUTPUT
 
 
 class Stop(Enum):
@@ -143,7 +144,36 @@ class Navigator:
         return None
 
     def printer(self, offset: int, start: int) -> int:
-        """The last moment at which the console does not yet reach past an offset."""
+        """The step that put a byte on the console or, before that, in the C library's buffer."""
+        machine = self._machine
+        writer = self._last_before(lambda: console_size(machine) > offset, start)
+        self._history.seek(writer)
+        size, flushes, buffered = (
+            console_size(machine),
+            machine.kernel.state.flushes,
+            machine.buffered_output(),
+        )
+        if not buffered or not self._history.seek(
+            self._steps.following(writer) or self._history.reached
+        ):
+            return writer
+        pieces = [each for each in console(machine, size) if each.offset <= offset]
+        if machine.kernel.state.flushes == flushes or not pieces or pieces[-1].stream != OUTPUT:
+            return writer
+        index = sum(len(it.text[: offset - it.offset]) for it in pieces if it.stream == OUTPUT)
+        return self.buffering_step(flushes, index, start) if index < len(buffered) else writer
+
+    def buffering_step(self, flushes: int, index: int, start: int) -> int:
+        """The one that put a byte in the C library's buffer, after so many flushes."""
+        machine = self._machine
+
+        def is_past() -> bool:
+            return (machine.kernel.state.flushes, len(machine.buffered_output())) > (flushes, index)
+
+        return self._last_before(is_past, start)
+
+    def _last_before(self, is_past: Callable[[], bool], start: int) -> int:
+        """The last moment at which the machine is not yet past something."""
         low, high = start, self._history.reached
         while high - low > 1:
             middle = self._steps.containing((low + high) // 2)
@@ -152,7 +182,7 @@ class Navigator:
             if middle is None or middle >= high:
                 break
             self._history.seek(middle)
-            low, high = (low, middle) if console_size(self._machine) > offset else (middle, high)
+            low, high = (low, middle) if is_past() else (middle, high)
         return low
 
     def _last_kernel_write(self, now: int, register: str) -> int | None:

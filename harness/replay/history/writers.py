@@ -2,7 +2,8 @@
 
 The current segment is scanned for a write. Before it, the register's values at the starts of
 segments are bisected for the one in which it came to hold its value, and only that is scanned.
-So an earlier write of the same value may be found in place of the last.
+So an earlier write of the same value may be found in place of the last, and after a long
+series of calls into a library, so may one that only saved and restored the register.
 """
 
 import bisect
@@ -18,6 +19,7 @@ from harness.replay.history.steps import Steps
 
 _KEPT = 1024  # answers, and samples of the registers
 _PARTS_KEPT = 8
+_MAX_PASSED = 4  # calls that only borrowed a register
 
 
 class RegisterWriters:
@@ -33,13 +35,24 @@ class RegisterWriters:
         """A moment before another. What the user has set is passed over."""
         bits, edit = self._sample(now)[register], self._edits.latest(register, now)
         while True:
-            found = self._within(register, bits, now - now % SEGMENT, now)
-            if found is None:
-                found = self._before(register, now // SEGMENT)
+            found = self._giver(register, bits, now)
             if edit is None or (found is not None and found >= edit):
                 return found
             now, bits = edit, self._edits.replaced(edit)[register]
             edit = self._edits.latest(register, now - 1)
+
+    def _giver(self, register: str, bits: int, now: int) -> int | None:
+        """A segment may start inside a call that has borrowed the register, and gives it back."""
+        for _ in range(_MAX_PASSED):
+            found = self._within(register, bits, now - now % SEGMENT, now)
+            if found is None:
+                found = self._before(register, now // SEGMENT)
+            if found is None or self._steps.address(found) not in self._calls:
+                return found
+            if self._sample(found)[register] != bits:
+                return found
+            now = found
+        return now
 
     def _within(self, register: str, bits: int, start: int, end: int) -> int | None:
         """In the first part of a segment, at the end of which the register holds `bits`."""
@@ -88,15 +101,15 @@ class RegisterWriters:
         return [at for at, each in self._code.instructions.items() if register in each.writes]
 
     @functools.cached_property
-    def _calls(self) -> list[int]:
+    def _calls(self) -> set[int]:
         """The instructions that may lead out of the user's code."""
-        return [
+        return {
             at
             for at, each in self._code.instructions.items()
             if each.flow is Flow.SYSTEM_CALL
             or self._code.is_library(each.target)
             or (each.flow is Flow.CALL and isinstance(each.target, str))
-        ]
+        }
 
     def _forget(self, _: int) -> None:
         for cache in (self._sample, self._before, self._last_times):

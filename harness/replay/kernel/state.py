@@ -35,6 +35,7 @@ class KernelState:
     answers: int = 0
     interventions: int = 0
     transcript: int = 0
+    flushes: int = 0  # of the C library's buffer for standard output
     heap_events: int = 0
     allocating: tuple[int, int | None] | None = None  # a size, and the block that it replaces
     input: tuple[int, int] = (0, 0)  # a chunk, and an offset in it
