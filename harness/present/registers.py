@@ -151,7 +151,7 @@ class RegisterViews:
         writes = [at for at, each in step.items() if register in each.writes]
         if writes and not self._restores.is_restore(register, writes[-1]):
             return self.written_by(register, address, {})
-        if writes or self._is_kept_by(register, moment):
+        if register in self._convention.callee_saved or self._is_kept_by(register, moment):
             return self._before_it_was_saved(register)
         number = self._target.linux.number_register
         before = {number: self._timeline.machine_at(moment).register(number)}
