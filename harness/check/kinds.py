@@ -1,7 +1,5 @@
 """Messages for a value that is used as another kind than it is."""
 
-from typing import NamedTuple
-
 from harness.analysis.kinds.paths import mismatches
 from harness.analysis.kinds.rule import Confusion, Mismatch
 from harness.analysis.kinds.state import WRONG_KIND
@@ -11,29 +9,17 @@ from harness.check.formatter import Formatter
 from harness.diagnostics import Diagnostic
 
 
-class KindWording(NamedTuple):
-    """`note` is for the instruction that made the value."""
-
-    message: str
-    note: str
-    tip: str
-
-
 def wrong_kinds(analysis: Analysis) -> list[Diagnostic]:
     """One for each value, at its first misuse."""
     formatter, found = Formatter(analysis.image), dict[object, Diagnostic]()
     for each in mismatches(analysis):
         if not analysis.code.is_compiled(each.site):
-            message, note, tip = kind_wording(each, formatter)
-            is_elsewhere = analysis.image.place(each.held.site) != analysis.image.place(each.site)
-            notes = formatter.note(each.held.site, note) if is_elsewhere else ()
-            diagnostic = formatter.diagnostic(WRONG_KIND, message, each.site, notes, tip)
-            found.setdefault(each.held.label or each.held.site, diagnostic)
+            found.setdefault(each.held.label or each.held.site, wrong_kind(each, formatter))
     return list({(each.place, each.message): each for each in found.values()}.values())
 
 
-def kind_wording(mismatch: Mismatch, formatter: Formatter) -> KindWording:
-    _, wanted, held, confusion, callee = mismatch
+def wrong_kind(mismatch: Mismatch, formatter: Formatter) -> Diagnostic:
+    site, wanted, held, confusion, callee = mismatch
     syntax, spell = formatter.target.kinds, formatter.system.spell
     register = spell(syntax.name(wanted))
     gets = held.kind.value if held.kind.is_float else "an integer"
@@ -57,7 +43,7 @@ def kind_wording(mismatch: Mismatch, formatter: Formatter) -> KindWording:
     else:
         conversion = syntax.conversion(Operand(wanted.register, held.kind), wanted)
         tip = f"a move or a load only copies bits; convert it once, as with `{spell(conversion)}`"
-    needs = wanted.kind.value
-    return KindWording(
-        f"{callee or 'this'} takes {needs} in {register}, but gets {gets}", note, tip
-    )
+    message = f"{callee or 'this'} takes {wanted.kind.value} in {register}, but gets {gets}"
+    is_elsewhere = formatter.image.place(held.site) != formatter.image.place(site)
+    notes = formatter.note(held.site, note) if is_elsewhere else ()
+    return formatter.diagnostic(WRONG_KIND, message, site, notes, tip)

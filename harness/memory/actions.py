@@ -25,7 +25,7 @@ from harness.memory.labels import LabelOrigins
 from harness.memory.shadow import Action, Shadow
 from harness.memory.values import (
     Execution,
-    FailedCall,
+    Failure,
     LabelObject,
     Pointer,
     ShadowFrame,
@@ -107,7 +107,7 @@ class Actions:
 
         def decide(time: int) -> None:
             if (value := held.get(name)) is not None and isinstance(value, Taint):
-                if isinstance(value, FailedCall):
+                if isinstance(value, Failure):
                     value.is_seen = True
                 detector.use(value, Execution(site, time), "branch depends on")
 

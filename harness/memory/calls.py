@@ -12,11 +12,14 @@ from typing import NamedTuple
 from harness.arch.instruction import Flow
 from harness.host.process import MIB
 from harness.memory.detector import DOUBLE_FREE, MemoryAccess, MisuseDetector
+from harness.memory.files import OPENS, failed_open
 from harness.memory.shadow import STACK_SIZE, Shadow
 from harness.memory.values import (
     Allocation,
     Execution,
     FailedCall,
+    FailedOpen,
+    Failure,
     Pointer,
     ShadowFrame,
     Taint,
@@ -105,6 +108,7 @@ class CallChecker:
         else:
             for name in held.keys() - set(convention.callee_saved):
                 held[name] = None
+        self._follow_descriptors(call, time)
         if call.request != (None, None):
             self._change_heap(call, time)
         if call.frame:
@@ -169,7 +173,7 @@ class CallChecker:
     def _judge_arguments(self, call: _Call, machine: StoppedMachine) -> None:
         for argument in call.arguments:
             value, takes = argument.value, argument.parameter.takes
-            if isinstance(value, FailedCall):
+            if isinstance(value, Failure):
                 is_exit = call.service is not None and call.service.exits
                 value.is_seen |= takes in (Takes.NUMBER, Takes.ANYTHING) and not is_exit
             elif isinstance(value, Taint):
@@ -233,13 +237,28 @@ class CallChecker:
         if not suspects or not service.writes:
             return
         refused = self._system.refused(self._timeline.machine_at(time))
-        for register, parameter, bits, _ in suspects:
-            if parameter.takes in refused:
+        for register, parameter, bits, value in suspects:
+            if parameter.takes in refused and not isinstance(value, FailedOpen):
                 failure = FailedCall(*call.event, call.name, register, parameter.takes, bits)
                 self._shadow.registers.update(
                     dict.fromkeys(service.writes, self._detector.fail(failure))
                 )
                 return
+
+    def _follow_descriptors(self, call: _Call, time: int) -> None:
+        """Mark the result of an `open` that failed, and of any call that is then given it."""
+        held, names = self._shadow.registers, call.bits(Takes.STRING)
+        results = call.service.writes if call.service else self._target.convention.results[:1]
+        gives_descriptor = call.service and names and self._target.linux.result in results
+        if (gives_descriptor or call.function in OPENS) and not held.get(results[0]):
+            if failure := failed_open(self._timeline, call.event, time, next(iter(names), None)):
+                held.update(dict.fromkeys(results, failure))
+        for register, parameter, bits, value in call.arguments:
+            if parameter.takes is Takes.DESCRIPTOR and isinstance(value, FailedOpen):
+                if value.is_seen and not call.bits(Takes.SIZE):
+                    continue  # the way out after a failure may close the file all the same
+                refusal = FailedCall(*call.event, call.name, register, parameter.takes, bits, value)
+                held.update(dict.fromkeys(results, self._detector.fail(refusal)))
 
     def _change_heap(self, call: _Call, time: int) -> None:
         size, given_up = call.request

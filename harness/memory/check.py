@@ -4,12 +4,14 @@ import bisect
 import functools
 from collections.abc import Callable
 
+from harness.analysis.kinds.state import WRONG_KIND
 from harness.check.findings import is_waived
 from harness.host.garbage import collector_paused
 from harness.memory.actions import Actions
 from harness.memory.blocks import CompiledBlocks
 from harness.memory.calls import CallChecker
 from harness.memory.detector import NEVER_WRITTEN, MisuseDetector
+from harness.memory.kinds import KindFollower
 from harness.memory.labels import LabelOrigins
 from harness.memory.messages import Misuse, MisuseMessages
 from harness.memory.shadow import Shadow
@@ -40,6 +42,7 @@ class MemoryCheck:
         self._actions = Actions(timeline, self._shadow, self._labels, self._detector)
         self._calls = CallChecker(timeline, self._shadow, self._detector)
         self._messages = MisuseMessages(timeline, names, self._calls.blocks)
+        self._kinds = KindFollower(timeline)
         self._actions_at = functools.cache(self._actions.of)
         self._blocks = CompiledBlocks(self._code, self._actions_at, self._actions.accesses.names)
         self._own_addresses = {*self._code.instructions, *self._code.delay_slots}
@@ -62,7 +65,16 @@ class MemoryCheck:
     def misuses(self) -> list[Misuse]:
         """Each is given once, and is judged by what has been followed so far."""
         mistakes, self._detector.new = self._detector.new, []
-        return sorted(filter(None, map(self._messages.of, mistakes)), key=lambda it: it.moment)
+        mismatches, self._kinds.new = self._kinds.new, []
+        found = [
+            *filter(None, map(self._messages.of, mistakes)),
+            *(
+                self._messages.of_kind(each, time)
+                for each, time in mismatches
+                if not self._is_waived(WRONG_KIND, each.site)
+            ),
+        ]
+        return sorted(found, key=lambda it: it.moment)
 
     def _follow_segment(self) -> bool:
         """Whether it is the last so far."""
@@ -71,6 +83,7 @@ class MemoryCheck:
         end, is_last = scan.start + len(scan.addresses), timeline.position.is_last_segment(segment)
         if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
             end -= 1  # it waits or has stopped there, and may yet go on
+        self._kinds.follow(scan, self.time, end)
         self._actions.accesses.start_segment(scan.start, scan.accesses or ())
         while self.time < end:
             if self._is_outside:

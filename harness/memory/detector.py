@@ -87,7 +87,8 @@ class MisuseDetector:
     def fail(self, failure: FailedCall) -> FailedCall:
         """Failures at one site share a shadow value, so testing one result clears all."""
         event = Execution(failure.site, failure.time)
-        mistake = self._note(FAILED_CALL, event, failure, [(FAILED_CALL, failure.site)])
+        key = FAILED_CALL, (failure.cause or failure).site
+        mistake = self._note(FAILED_CALL, event, failure, [key])
         return mistake.what if mistake and isinstance(mistake.what, FailedCall) else failure
 
     def stray(self, code: str, access: MemoryAccess, return_slot: int | None = None) -> None:

@@ -4,12 +4,22 @@ import itertools
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from harness.analysis.kinds.rule import Mismatch
 from harness.analysis.program import analyse
+from harness.check.formatter import Formatter
+from harness.check.kinds import wrong_kind
 from harness.diagnostics import CallSite, Diagnostic, StepNote
 from harness.memory import detector
 from harness.memory.detector import MemoryAccess, MisuseRecord, Use
 from harness.memory.intent import Intent, intent_of
-from harness.memory.values import Allocation, Execution, FailedCall, LabelObject, ShadowFrame
+from harness.memory.values import (
+    Allocation,
+    Execution,
+    FailedCall,
+    FailedOpen,
+    LabelObject,
+    ShadowFrame,
+)
 from harness.present.names import Names
 from harness.replay.timeline import Timeline
 from harness.systems.signatures import Takes
@@ -40,9 +50,9 @@ class MisuseMessages:
         """None if the rest of the run has shown that it was no mistake."""
         what, intent, written, read = mistake.what, Intent.MISTAKEN, None, None
         if isinstance(what, FailedCall):
-            if what.is_seen:
+            if _is_handled(what):
                 return None
-            wording = self._failure(what)
+            wording = _unopened(what, what.cause) if what.cause else self._failure(what)
         elif isinstance(what, Use):
             wording = self._use(what)
         else:
@@ -70,6 +80,10 @@ class MisuseMessages:
             self._call_sites(mistake),
         )
         return Misuse(diagnostic, self._moment(mistake.event), written, read)
+
+    def of_kind(self, mismatch: Mismatch, time: int) -> Misuse:
+        diagnostic = wrong_kind(mismatch, Formatter(self._image))
+        return Misuse(diagnostic, self._moment(Execution(mismatch.site, time)))
 
     def _failure(self, failure: FailedCall) -> _Wording:
         register = self._names.register(failure.register).name
@@ -177,6 +191,24 @@ class MisuseMessages:
         timeline.go(event.time)
         moment, timeline.now = timeline.now, now
         return moment
+
+
+def _is_handled(failure: FailedCall) -> bool:
+    """A program that tests only what it reads takes a missing file for an empty one."""
+    return failure.is_seen and (failure.cause is None or failure.cause.is_seen)
+
+
+def _unopened(failure: FailedCall, cause: FailedOpen) -> _Wording:
+    name = f"`{cause.path}`" if cause.path.isprintable() else repr(cause.path)
+    if cause.path.endswith("\n"):
+        tip = "the name ends with the newline that was typed; store a zero byte over it"
+    elif cause.is_missing and not cause.path.startswith("/"):
+        tip = "the file is looked for from the folder in which you run the program"
+    else:
+        tip = "test the result of opening a file before you use it"
+    message = f"{failure.name} fails here, since {name} could not be opened: {cause.reason}"
+    note = "opening it fails here, and the program goes on as if it had worked"
+    return _Wording(message, [(note, Execution(cause.site, cause.time))], tip)
 
 
 def _first_outside(access: MemoryAccess) -> int:

@@ -1,6 +1,6 @@
 """Shadow values: what is known of a register or a word beyond its bits. Mostly it is None."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harness.present.variables import Variable
@@ -84,14 +84,30 @@ class Unwritten(Taint):
 
 
 @dataclass(eq=False, slots=True)
-class FailedCall(Taint):
-    """The result of a system call that refused an argument."""
+class Failure(Taint):
+    """The result of a call that failed. It is seen once the program tests or prints it."""
+
+    is_seen: bool = field(default=False, kw_only=True)
+
+
+@dataclass(eq=False, slots=True)
+class FailedOpen(Failure):
+    """What stands in place of a descriptor, since a file could not be opened."""
+
+    path: str
+    reason: str
+    is_missing: bool
+
+
+@dataclass(eq=False, slots=True)
+class FailedCall(Failure):
+    """The result of a call that refused an argument, which may be the result of its `cause`."""
 
     name: str
     register: str
     takes: Takes
     value: int
-    is_seen: bool = False
+    cause: FailedOpen | None = None
 
 
 Value = Pointer | ShadowFrame | Distance | Taint | None

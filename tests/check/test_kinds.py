@@ -9,6 +9,7 @@ from harness.check.findings import check
 from harness.diagnostics import render
 from harness.toolchain import builder
 from harness.toolchain.elf.image import load_image
+from tests.memory.test_misuse import found
 
 
 def spelt(operands):
@@ -135,21 +136,21 @@ CORRECT = {
 }
 
 
-def built(write, program):
-    return builder.build(builder.locate(write(*program)))
-
-
-def checked(executable):
-    found = check(analyse(load_image(executable)))
-    return [render([each]) for each in found if each.code == "wrong-kind"]
+def by_check_and_by_run(path):
+    analysed = check(analyse(load_image(builder.build(builder.locate(path)))))
+    return [
+        render(each for each in diagnostics if each.code == "wrong-kind")
+        for diagnostics in (analysed, found(path, b"-5\n"))
+    ]
 
 
 @pytest.mark.parametrize("words", MISUSES)
 def test_a_misuse_is_named_once(write, words):
-    (report,) = checked(built(write, MISUSES[words]))
-    assert words in report
+    for report in by_check_and_by_run(write(*MISUSES[words])):
+        assert words in report
+        assert report.count("[wrong-kind]") == 1
 
 
 @pytest.mark.parametrize("name", CORRECT)
 def test_conversions_and_work_on_bits_draw_nothing(write, name):
-    assert checked(built(write, CORRECT[name])) == []
+    assert by_check_and_by_run(write(*CORRECT[name])) == ["", ""]
