@@ -78,6 +78,12 @@ class Diagnostic(NamedTuple):
             shown.append("and further")
         return f"called {', '.join(shown)}" if shown else ""
 
+    def following(self, cause: "Diagnostic") -> "Diagnostic":
+        """As a note under the mistake that it follows from, less what that has told."""
+        told = {cause.place, *(each.place for each in cause.notes)} - {None}
+        notes = tuple(each for each in self.notes if each.place not in told)
+        return self._replace(severity="note", notes=notes, tip="" if cause.tip else self.tip)
+
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Diagnostic":
         """Undo `json.dumps`, which flattens the tuples to lists."""

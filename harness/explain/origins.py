@@ -164,7 +164,7 @@ class _Tracer:
             self._origin.is_whole = False
             return None
         slot = _bytes_moved(context.code.instructions[at], load, step.reads[0].start)
-        name, is_first = _variable(context, slot.start), not self._origin.loads
+        name, is_first = variable_at(context, slot.start), not self._origin.loads
         self._origin.loads.append((timeline.now, slot))
         contents = f", the contents of `{name}`" if name else ""
         loaded = note_now(context, timeline, f"{got} here{contents}")
@@ -228,7 +228,7 @@ def _infer(context: CrashContext, origin: Origin, register: str) -> None:
     origin.trail.append((at, register))
     got = f"{context.register(register)} got {_in_words(context, value)} here"
     address, access = _fixed_address(context, at), context.code.instructions[at].access
-    if address is not None and access and (name := _variable(context, address)):
+    if address is not None and access and (name := variable_at(context, address)):
         if read_word(context.machine, address, access.size) == value:
             origin.notes = context.note(at, f"{got}, the contents of `{name}`")
             origin.tip = _address_tip(context, register, name, value)
@@ -247,7 +247,7 @@ def _fixed_address(context: CrashContext, at: int) -> int | None:
     return base.offset + access.offset if base.base is None else None
 
 
-def _variable(context: CrashContext, address: int) -> str:
+def variable_at(context: CrashContext, address: int) -> str:
     """The name of the variable at an address. A literal pool's entry has none."""
     label = context.image.label_at(address)
     is_named = label and label.address not in context.code.instructions

@@ -3,6 +3,7 @@
 from harness.replay.history.ending import ReplayEnding, ending_of
 from harness.replay.history.history import History
 from harness.replay.history.position import Position
+from harness.replay.kernel.state import INPUT
 from harness.run.journal.journal import Conditions, InitialStack, Journal
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.setup import Setup
@@ -41,6 +42,13 @@ class ReplayRecord:
         state, given = self._position.machine().kernel.state, self._kernel.outside.supply
         is_past_input = self._position.is_waiting or state.input > (len(given.input), 0)
         return self._is_repeat and (is_past_input or state.random > len(given.random))
+
+    def input_read(self, time: int) -> list[bytes]:
+        """What each read of standard input has got by a time. At the end of input, it is empty."""
+        self._history.seek(time)
+        read = self._machine.target.linux.numbers["read"]
+        answers = self._kernel.answers[: self._kernel.state.answers]
+        return [it.data for it in answers if it.number == read and it.arguments[0] == INPUT]
 
     def ending(self) -> ReplayEnding:
         """How the run ends, checked against the journal that it follows. The run must be whole."""
