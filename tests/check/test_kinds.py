@@ -120,6 +120,10 @@ CORRECT = {
         f"la $a0, count; jal put; l.s $f12, count; {PRINT_SINGLE}",
         "put: lw $t0, single; sw $t0, ($a0); jr $ra",
     ),
+    "converted in place, in a loop in a loop": mars(
+        "menu: li $t0, 1; next: beqz $t0, done; l.s $f0, count; cvt.s.w $f0, $f0; s.s $f0, count; "
+        f"li $t0, 0; j next; done: l.s $f12, count; {PRINT_SINGLE}; bnez $t0, menu"
+    ),
     "either kind, by a flag": mars(
         "l.s $f12, single; li $a0, 0; jal show; l.d $f12, double; li $a0, 1; jal show",
         f"show: bnez $a0, wide; {PRINT_SINGLE}; jr $ra; wide: {PRINT_DOUBLE}; jr $ra",

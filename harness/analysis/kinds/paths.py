@@ -127,9 +127,10 @@ class _PathWalker:
             return
 
     def _branch(self, point: _Point, target: int) -> _Point:
-        trail = (*point.trail[:-1], target)
-        is_in_loop = any(at in loop for loop in self._loops for at in trail)
-        return _Point(trail, target <= point.trail[-1] or (point.has_looped and is_in_loop))
+        """The paths that leave a loop meet again, however often they went round."""
+        *calls, site = point.trail
+        leaves = any(site in loop and target not in loop for loop in self._loops)
+        return _Point((*calls, target), target <= site or (point.has_looped and not leaves))
 
     # Calls
 
