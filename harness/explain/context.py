@@ -13,6 +13,7 @@ from harness.arch.instruction import Flow, Instruction
 from harness.check.findings import Finding, findings
 from harness.check.formatter import Formatter
 from harness.diagnostics import CallSite, Note
+from harness.explain import transfers
 from harness.systems.machine import StoppedMachine, registers_of
 from harness.text import listing
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
@@ -148,19 +149,11 @@ class CrashContext(Formatter):
 
     def step_at(self, address: int) -> list[tuple[int, Instruction]]:
         """The instructions of the step that an address is in."""
-        row = self.image.row_at(address)
-        is_c = row is not None and row.origin[0].file.endswith(COMPILED_SUFFIXES)
-        is_whole_row = self.target.expands_instructions or is_c
-        span = self.code.within(row.start, row.end) if row and is_whole_row else [address]
-        return self.instructions_of(at for at in span if at in self.code.instructions)
+        return transfers.step_at(self.code, address)
 
     def sources(self, address: int, register: str) -> list[str]:
         """The registers that one got its value from, between the start of a step and an address."""
-        names = [register]
-        for at, each in reversed(self.step_at(address)):
-            if at < address and set(names) & set(each.writes):
-                names = [name for name in names if name not in each.writes] + each.reads
-        return list(dict.fromkeys(names))
+        return transfers.sources(self.code, address, register)
 
     def reads_on_line(self, address: int) -> list[str]:
         """What the instruction reads, and those before it that came from the same line."""

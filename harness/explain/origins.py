@@ -4,8 +4,9 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from harness.arch.instruction import Access, Copy, Instruction
+from harness.arch.instruction import Access, Copy
 from harness.diagnostics import Note, Place, StepNote
+from harness.explain import transfers
 from harness.explain.context import CrashContext
 from harness.systems.machine import read_word
 
@@ -132,17 +133,12 @@ class _Tracer:
     def _written(self, register: str, value: int) -> str | None:
         context, timeline = self._scene, self._timeline
         got = f"{context.register(register)} got {_in_words(context, value)}"
-        writers = [(at, it) for at, it in context.step_at(timeline.pc) if register in it.writes]
-        if not writers:
+        if (transfer := transfers.into_register(timeline, register)) is None:
             self._note(f"{got} from this call")
             return None
-        at, writer = writers[-1]
-        if load := next((it for it in _accesses(writer) if it.register == register), None):
-            if not load.is_store:
-                return self._loaded(at, load, value, got)
-        effect = next(it for it in writer.effects if getattr(it, "to", None) == register)
-        read = [effect.source] if isinstance(effect, Copy) else writer.uses
-        sources = [name for it in read if isinstance(it, str) for name in context.sources(at, it)]
+        at, effect, sources, slot = transfer
+        if isinstance(effect, Access):
+            return self._loaded(at, effect, slot, value, got)
         values = {name: timeline.register(name) for name in sources if name in context.registers}
         if isinstance(effect, Copy) and list(values.values()) == [value]:
             return sources[0]
@@ -157,13 +153,13 @@ class _Tracer:
         self._is_stepped |= suspects in ([register], pointers)
         return suspects[0] if len(suspects) == 1 else None
 
-    def _loaded(self, at: int, load: Access, value: int, got: str) -> str | None:
+    def _loaded(
+        self, at: int, load: Access, slot: range | None, value: int, got: str
+    ) -> str | None:
         context, timeline = self._scene, self._timeline
-        step = timeline.describe()
-        if step is None or not step.reads or (context.code.is_compiled(at) and len(step.reads) > 1):
+        if slot is None:
             self._origin.is_whole = False
             return None
-        slot = _bytes_moved(context.code.instructions[at], load, step.reads[0].start)
         name, is_first = variable_at(context, slot.start), not self._origin.loads
         self._origin.loads.append((timeline.now, slot))
         contents = f", the contents of `{name}`" if name else ""
@@ -199,24 +195,8 @@ def note_now(context: CrashContext, timeline: "Timeline", message: str) -> tuple
 
 def register_stored(context: CrashContext, timeline: "Timeline", slot: range) -> str | None:
     """The register that the current step stores in exactly these bytes."""
-    step = timeline.describe()
-    if step is None or step.calls_out or not step.writes:
-        return None
-    for _, each in context.step_at(step.address):
-        for store in _accesses(each):
-            if store.is_store and _bytes_moved(each, store, step.writes[0].address) == slot:
-                return str(store.register) if store.register in context.registers else None
-    return None
-
-
-def _accesses(instruction: Instruction) -> list[Access]:
-    return [each for each in instruction.effects if isinstance(each, Access)]
-
-
-def _bytes_moved(instruction: Instruction, access: Access, lowest: int) -> range:
-    """The bytes of one register, where an instruction may move a pair."""
-    start = lowest + access.offset - min(each.offset for each in _accesses(instruction))
-    return range(start, start + access.size)
+    store = transfers.stores(timeline).get(slot)
+    return str(store.register) if store and store.register in context.registers else None
 
 
 def _infer(context: CrashContext, origin: Origin, register: str) -> None:
