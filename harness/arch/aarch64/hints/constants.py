@@ -30,6 +30,8 @@ spelling = shapes(
 _ONLY_REGISTERS = "mul madd msub mneg smull umull sdiv udiv neg mvn".split()
 _BITS = {"w": 32, "x": 64}
 
+_SOURCE_REGISTER = re.compile(r"(?i)[xw](\d\d?|zr)|w?sp|fp|lr")  # even if a label has that name
+
 
 def shift(line: RefusedLine) -> Explanation | None:
     found = re.search(r"\b([xw])\d+, (?:ls[lr]|asr|ror) ?#?(\d+)$", line.statement.lower())
@@ -86,7 +88,7 @@ def labels_as_constants(code: str) -> Iterator[tuple[int, Explanation]]:
     labels = set(re.findall(r"(?m)^[ \t]*([A-Za-z_]\w*):", code))
     for number, line in enumerate(code.split("\n"), 1):
         found = re.search(r"(?i)\bmov[ \t]+([xw]\d+)[ \t]*,[ \t]*#?(\w+)[ \t]*$", line)
-        if found and found[2] in labels:
+        if found and found[2] in labels and not _SOURCE_REGISTER.fullmatch(found[2]):
             register, label = found.groups()
             message = (
                 f"`mov` cannot load the address of `{label}`, and loads a small number instead"
