@@ -13,6 +13,7 @@ NEVER_STARTED = 125
 KILLED_BY_SIGNAL = 128
 
 BUG = "bug"  # it can change what the program does
+RISK = "risk"  # it may be a bug, which the analysis can neither show nor rule out
 CONVENTION = "convention"  # it is harmless in this program
 
 _FRAMES_SHOWN = 10

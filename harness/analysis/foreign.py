@@ -1,40 +1,57 @@
-"""The registers that a function in an object file may clobber, read from its machine code."""
+"""The registers that a function with no source may clobber, read from its machine code."""
 
 import functools
+from typing import NamedTuple
 
 from harness.analysis import cfg
 from harness.analysis.code import Code
-from harness.arch.instruction import Flow
+from harness.arch.instruction import FLAGS, Access, Flow
 
 _MAX_INSTRUCTIONS = 2000
 _CACHED_FUNCTIONS = 256
 
 
-@functools.lru_cache(maxsize=_CACHED_FUNCTIONS)
-def foreign_writes(code: Code, entry: int | None) -> frozenset[str]:
-    """The registers that it or its callees write; all of them, if some path cannot be followed.
+class ForeignWrites(NamedTuple):
+    """Of the `possible` writes, the `destructive` ones neither are undone nor can be a status."""
 
-    The C library differs from one machine to the next, so nothing that might be in it is read.
+    possible: frozenset[str]
+    destructive: frozenset[str] = frozenset()
+
+
+@functools.lru_cache(maxsize=_CACHED_FUNCTIONS)
+def foreign_writes(code: Code, entry: int | None) -> ForeignWrites:
+    """The writes of a function and its callees; any is possible if a path cannot be followed.
+
+    The C library differs from one machine to the next, so it is taken to destroy all that it may.
     """
     everything = frozenset(code.registers)
-    if entry is None or code.image.executable.libc:
-        return everything
-    link, written = code.target.convention.link, set[str]()
+    if entry is None:
+        return ForeignWrites(everything)
+    if _may_be_in_library(code, entry):
+        return ForeignWrites(everything, everything)
+    convention, written, saved = code.target.convention, set[str](), {FLAGS}
     seen, pending = {entry}, [entry]
     while pending:
         address = pending.pop()
         section = code.image.section_at(address)
         if section is None or not section.executable or len(seen) > _MAX_INSTRUCTIONS:
-            return everything
+            return ForeignWrites(everything)
         instruction = code.decode_one(address)
         flow, target = instruction.flow, instruction.target
-        is_return = flow is Flow.RETURN or (flow is Flow.JUMP and target == link)
+        is_return = flow is Flow.RETURN or (flow is Flow.JUMP and target == convention.link)
         if flow is Flow.STOP or (isinstance(target, str) and not is_return):
-            return everything
+            return ForeignWrites(everything)
+        if flow is Flow.CALL and isinstance(target, int) and _may_be_in_library(code, target):
+            return ForeignWrites(everything)
         if flow is Flow.SYSTEM_CALL:
             services = code.image.executable.system.services().values()
             written.update(*(each.writes for each in services))
         written.update(instruction.writes)
+        saved.update(
+            str(each.register)
+            for each in instruction.effects
+            if isinstance(each, Access) and each.is_store and each.base == convention.stack_pointer
+        )
         if instruction.slot_size:
             written.update(code.decode_one(address + instruction.own_size).writes)
         following = set(cfg.successors(instruction, address))
@@ -42,4 +59,9 @@ def foreign_writes(code: Code, entry: int | None) -> frozenset[str]:
             following.add(target)
         pending += following - seen
         seen |= following
-    return frozenset(written)
+    return ForeignWrites(frozenset(written), frozenset(written - saved))
+
+
+def _may_be_in_library(code: Code, entry: int) -> bool:
+    executable, labels = code.image.executable, code.image.labels
+    return executable.libc and all(labels.get(name) != entry for name in executable.exports)

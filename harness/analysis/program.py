@@ -9,6 +9,7 @@ from harness.analysis.code import Code
 from harness.analysis.dataflow.events import EventKind, Summary
 from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.scope import Context
+from harness.analysis.jumps import calls_as_jumps
 from harness.arch.instruction import Copy, Flow
 from harness.host.garbage import collector_paused
 from harness.toolchain.elf.image import Image
@@ -22,11 +23,10 @@ class Analysis:
         self.image, self.code = image, Code(image)
         self.entry = image.runtime.get("entry", 0) if image.executable.entry else None
         self.functions: dict[int, Function] = {}
-        self.calls_to: dict[object, list[int]] = {}
-        for address, instruction in self.code.instructions.items():
-            if instruction.flow is Flow.CALL:
-                self.calls_to.setdefault(instruction.target, []).append(address)
-        self._summaries = dict.fromkeys(sorted(self._known_starts()), Summary())
+        declared = self._declared_starts()
+        self.code.instructions |= calls_as_jumps(self.code, self._direct_calls(), declared)
+        self.calls_to = self._calls()
+        self._summaries = dict.fromkeys(sorted({*self._direct_calls(), *declared}), Summary())
         self._context = Context(self.code, self._summaries, image.executable.system.services())
         with collector_paused():  # it would scan many states, and free none
             self._follow_all()
@@ -44,6 +44,12 @@ class Analysis:
         found = (each for each in self.functions.values() if address in each.body)
         return sorted(found, key=lambda each: (each.entry > address, abs(address - each.entry)))
 
+    def is_inner_label(self, entry: object) -> bool:
+        """Whether only a function's own code calls it, so that it is meant to be run into."""
+        calls = self.calls_to.get(entry, ())
+        function = self.functions.get(entry) if isinstance(entry, int) else None
+        return bool(calls) and function is not None and function.body.issuperset(calls)
+
     def called_from(self, addresses: Iterable[int]) -> set[int]:
         """The functions that some instructions lead to, directly or through others."""
         reached, pending = set[int](), list(addresses)
@@ -54,10 +60,23 @@ class Analysis:
                 pending += self.functions[target].body
         return reached
 
-    def _known_starts(self) -> set[int]:
+    def _calls(self) -> dict[object, list[int]]:
+        calls: dict[object, list[int]] = {}
+        for address, instruction in self.code.instructions.items():
+            if instruction.flow is Flow.CALL:
+                calls.setdefault(instruction.target, []).append(address)
+        return calls
+
+    def _direct_calls(self) -> dict[int, list[int]]:
+        return {
+            target: calls
+            for target, calls in self._calls().items()
+            if isinstance(target, int) and target in self.code.instructions
+        }
+
+    def _declared_starts(self) -> set[int]:
         code, image = self.code, self.image
-        starts = set(self.calls_to)
-        starts |= {symbol.address for symbol in image.symbols if symbol.is_function}
+        starts: set[int | None] = {symbol.address for symbol in image.symbols if symbol.is_function}
         if self.entry is None:
             starts |= {image.labels.get(name) for name in image.executable.exports}
         return {
@@ -122,7 +141,28 @@ class Analysis:
         given.update(executable.system.given_at_start)
         if executable.entry_has_caller:
             given |= {*convention.arguments[:_MAIN_ARGUMENTS]}
-        return Function(context, entry, frozenset(given), has_caller=executable.entry_has_caller)
+        has_caller = executable.entry_has_caller
+        if not executable.libc:
+            # The command's arguments are no value for a system call, unless the program reads them.
+            function = Function(
+                context, entry, frozenset(given - {*convention.arguments}), has_caller=has_caller
+            )
+            if not self._reads_any(function, given.intersection(convention.arguments)):
+                return function
+        return Function(context, entry, frozenset(given), has_caller=has_caller)
+
+    def _reads_any(self, function: Function, registers: set[str]) -> bool:
+        """Whether an instruction, as against a system call, may read one of them while unset."""
+        for event in function.events:
+            if event.kind is EventKind.UNSET and event.register in registers:
+                reader = self.code.instructions[event.address]
+                callee = (
+                    self.functions.get(reader.target) if isinstance(reader.target, int) else None
+                )
+                readers = [self.code.instructions[at] for at in callee.body] if callee else []
+                if any(event.register in each.reads for each in (reader, *readers)):
+                    return True
+        return False
 
     @functools.cached_property
     def _set_by_handler(self) -> set[str]:

@@ -14,7 +14,7 @@ from harness.analysis.callers import Callers, spread
 from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.values import Clobbered, Value
 from harness.analysis.program import Analysis
-from harness.arch.instruction import Flow, Instruction
+from harness.arch.instruction import Copy, Flow, Instruction
 
 _LOOK_BACK = 40  # instructions between a write and the call that it is meant to outlive
 _MAX_CALLS_TRACED = 32  # that one value is followed back through
@@ -33,6 +33,7 @@ class Consequence(IntEnum):
 class Reliance(NamedTuple):
     consequence: Consequence
     call: int | None = None
+    caller: Function | None = None  # if the call is of the function itself
 
 
 class Sharing:
@@ -58,6 +59,8 @@ class Sharing:
         held = self._held(caller, call, register)
         if not held or (is_input and register not in arguments):
             return Consequence.PASSED
+        if is_input and self._steps_both_ways(callee, register):
+            return Consequence.REPLACED
         if not self._is_output(callee, register):
             return Consequence.DESTROYED
         is_default = register not in callee.summary.always_writes
@@ -65,6 +68,16 @@ class Sharing:
         if is_input or is_default or not (is_waiting or self._is_counter(caller, held, register)):
             return Consequence.REPLACED
         return Consequence.DESTROYED
+
+    def is_plain_result(self, caller: Function, call: int, register: str) -> bool:
+        """Whether a callee always makes a value for its caller, which had none there to lose."""
+        callee = self._callee(caller, call)
+        return (
+            callee is not None
+            and register in callee.summary.always_writes - callee.summary.needs
+            and self._is_output(callee, register)
+            and not self._held(caller, call, register)
+        )
 
     def is_leftover(self, caller: Function, call: int, register: str) -> bool:
         """Whether a callee leaves in a register only what it has itself been working with."""
@@ -92,7 +105,8 @@ class Sharing:
             if register in function.summary.changes:
                 for caller, call in self._callers.of(function):
                     if self.is_read_after(caller, call, register):
-                        fates.append(Reliance(self.consequence(caller, call, register), call))
+                        consequence = self.consequence(caller, call, register)
+                        fates.append(Reliance(consequence, call, caller))
                     if register in caller.summary.changes and (
                         register not in caller.writes_itself
                         or any(r[register].is_entry_of(register) for r in caller.calls[call].before)
@@ -137,7 +151,9 @@ class Sharing:
         if value.origin is not None or not value.is_entry_of(register):
             return False
         if caller.is_inherited(value, register):
-            return self._callers.may_leave_unset(caller, register)
+            is_saved = register in self._convention.callee_saved
+            is_input = is_saved or register in caller.summary.needs
+            return not is_input or self._callers.may_leave_unset(caller, register)
         return not caller.has_caller
 
     def _is_output(self, function: Function, register: str) -> bool:
@@ -179,6 +195,17 @@ class Sharing:
             for at, instruction in self._code.within(start, call).items()
             if at != start
         )
+
+    def _steps_both_ways(self, function: Function, register: str) -> bool:
+        """Whether it only adds constants to a register, and may so undo its own change."""
+        steps = []
+        for each in map(self._code.instructions.__getitem__, function.body):
+            match each.effects:
+                case [Copy(to, source, offset)] if to == source == register:
+                    steps.append(offset)
+                case _ if register in each.writes:
+                    return False
+        return any(-step in steps for step in steps)
 
     def _is_counter(self, caller: Function, held: list[Value], register: str) -> bool:
         setters = (self._code.instructions[each.origin] for each in held if each.origin)

@@ -9,9 +9,11 @@ from harness.analysis.dataflow.function import Function
 from harness.analysis.program import Analysis, analyse
 from harness.check.arguments import wrong_arguments
 from harness.check.formatter import Formatter
-from harness.check.impact import Impacts, Source
+from harness.check.impact import GRAVITY, Impacts
 from harness.check.kinds import wrong_kinds
 from harness.check.messages import Messages
+from harness.check.numbers import wrong_numbers
+from harness.check.unset import Source
 from harness.diagnostics import BUG, CONVENTION, Diagnostic, Place
 from harness.systems.libc import LIBC_EXCUSES_RAW_EXIT
 from harness.toolchain.assemble.messages import hidden_entry
@@ -51,7 +53,7 @@ class Finding(NamedTuple):
     function: Function
 
     @property
-    def rank(self) -> tuple[bool, bool]:
+    def rank(self) -> tuple[int, bool]:
         return _rank(self.event, self.diagnostic.impact)
 
 
@@ -69,22 +71,25 @@ def _findings(analysis: Analysis, impacts: Impacts) -> list[Finding]:
             continue
         unsaved = {each.register for each in function.events if each.kind is EventKind.UNSAVED}
         for event in dict.fromkeys(function.events):
-            if event.kind is EventKind.UNSET and impacts.source(event, function) is Source.CALLERS:
-                if event.register in unsaved or _is_inner_label(function.entry, analysis):
+            if (
+                event.kind is EventKind.UNSET
+                and impacts.unset.source(event, function) is Source.CALLERS
+            ):
+                if event.register in unsaved or analysis.is_inner_label(function.entry):
                     continue  # sharing the register is reported as that, or is no mistake
             if not _is_reportable(event, function, analysis):
                 continue
             if event.kind is EventKind.INTO_FUNCTION and event.other in epilogues:
                 continue
             key = _mistake_key(event, function)
-            impact = BUG if impacts.is_bug(event, function) else CONVENTION
+            impact = impacts.of(event, function)
             if key not in found or _rank(event, impact) > found[key].rank:
                 diagnostic = messages.of(event, function)._replace(
                     impact=impact, function=formatter.function(function.entry)
                 )
                 found[key] = Finding(diagnostic, event, function)
     by_line: dict[Hashable, Finding] = {}
-    for finding in sorted(found.values(), key=lambda each: each.diagnostic.impact != BUG):
+    for finding in sorted(found.values(), key=lambda each: -GRAVITY.index(each.diagnostic.impact)):
         diagnostic = finding.diagnostic
         by_line.setdefault((diagnostic.place, diagnostic.code), finding)
     return sorted(by_line.values(), key=lambda each: each.diagnostic.place or Place("", 0))
@@ -99,7 +104,10 @@ def check(analysis: Analysis, *, honour_waivers: bool = True) -> list[Diagnostic
         return diagnostic._replace(impact=CONVENTION) if is_harmless else diagnostic
 
     found = list(map(weigh, analysis.image.executable.warnings))
-    found += (each.diagnostic for each in _findings(analysis, impacts))
+    misnumbered = {each.place: weigh(each) for each in wrong_numbers(analysis)}
+    found += misnumbered.values()  # all else at such a call follows from its number
+    of_events = (each.diagnostic for each in _findings(analysis, impacts))
+    found += (each for each in of_events if each.place not in misnumbered)
     found += map(weigh, wrong_arguments(analysis))
     found += map(weigh, wrong_kinds(analysis))
     found += _whole_program_findings(analysis)
@@ -140,9 +148,9 @@ def _whole_program_findings(analysis: Analysis) -> list[Diagnostic]:
     return []
 
 
-def _rank(event: Event, impact: str) -> tuple[bool, bool]:
+def _rank(event: Event, impact: str) -> tuple[int, bool]:
     """The rank of an event. Of one mistake's events, the highest is reported."""
-    return impact == BUG, event.kind is EventKind.OVERWRITTEN
+    return GRAVITY.index(impact), event.kind is EventKind.OVERWRITTEN
 
 
 def _mistake_key(event: Event, function: Function) -> Hashable:
@@ -166,7 +174,7 @@ def _is_reportable(event: Event, function: Function, analysis: Analysis) -> bool
     if function.has_caller and _is_in_start(event.address, analysis):
         return False  # a function has jumped back there, and is not to blame for what follows
     if event.kind is EventKind.INTO_FUNCTION and function.has_caller:
-        if event.other is not None and _is_inner_label(event.other, analysis):
+        if analysis.is_inner_label(event.other):
             return False
     if event.kind in _IGNORED_IN_COMPILED_CODE and analysis.code.is_compiled(event.address):
         return False
@@ -176,12 +184,6 @@ def _is_reportable(event: Event, function: Function, analysis: Analysis) -> bool
         calls = (each[0] for each in analysis.calls_to.values())
         return not any(analysis.code.callee_name(at) in LIBC_EXCUSES_RAW_EXIT for at in calls)
     return True
-
-
-def _is_inner_label(entry: int, analysis: Analysis) -> bool:
-    """Whether only a function's own code calls it, so that it is meant to be run into."""
-    calls = analysis.calls_to.get(entry, ())
-    return bool(calls) and analysis.functions[entry].body.issuperset(calls)
 
 
 def _called_epilogues(analysis: Analysis) -> set[int]:

@@ -1,27 +1,22 @@
-"""The impact of an event: a bug in this program, or only a breach of the convention."""
+"""The impact of an event: a bug, a harmless breach of the convention, or a risk between the two.
+
+Each end has to be shown. What rests on a guess, or on code that cannot be seen, is a risk.
+"""
 
 import functools
-from enum import Enum, auto
 
 from harness.analysis.callers import Callers
 from harness.analysis.dataflow.events import Event, EventKind
 from harness.analysis.dataflow.function import Function
+from harness.analysis.foreign import foreign_writes
 from harness.analysis.program import Analysis
 from harness.analysis.sharing import Consequence, Reliance, Sharing
-from harness.arch.instruction import FLAGS, Combine, Flow
-from harness.diagnostics import Place
+from harness.arch.instruction import Flow
+from harness.check.unset import UnsetReads
+from harness.diagnostics import BUG, CONVENTION, RISK, Place
 
+GRAVITY = (CONVENTION, RISK, BUG)
 _BADLY_RESTORED = (EventKind.UNRESTORED, EventKind.WRONG_SLOT, EventKind.HALF_SAVED)
-
-
-class Source(Enum):
-    """Where the value comes from when a function reads a register that it has not set."""
-
-    CALLERS = auto()
-    SOME_CALLERS = auto()
-    NO_CALLER = auto()  # nothing in this program calls the function
-    START = auto()  # the code counts on the zero that the system puts there
-    NOWHERE = auto()
 
 
 class Impacts:
@@ -31,48 +26,39 @@ class Impacts:
         self._system = analysis.image.executable.system
         self.callers = Callers(analysis)
         self._sharing = Sharing(analysis, self.callers)
+        self.unset = UnsetReads(analysis, self.callers, self._sharing)
 
-    def is_bug(self, event: Event, function: Function) -> bool:
+    def of(self, event: Event, function: Function) -> str:
         if function.entry not in self.callers.reachable:
-            return False
+            return CONVENTION
         match event.kind:
             case EventKind.UNSET:
-                is_unset = self.source(event, function) in (Source.SOME_CALLERS, Source.NOWHERE)
-                return is_unset and not self._is_discarded(event, function)
+                return self.unset.impact(event, function)
             case EventKind.OVERWRITTEN:
-                return self.consequence(event, function) is Consequence.DESTROYED
+                reliance = Reliance(self.consequence(event, function), event.other, function)
+                return self._of_reliance(reliance, event.register)
             case EventKind.MAYBE_OVERWRITTEN:
-                return self.is_exposed(event, function)
+                return self._of_exposure(event, function)
+            case EventKind.NO_RESULT:
+                # A recursion may be meant to build on a value that its first caller gives.
+                is_input = event.register in function.summary.touches
+                return RISK if is_input else BUG
             case EventKind.UNSAVED:
-                return self.reliance(event, function).consequence >= Consequence.EXPOSED
-            case kind if kind in _BADLY_RESTORED:
+                return self._of_reliance(self.reliance(event, function), event.register)
+            case kind if kind in _BADLY_RESTORED and event.register != self._convention.link:
                 # One such event stands for all the registers that its return leaves wrong.
-                return event.register == self._convention.link or any(
-                    self._sharing.reliance(function, each).consequence >= Consequence.EXPOSED
+                impacts = (
+                    self._of_reliance(self._sharing.reliance(function, each), each)
                     for each in function.summary.changes
                 )
+                return max(impacts, key=GRAVITY.index, default=CONVENTION)
             case EventKind.UNBALANCED:
-                return not self._is_harmless_leak(event, function)
+                return self._of_leak(event, function)
             case EventKind.BELOW_STACK:
-                return event.detail is not None
-            case EventKind.OFF_THE_END:
-                return function.has_caller or not self._system.exits_at_end_of_code
-        return True
-
-    def source(self, event: Event, function: Function) -> Source:
-        register = event.register
-        if function.entry not in self.callers.reachable:
-            return Source.NO_CALLER
-        if self.callers.may_set(function, register):
-            is_partial = self.callers.may_leave_unset(function, register)
-            return Source.SOME_CALLERS if is_partial else Source.CALLERS
-        if self._analysis.is_library or function.entry in self.callers.unknown:
-            # A result register is the usual place for a fifth argument.
-            return Source.NO_CALLER if register in self._convention.results else Source.NOWHERE
-        # The C library's start-up code leaves other values than the system's zeros.
-        if not self._analysis.image.executable.libc and self._counts_on_zero(event, function):
-            return Source.START
-        return Source.NOWHERE
+                return CONVENTION if event.detail is None else BUG
+            case EventKind.OFF_THE_END | EventKind.INTO_FUNCTION | EventKind.INTO_DATA:
+                return self._of_falling(event, function)
+        return BUG
 
     def consequence(self, event: Event, function: Function) -> Consequence:
         """The consequence of reading a register after a call has written it."""
@@ -89,11 +75,6 @@ class Impacts:
     def reliance(self, event: Event, function: Function) -> Reliance:
         return self._sharing.reliance(function, event.register)
 
-    def is_exposed(self, event: Event, function: Function) -> bool:
-        """Whether a call leads to code that we cannot see, which is free to change the register."""
-        assert event.other is not None
-        return event.register in function.calls[event.other].exposes
-
     def never_runs(self, place: Place | None) -> bool:
         """Whether all of a line's code is in functions that nothing leads to."""
         return place in self._unreachable_places
@@ -106,24 +87,41 @@ class Impacts:
             places.update(map(self._analysis.image.place, function.body))
         return unreached - reached
 
-    def _counts_on_zero(self, event: Event, function: Function) -> bool:
-        """Whether an unset register is read in one of the ways in which 0 is the value meant."""
-        register, reader = event.register, self._code.instructions[event.address]
-        if reader.access is not None and reader.access.base == register:
-            return False
-        is_sum = any(
-            isinstance(each, Combine) and each.operation == "add" for each in reader.effects
-        )
-        is_index = is_sum and reader.writes == [self._convention.assembler_temporary]
-        is_flag = register in function.constants and self._is_test(event.address)
-        # Floating point has no zero register, so adding a spare one is a common way to copy.
-        is_float_copy = (
-            register in self._convention.float_registers
-            and reader.mnemonic.startswith("add.")
-            and register not in self._ever_written
-            and not self._ever_written.isdisjoint(reader.uses)
-        )
-        return register in function.updates or is_index or is_flag or is_float_copy
+    def _of_reliance(self, reliance: Reliance, register: str) -> str:
+        consequence, call, caller = reliance
+        if consequence is Consequence.UNUSED:
+            return CONVENTION
+        if consequence is Consequence.DESTROYED:
+            return BUG
+        if consequence is Consequence.PASSED and caller and call:
+            return CONVENTION if self._sharing.is_plain_result(caller, call, register) else RISK
+        return RISK
+
+    def _of_exposure(self, event: Event, function: Function) -> str:
+        """The impact of keeping a temporary across a call that is not seen to write it."""
+        assert event.other is not None
+        call, functions = function.calls[event.other], self._analysis.functions
+        if event.register not in call.exposes:
+            return CONVENTION
+        reached = (functions[each] for each in self._analysis.called_from([event.other]))
+        calls = (call, *(inner for each in reached for inner in each.calls.values()))
+        unseen = {each.target for each in calls} - functions.keys()
+        is_lost = any(event.register in foreign_writes(self._code, it).destructive for it in unseen)
+        return BUG if is_lost else RISK
+
+    def _of_falling(self, event: Event, function: Function) -> str:
+        is_exit = self._system.exits_at_end_of_code and not function.has_caller
+        if event.kind is EventKind.OFF_THE_END and is_exit:
+            return CONVENTION
+        if self._ends_a_dispatch(event.address):
+            return RISK
+        return BUG
+
+    def _ends_a_dispatch(self, address: int) -> bool:
+        """Whether it is a branch forward, such as the last of several that cover every case."""
+        branch = self._code.instructions[address]
+        is_forward = isinstance(branch.target, int) and branch.target > address
+        return branch.flow is Flow.BRANCH and is_forward
 
     def _only_receives(self, function: Function, call: int, register: str) -> bool:
         """Whether the entry has only cleared a register, in which a callee builds up a value."""
@@ -137,37 +135,20 @@ class Impacts:
             and function.constants.get(register) == {0}
         )
 
-    def _is_test(self, address: int) -> bool:
-        instruction = self._code.instructions[address]
-        return instruction.flow is Flow.BRANCH or instruction.writes == [FLAGS]
-
-    @functools.cached_property
-    def _ever_written(self) -> set[str]:
-        return set[str]().union(*(each.writes_itself for each in self._analysis.functions.values()))
-
-    def _is_discarded(self, event: Event, function: Function) -> bool:
-        """Whether the entry computes something from a register, and never reads either again."""
-        reader = self._code.instructions[event.address]
-        if function.has_caller or function.loses_track or reader.access or not reader.writes:
-            return False
-        following = event.address + reader.size
-        return reader.flow is Flow.NEXT and not any(
-            each in function.live_at(following)
-            or self._sharing.is_read_after(function, event.address, each)
-            for each in (event.register, *reader.writes)
-        )
-
-    def _is_harmless_leak(self, event: Event, function: Function) -> bool:
-        """Whether it returns to the right place, and to code that allows for it or has no frame."""
-        if self._code.instructions[event.address].flow is not Flow.RETURN:
-            return False
-        if function.entry in self.callers.unknown or function.entry == self._analysis.entry:
-            return False
+    def _of_leak(self, event: Event, function: Function) -> str:
+        """A moved stack pointer does harm if the return goes astray, or a caller has a frame."""
         link = self._convention.link
-        return all(
+        if self._code.instructions[event.address].flow is not Flow.RETURN or not all(
             state.registers[link].is_entry_of(link) for state in function.states_at(event.address)
-        ) and not any(
+        ):
+            return BUG
+        if any(
             not caller.follows_shifts
             and (caller.has_caller or self._sharing.is_read_after(caller, call, event.register))
             for caller, call in self.callers.of(function)
-        )
+        ):
+            return BUG
+        if function.entry in self.callers.unknown:
+            return BUG  # compiled code finds its own frame by the stack pointer
+        is_c_main = function.entry == self._analysis.entry and self._analysis.image.executable.libc
+        return RISK if is_c_main else CONVENTION

@@ -7,7 +7,8 @@ import pytest
 from tests.support import asmlab
 
 CORRECT = ".global f\nf: ret\n"
-ERROR = ".global f\nf: str x30, [sp, #-16]!\nbl g\nldr x30, [sp], #16\nret\ng: mov x19, #1\nret\n"
+ERROR = ".global _start\n_start: mov x19, #2\nbl g\nmov x0, x19; mov x8, #93\nsvc #0\n"
+ERROR += "g: mov x19, #1\nret\n"
 WARNING = ".global main\nmain: mov x19, #1\nmov w0, #0\nret\n"
 HOSTILE = "a, b: 100%\n::error::\x1b[2J.s"
 

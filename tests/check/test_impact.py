@@ -15,8 +15,10 @@ LINK, UNLINK = "stp x29, x30, [sp, #-16]!\n", "ldp x29, x30, [sp], #16\nret\n"
 
 UNSAVED_BUG = ("bug", "error", "unsaved-register")
 UNSAVED_HABIT = ("convention", "error", "unsaved-register")
+UNSAVED_RISK = ("risk", "error", "unsaved-register")
 PASSED_IN = ("convention", "warning", "unset-register")
 UNSET_BUG = ("bug", "error", "unset-register")
+UNSET_RISK = ("risk", "error", "unset-register")
 UNSET_HABIT = ("convention", "error", "unset-register")
 CLOBBERED_BUG = ("bug", "error", "clobbered-register")
 CLOBBERED_HABIT = ("convention", "warning", "clobbered-register")
@@ -50,7 +52,7 @@ MARS = {
     ),
     "a shared counter": (
         f"li $s0, 1\njal f\n{show('$s0')}{END}f: addi $s0, $s0, 1\n{BACK}",
-        [UNSAVED_HABIT],
+        [UNSAVED_RISK],
     ),
     "a result in a temporary": (
         f"jal f\n{show('$t0')}{END}f: li $t0, 7\n{BACK}",
@@ -66,7 +68,7 @@ MARS = {
     ),
     "set for one call of two": (
         f"jal f\nli $t3, 4\njal f\n{END}f: {show('$t3')}{BACK}",
-        [UNSET_BUG],
+        [UNSET_RISK],
     ),
     "set by nothing": (f"jal f\n{END}f: {show('$t3')}{BACK}", [UNSET_BUG]),
     "never called": (f"{END}f: addu $v0, $a0, $v1\n{BACK}", [PASSED_IN]),
@@ -75,7 +77,8 @@ MARS = {
         [UNSET_HABIT],
     ),
     "a flag that starts at zero": (f"l: bnez $t0, e\nli $t0, 1\nj l\ne: {END}", [UNSET_HABIT]),
-    "a test of what nothing sets": (f"bnez $t0, e\nnop\ne: {END}", [UNSET_BUG]),
+    "a test of what nothing sets": (f"bnez $t0, e\n{show('$zero')}e: {END}", [UNSET_BUG]),
+    "a fragment with no output": (f"bnez $t0, e\nnop\ne: {END}", [UNSET_RISK]),
     "a double is copied by adding zero": (
         f"li $v0, 7\nsyscall\nadd.d $f12, $f0, $f4\nli $v0, 3\nsyscall\n{END}",
         [UNSET_HABIT],
@@ -90,7 +93,7 @@ MARS = {
     "a product is built in a cleared register": (
         f"li $t5, 0\njal f\n{show('$t5')}{END}"
         f"f: li $t5, 2\nl: add $t5, $t5, $t5\nblt $t5, 99, l\n{BACK}",
-        [("convention", "error", "clobbered-register")],
+        [("risk", "error", "clobbered-register")],
     ),
     "a wrong argument that never runs": (
         f"{END}f: li $a0, 65\nli $v0, 4\nsyscall\n{BACK}",
@@ -121,10 +124,10 @@ AARCH64 = {
         ".global main\nmain: add x9, x9, #1\nmov x0, x9\nret\n",
         [UNSET_BUG],
     ),
-    "callers unknown": (".global f\nf: mov x19, #1\nret\n", [UNSAVED_BUG]),
+    "callers unknown": (".global f\nf: mov x19, #1\nret\n", [UNSAVED_RISK]),
     "called through a pointer": (
         f"{START}adr x1, f\nblr x1\n{EXIT}f: mov x19, #1\nmov x0, x19\nret\n",
-        [UNSAVED_BUG],
+        [UNSAVED_RISK],
     ),
     "no callee writes it": (
         f"{START}mov x2, sp\nbl g\nldr x0, [x2]\n{EXIT}g: {LINK}bl f\nbl f\n{UNLINK}"
@@ -182,7 +185,8 @@ def test_a_bare_entry_does_start_with_zeros(asm, write):
         ("mov x10, #1\nmov x8, #172\nsvc #0\nret\n", "convention"),
         ("cbz x0, 1f\nret\n1: mov x9, #1\nret\n", "bug"),
         (f"{LINK}bl 1f\n{UNLINK}1: mov x9, #1\nret\n", "bug"),
-        ("br x1\n", "bug"),
+        ("br x1\n", "risk"),
+        ("str x9, [sp, #-16]!\nmov x9, #1\nldr x9, [sp], #16\nret\n", "risk"),
     ],
 )
 def test_an_object_file_is_read_for_what_it_changes(asm, write, helper, impact):
@@ -214,6 +218,12 @@ def test_text_shows_bugs_first_and_the_rest_briefly_by_function(write):
         "In `g`:",
         "p.asm:9: error: `g` changes $s2 without saving it [unsaved-register]",
     ]
+
+
+def test_text_shows_a_risk_in_full_and_does_not_call_it_harmless(write):
+    report = asmlab("check", write("p.s", AARCH64["callers unknown"][0])).stdout
+    assert report.startswith("1 finding that may or may not matter here:")
+    assert "tip: " in report and "harmless" not in report
 
 
 def test_json_gives_each_impact(write):

@@ -65,10 +65,11 @@ class CallEffects:
             summary = Summary(writes=frozenset(self._scope.first_results), uses_stack=True)
         else:
             summary = UNKNOWN
+        foreign = foreign_writes(self._scope.code, target)
         return summary._replace(
             returns=not libc.LIBC_NEVER_RETURNS.fullmatch(name),
             needs=frozenset(needs),
-            exposes=foreign_writes(self._scope.code, target).intersection(self._scope.volatile),
+            exposes=foreign.possible.intersection(self._scope.volatile),
             prints=address if name in libc.LIBC_PRINTS else None,
             flushes=name in libc.LIBC_FLUSHES or not name,
             raw_exit=address if name in libc.LIBC_RAW_EXITS else None,
@@ -89,12 +90,13 @@ class CallEffects:
         if not summary.returns:
             return False
         for at, slot in state.slots.items():
-            if slot.below and slot.call is None:
+            if slot.below and slot.call is None and summary.uses_stack:
                 state.slots[at] = slot._replace(call=address)
         self._log.exposes |= summary.exposes
         self._log.written_by_callees |= summary.writes
         if not summary.is_known:
-            self._log.written_by_callees.update(self._scope.convention.results)
+            results = self._unknown_results(summary).intersection(self._scope.convention.results)
+            self._log.written_by_callees |= results
         self._clobber(state, address, summary, links)
         for register in summary.changes:
             self._change_saved(state, register, address)
@@ -112,10 +114,11 @@ class CallEffects:
             (certain, exposed): Value(Clobbered(certain, call, None, exposed), 0, call)
             for certain, exposed in ((True, False), (False, True), (False, False))
         }
+        unknown_results = () if summary.is_known else self._unknown_results(summary)
         for register in self._scope.volatile:
             old, is_written = state.registers[register], register in summary.writes
             rank = (is_written, not is_written and register in summary.exposes)
-            if register in self._scope.results and (is_written or not summary.is_known):
+            if register in unknown_results or (is_written and register in self._scope.results):
                 state.registers[register] = self._result(state, register, call, summary)
             elif old.base in self._log.blamed and self._log.blamed[old.base] >= rank:
                 continue  # one finding is enough for a value that several calls clobber
@@ -126,6 +129,10 @@ class CallEffects:
                     state.registers[register] = clobbered[rank]
             elif not (self._scope.is_undefined(old) or self._passes_through(register, links)):
                 state.registers[register] = clobbered[rank]
+
+    def _unknown_results(self, summary: Summary) -> set[str]:
+        """The registers in which a callee that we cannot follow may leave a result."""
+        return {*self._scope.first_results, *summary.exposes.intersection(self._scope.results)}
 
     def _change_saved(self, state: State, register: str, call: int) -> None:
         """Keep an entry value, but as defined: the change is reported in the callee."""
@@ -141,6 +148,8 @@ class CallEffects:
         first, second = self._scope.convention.results
         if register in summary.scratch and (register == first or self._is_wanted(state, register)):
             return Value(Clobbered(True, call), 0, call)
+        if self._lacks_base_case(state, register, call, summary):
+            return Value(Clobbered(True, call, summary.optional[register]), 0, call)
         if register in summary.writes and register not in summary.touches:
             # A value that the caller has just set is a default result, or one that it needs later.
             if (
@@ -151,8 +160,18 @@ class CallEffects:
                 return Value(Clobbered(True, call, summary.bare_return), 0, call)
             if register == second and second not in summary.optional:
                 if self._is_unread(state, second, call):
-                    return Value(Clobbered(True, call), 0, call)
+                    is_exposed = second in summary.exposes  # so it may not be written at all
+                    return Value(Clobbered(not is_exposed, call, None, is_exposed), 0, call)
         return fresh(state, call, register)._replace(origin=call)
+
+    def _lacks_base_case(self, state: State, register: str, call: int, summary: Summary) -> bool:
+        """Whether a recursion builds on a result that its deepest call leaves as it found it."""
+        return (
+            self._log.calls[call].target == self._scope.entry
+            and register in summary.optional
+            and register in summary.touches
+            and self._scope.is_undefined(state.registers[register])
+        )
 
     def _is_wanted(self, state: State, register: str) -> bool:
         """Whether a register holds something more than an address left from an earlier call."""

@@ -1,6 +1,6 @@
 """The results of analysing a function: its events, its summary, and the log behind both."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class Summary(NamedTuple):
     changes: frozenset[str] = frozenset()  # saved registers that it does not preserve
     always_writes: frozenset[str] = frozenset()  # of `writes` and `changes`, those of every path
     exposes: frozenset[str] = frozenset()  # registers that unanalysed callees may clobber
-    optional: frozenset[str] = frozenset()  # results that only some paths write
+    optional: Mapping[str, int] = {}  # results that some return leaves unwritten, and its address
     scratch: frozenset[str] = frozenset()  # result registers that it seems to use for other things
     bare_return: int | None = None  # a return with no result, where others have one
     is_known: bool = True  # if not, it may write any result

@@ -19,7 +19,7 @@ class Function:
     ) -> None:
         self.entry, self.has_caller = entry, has_caller
         self.follows_shifts, self._code = context.follows_shifts, context.code
-        scope, log = Scope(context, given, has_caller=has_caller), Observations()
+        scope, log = Scope(context, entry, given, has_caller=has_caller), Observations()
         solver = Solver(scope, log, entry, has_caller=has_caller)
         self._scope, self._solver, self._sp = scope, solver, scope.sp
         self.events = solver.solve()

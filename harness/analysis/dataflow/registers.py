@@ -62,10 +62,9 @@ class AbstractRegisters:
                 self._log.pointers.add(value.offset)
         if register == self._scope.sp:
             self._move_stack(state, old, value, address)
-        elif (
-            register in self._scope.must_preserve
-            and old.is_entry_of(register)
-            and not self._is_kept(state, register)
+        elif register in self._scope.must_preserve and (
+            (old.is_entry_of(register) and not self._is_kept(state, register))
+            or state.marks.lost.get(register) == address  # on the first pass of this loop
         ):
             state.marks = state.marks._replace(lost={**state.marks.lost, register: address})
             if register != self._scope.convention.link:

@@ -32,7 +32,10 @@ class Scope:
     them only if it has a caller. `volatile` are those that a call may clobber.
     """
 
-    def __init__(self, context: Context, given: frozenset[str], *, has_caller: bool) -> None:
+    def __init__(
+        self, context: Context, entry: int, given: frozenset[str], *, has_caller: bool
+    ) -> None:
+        self.entry = entry
         self.code, self.summaries, self.services, self.follows_shifts = context
         convention = self.convention = self.code.target.convention
         self.sp = convention.stack_pointer

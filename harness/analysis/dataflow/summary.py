@@ -64,7 +64,7 @@ class Summariser:
             changes=changes,
             always_writes=always_writes,
             exposes=exposes,
-            optional=frozenset(untouched),
+            optional=untouched,
             scratch=scratch,
             bare_return=None if first in self._scope.given else untouched.get(first),
             is_known=not self._loses_track,

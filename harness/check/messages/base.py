@@ -16,6 +16,11 @@ class EventFormatter(Formatter):
         name = self._code.callee_name(call) if call is not None else ""
         return f"`{name}`" if name else "the function called"
 
+    def _exit_tip(self) -> str:
+        """The C library's `exit` writes out what it has buffered, and a system call does not."""
+        way = "exit_through_libc" if self.image.executable.libc else "exit"
+        return f"end the program with {self.phrase(way)}"
+
     def _result_tip(self, register: str) -> str:
         convention = self._convention
         is_float = register in convention.float_registers

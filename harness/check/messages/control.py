@@ -7,12 +7,17 @@ from harness.diagnostics import Diagnostic
 
 
 class ControlMessages(EventFormatter):
-    def _ending_tip(self, function: Function) -> str:
+    def _ending_tip(self, event: Event, function: Function) -> str:
         if function.has_caller:
-            return f"end {self.function(function.entry)} with {self.phrase('back')}"
+            sp, name = self._convention.stack_pointer, self.function(function.entry)
+            states = function.states_at(event.address)
+            is_open = not all(each.registers[sp].is_entry_of(sp) for each in states)
+            is_closing = sp in self._code.instructions[event.address].writes
+            first = "pop what it has pushed, and " if is_open and not is_closing else ""
+            return f"{first}end {name} with {self.phrase('back')}"
         if function.entry == self._code.handler:
             return f"go back with {self.phrase('resume')}, or stop with {self.phrase('exit')}"
-        return f"end the program with {self.phrase('exit')}"
+        return self._exit_tip()
 
     def into_function(self, event: Event, function: Function) -> Diagnostic:
         assert event.other is not None
@@ -20,7 +25,7 @@ class ControlMessages(EventFormatter):
         message = f"after this line, {name} runs on into the function {following}"
         notes = self.note(event.other, f"{following} starts here")
         return self.diagnostic(
-            "falls-through", message, event.address, notes, self._ending_tip(function)
+            "falls-through", message, event.address, notes, self._ending_tip(event, function)
         )
 
     def into_data(self, event: Event, function: Function) -> Diagnostic:
@@ -28,13 +33,13 @@ class ControlMessages(EventFormatter):
         data = self.function(event.other)
         message = f"after this line, the program runs on into the data at {data}"
         return self.diagnostic(
-            "falls-through", message, event.address, (), self._ending_tip(function)
+            "falls-through", message, event.address, (), self._ending_tip(event, function)
         )
 
     def off_the_end(self, event: Event, function: Function) -> Diagnostic:
         is_exit = self.system.exits_at_end_of_code and not function.has_caller
         message = "after this line, the program runs off the end of its code"
-        tip = self._ending_tip(function)
+        tip = self._ending_tip(event, function)
         return self.diagnostic(
             "falls-through", message, event.address, (), tip, "warning" if is_exit else "error"
         )
@@ -49,5 +54,5 @@ class ControlMessages(EventFormatter):
             message,
             event.address,
             notes,
-            f"end with {self.phrase('exit_through_libc')}, or return from `main`",
+            self._exit_tip(),
         )

@@ -5,7 +5,7 @@ from harness.analysis.dataflow.function import Function
 from harness.analysis.sharing import Consequence
 from harness.arch.instruction import Flow
 from harness.check.messages.base import EventFormatter
-from harness.diagnostics import Diagnostic, Note
+from harness.diagnostics import CONVENTION, Diagnostic, Note
 
 
 class ConventionMessages(EventFormatter):
@@ -24,7 +24,7 @@ class ConventionMessages(EventFormatter):
         register, name = self.register(event.register), self.function(function.entry)
         message = f"{name} changes {register} without saving it"
         tip, severity = self._save_tip(event.register), self._severity(event, function)
-        consequence, call = self._impacts.reliance(event, function)
+        consequence, call, _ = self._impacts.reliance(event, function)
         if consequence >= Consequence.EXPOSED:
             message += ", and its caller may rely on it"
             notes = self.note(call, f"this call expects {register} to survive")
@@ -34,7 +34,11 @@ class ConventionMessages(EventFormatter):
         else:
             message += ", and so passes a value back outside the calling convention"
             notes = self.note(call, f"the new value of {register} is used after this call")
-            tip = self._result_tip(event.register)
+            result_tip = self._result_tip(event.register)
+            if self._impacts.of(event, function) == CONVENTION:
+                tip = result_tip
+            else:
+                tip = f"if the caller needs the old value, {tip}. Otherwise, {result_tip}"
         return self.diagnostic("unsaved-register", message, event.address, notes, tip, severity)
 
     def unrestored(self, event: Event, function: Function) -> Diagnostic:
@@ -102,16 +106,15 @@ class ConventionMessages(EventFormatter):
         message = f"this {culprit} overwrites {register}, which {name} needs in order to return"
         where = "back to just after the last call" if is_call else "to the wrong place"
         notes = self.note(event.other, f"so this goes {where}")
-        return self.diagnostic(
-            "lost-return-address", message, event.address, notes, self._save_tip(event.register)
-        )
+        tip = self._save_tip(event.register)
+        if is_call and self._analysis.is_inner_label(self._code.instructions[event.address].target):
+            tip = f"if this is only meant to go round a loop, use a plain jump; otherwise {tip}"
+        return self.diagnostic("lost-return-address", message, event.address, notes, tip)
 
     def return_from_start(self, event: Event, function: Function) -> Diagnostic:
         message = f"{self.function(function.entry)} returns here, but nothing called it"
-        tip = f"end the program with {self.phrase('exit')}"
-        if self.image.executable.libc:
-            tip = f"end the program with {self.phrase('exit_through_libc')}"
-        elif self.image.labels.get("main", function.entry) != function.entry:
+        tip = self._exit_tip()
+        if self.image.labels.get("main", function.entry) != function.entry:
             if self.image.executable.entry == "top":
                 tip = "the program starts at the top; add `.globl main` to start at main"
         notes: tuple[Note, ...] = ()

@@ -6,18 +6,24 @@ from harness.analysis.dataflow.events import Event
 from harness.analysis.dataflow.function import Function
 from harness.analysis.sharing import Consequence
 from harness.arch.instruction import FLAGS, PRODUCT, Flow
-from harness.check.impact import Source
 from harness.check.messages.base import EventFormatter
-from harness.diagnostics import Diagnostic, Note
+from harness.check.unset import Role, Source
+from harness.diagnostics import CONVENTION, RISK, Diagnostic, Note
 
 _SET_FIRST = {FLAGS: "compare first", PRODUCT: "multiply or divide first"}
 _SET_AGAIN = {FLAGS: "compare again after the call", PRODUCT: "fetch the result before the call"}
+_START_WITH = {
+    Role.SUM: "give it a starting value first, such as 0",
+    Role.PRODUCT: "start it at 1, since a product that starts at 0 stays 0",
+    Role.MAXIMUM: "start it at the first of the values that are compared",
+    Role.MINIMUM: "start it at the first of the values that are compared",
+}
 
 
 class UndefinedMessages(EventFormatter):
     def unset(self, event: Event, function: Function) -> Diagnostic:
         register, name = self.register(event.register), self.function(function.entry)
-        source = self._impacts.source(event, function)
+        source = self._impacts.unset.source(event, function)
         if source in (Source.CALLERS, Source.NO_CALLER):
             return self._passed_in(event, function, source)
         if source is Source.SOME_CALLERS:
@@ -37,9 +43,25 @@ class UndefinedMessages(EventFormatter):
             notes = self.note(branch, "this branch can skip the line that sets it") + notes
         if source is Source.START:
             notes += (Note("this works only because registers start at 0"),)
-        tip = _SET_FIRST.get(event.register, "give it a starting value first")
+        tip = self._set_tip(event, function, is_set_elsewhere=setter is not None)
         message = f"{self._reader(event)} reads {register} {when}"
         return self.diagnostic("unset-register", message, event.address, notes, tip)
+
+    def _set_tip(self, event: Event, function: Function, *, is_set_elsewhere: bool) -> str:
+        role, register = self._impacts.unset.role(event, function), self.register(event.register)
+        if tip := _SET_FIRST.get(event.register) or _START_WITH.get(role):
+            return tip
+        if role is Role.FRAME_POINTER:
+            sp = self.register(self._convention.stack_pointer)
+            return f"first copy {sp} to {register}, and then lower {sp} to make room for the locals"
+        if self._is_argument(event):
+            return f"it is an argument, so set {register} before this call"
+        if is_set_elsewhere:
+            return "set it on every path that leads here"
+        return "set it first or, if another register holds the value, read that one"
+
+    def _is_argument(self, event: Event) -> bool:
+        return event.register not in self._code.instructions[event.address].reads
 
     def _passed_in(self, event: Event, function: Function, source: Source) -> Diagnostic:
         register, name = self.register(event.register), self.function(function.entry)
@@ -52,6 +74,8 @@ class UndefinedMessages(EventFormatter):
             f"to follow the convention, pass the value in {first} to {last} or in memory, "
             "and change the callers to match"
         )
+        if self._impacts.of(event, function) != CONVENTION:
+            tip = f"if no caller is meant to pass it, set it in {name} first; otherwise, {tip}"
         return self.diagnostic("unset-register", message, event.address, (), tip, "warning")
 
     def _reads_itself(self, address: int, register: str) -> bool:
@@ -71,17 +95,29 @@ class UndefinedMessages(EventFormatter):
             return self._callee(event.address)
         return "this line"
 
-    def _keep_tip(self, event: Event) -> str:
+    def _keep_tip(self, event: Event, function: Function) -> str:
+        assert event.other is not None
         if event.register in _SET_AGAIN:
             return _SET_AGAIN[event.register]
+        held = [each[event.register] for each in function.calls[event.other].before]
+        is_leftover = all(each.origin is None or each.origin in function.calls for each in held)
+        if self._is_argument(event) and is_leftover and not function.has_caller:
+            return f"it is an argument, so set {self.register(event.register)} before this call"
         is_float = event.register in self._convention.float_registers
         free = (
             each
             for each in self._convention.callee_saved
             if (each in self._convention.float_registers) == is_float and each not in self._in_use
         )
-        place = next((f"in a saved register such as {self.register(r)}" for r in free), None)
-        return f"set it again after the call, or keep it {place or 'on the stack'}"
+        tip = "push it before the call, and pop it afterwards"
+        if saved := next(free, None):
+            tip = f"keep it in a saved register such as {self.register(saved)}"
+            if function.has_caller:
+                tip += f", which {self.function(function.entry)} must itself save and restore"
+        is_constant = all(each.base is None for each in held)
+        if is_constant and event.register not in function.updates:
+            return f"set it again after the call, or {tip}"
+        return tip
 
     @functools.cached_property
     def _in_use(self) -> set[str]:
@@ -97,6 +133,9 @@ class UndefinedMessages(EventFormatter):
             )
             notes = self.note(event.other, f"this call changes {register}")
             tip = self._result_tip(event.register)
+            if self._impacts.of(event, function) != CONVENTION:
+                keep = self._keep_tip(event, function)
+                tip = f"if you meant the value from before the call, {keep}; otherwise, {tip}"
             severity = "warning" if consequence is Consequence.PASSED else "error"
             return self.diagnostic(
                 "clobbered-register", message, event.address, notes, tip, severity
@@ -104,14 +143,16 @@ class UndefinedMessages(EventFormatter):
         message = f"{self._reader(event)} reads {register} after a call that overwrites it"
         notes = self.note(event.other, f"{callee} overwrites {register}")
         return self.diagnostic(
-            "clobbered-register", message, event.address, notes, self._keep_tip(event)
+            "clobbered-register", message, event.address, notes, self._keep_tip(event, function)
         )
 
-    def maybe_overwritten(self, event: Event, _: Function) -> Diagnostic:
+    def maybe_overwritten(self, event: Event, function: Function) -> Diagnostic:
         register, callee = self.register(event.register), self._callee(event.other)
         message = f"{self._reader(event)} reads {register} after a call that may overwrite it"
         notes = self.note(event.other, f"the calling convention lets {callee} change {register}")
-        tip = self._keep_tip(event)
+        tip = self._keep_tip(event, function)
+        if event.register == FLAGS and self._impacts.of(event, function) == RISK:
+            tip = f"unless {callee} gives its result in the flags, {tip}"
         return self.diagnostic("clobbered-register", message, event.address, notes, tip, "warning")
 
     def no_result(self, event: Event, _: Function) -> Diagnostic:

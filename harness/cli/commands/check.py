@@ -13,6 +13,7 @@ from harness.diagnostics import (
     BUG,
     CONVENTION,
     NEVER_STARTED,
+    RISK,
     Diagnostic,
     Place,
     Refusal,
@@ -47,9 +48,12 @@ def check(arguments: Namespace) -> int:
 
 
 def _text(found: list[Diagnostic], in_full: bool) -> str:
-    """The bugs, and then the rest, gathered by function."""
+    """The bugs, the risks, and then the rest, gathered by function."""
     colour = output.wants_colour(sys.stdout)
     blocks = [render([each], colour=colour) for each in found if each.impact == BUG]
+    if risks := [each for each in found if each.impact == RISK]:
+        blocks.append(f"{count(len(risks), 'finding')} that may or may not matter here:")
+        blocks += (render([each], colour=colour) for each in risks)
     harmless = [each for each in found if each.impact == CONVENTION]
     by_function: dict[str, list[Diagnostic]] = {}
     for each in harmless:
@@ -98,6 +102,8 @@ def _annotation(diagnostic: Diagnostic) -> str:
         lines.append(f"{note.place}: {note.message}" if note.place else note.message)
     if diagnostic.tip:
         lines.append(f"tip: {diagnostic.tip}")
+    if diagnostic.impact == RISK:
+        lines.append("This may or may not matter here.")
     if diagnostic.impact == CONVENTION:
         lines.append("This is a matter of convention, and harmless here.")
     message = _escape("\n".join(lines))
