@@ -55,6 +55,8 @@ def printable(text: str) -> str:
 
 def one_line(text: str, limit: int = 400) -> str:
     """Printable text that cannot start a line of its own in a log."""
+    if text.isprintable() and len(text) <= limit and "::" not in text and "##" not in text:
+        return text  # a trace has millions of these
     shown = printable(text[:limit].replace("\n", "\\n"))
     return shown + "..." if len(text) > limit else shown
 

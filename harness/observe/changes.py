@@ -1,6 +1,6 @@
 """The changes that a step made to the user's registers and memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.analysis.program import analyse
@@ -8,6 +8,7 @@ from harness.arch.instruction import Flow, Instruction
 from harness.diagnostics import Place
 from harness.present.names import AddressContext
 from harness.present.presenter import Presenter
+from harness.present.registers import RegisterView
 from harness.present.values import DOUBLE, ShownValue
 from harness.replay.history.changes import Step, Write
 from harness.replay.timeline import Timeline
@@ -58,7 +59,11 @@ class Observer:
             kept = [block for block in self._heap if block in earlier_heap]
             users = AddressContext(around.stack_pointer if has_stack else None, kept)
             writes = [each for each in writes if self._is_users(each, users)]
-        changes = [change for each in writes for change in self._cells(each, step, around)]
+        changes = [
+            Change(*(self._presenter.cell(address, each, around) for each in contents))
+            for write in writes
+            for address, *contents in self.cells(*write, calls_out=step.calls_out)
+        ]
         shown = self._results(step, own[-1]) if in_library else list(step.registers)
         changes += self._registers(step, shown, around)
         return Entry(step, origin, changes)
@@ -83,19 +88,21 @@ class Observer:
             for at in ends
         )
 
-    def _cells(self, write: Write, step: Step, around: AddressContext) -> Iterator[Change]:
-        """A store is shown as it was made, and what a call wrote is cut into elements."""
+    def cells(
+        self, address: int, old: bytes, new: bytes, *, calls_out: bool
+    ) -> Iterator[tuple[int, bytes, bytes]]:
+        """Those that a write changed. A store is whole, and what a call wrote is cut up."""
         offset, word = 0, self._target.word
-        while offset < len(write.new) and write.old != write.new:
-            address, size = write.address + offset, len(write.new) - offset
-            variable = self._names.variables.at(address)
-            if variable and (step.calls_out or variable.length > 1):
-                size = min(size, variable.width - (address - variable.address) % variable.width)
-            elif step.calls_out:
-                size = min(size, word) if len(write.new) in (_INT, DOUBLE) else 1
-            old, new = write.old[offset : offset + size], write.new[offset : offset + size]
-            if old != new:
-                yield Change(*(self._presenter.cell(address, each, around) for each in (old, new)))
+        while offset < len(new) and old != new:
+            at, size = address + offset, len(new) - offset
+            variable = self._names.variables.at(at)
+            if variable and (calls_out or variable.length > 1):
+                size = min(size, variable.width - (at - variable.address) % variable.width)
+            elif calls_out:
+                size = min(size, word) if len(new) in (_INT, DOUBLE) else 1
+            was, now = old[offset : offset + size], new[offset : offset + size]
+            if was != now:
+                yield at, was, now
             offset += size
 
     # Registers
@@ -111,25 +118,33 @@ class Observer:
             found += [fraction] if any(fraction in it.live_at(pc) for it in functions) else []
         return [each for each in found if each in step.registers]
 
+    def views(
+        self, address: int, registers: Iterable[str], before: Mapping[str, int]
+    ) -> list[RegisterView]:
+        """Each as the step's line names it. Two halves of a double are one."""
+        views, origin = self._presenter.views, self._image.origin(address)
+        return [
+            view
+            for view in dict.fromkeys(views.written_by(it, address, before) for it in registers)
+            if view.register not in self._convention.reserved
+            or self._names.written(view.register, origin)
+        ]
+
     def _registers(
         self,
         step: Step,
         registers: list[str],
         around: AddressContext,
     ) -> Iterator[Change]:
-        """Each as the step's line names it. Two halves of a double are one change."""
-        views, origin = self._presenter.views, self._image.origin(step.address)
         now = self._timeline.registers() if step.calls_out else {}
         before = now | {name: old for name, (old, _) in step.registers.items()}
         after = now | {name: new for name, (_, new) in step.registers.items()}
-        for view in dict.fromkeys(views.written_by(it, step.address, before) for it in registers):
+        for view in self.views(step.address, registers, before):
             register = view.register
-            if register in self._convention.reserved and not self._names.written(register, origin):
-                continue
             for half in {register, view.upper or register} - after.keys():
                 before[half] = after[half] = self._timeline.register(half)
             is_same = view.bits(before) == view.bits(after)  # so only the rest of it changed
-            shown = views.plain(register) if is_same else view
+            shown = self._presenter.views.plain(register) if is_same else view
             old, new = (self._presenter.register(shown, each, around) for each in (before, after))
             if old.bits != new.bits:  # beside the flags, a register may hold bits that are hidden
                 yield Change(old, new)

@@ -6,6 +6,7 @@ from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.diagnostics import refuse
 from harness.observe.changes import Change, Entry, Observer
+from harness.observe.sweep import Sweep, TracedStep
 from harness.present.presenter import Presenter
 from harness.replay.timeline import Timeline, Triggers, Watch
 from harness.text import nearest
@@ -17,6 +18,7 @@ class Tracer:
     def __init__(self, timeline: Timeline, watched: Sequence[str], function: str | None) -> None:
         self._timeline, self._presenter = timeline, Presenter(timeline)
         self._observer = Observer(timeline, self._presenter)
+        self.shows_all = not watched and function is None
         self._registers: set[str] = set()
         self._watches: list[Watch] = []
         for name in watched:
@@ -25,18 +27,24 @@ class Tracer:
         addresses = set(filter(self._may_write, self._within)) if watched else self._within
         self._triggers = Triggers(addresses, self._watches)
 
-    def entries(self, supply_input: Callable[[], bool], end: int | None = None) -> Iterator[Entry]:
+    def steps(self, supply_input: Callable[[], bool], end: int | None) -> Iterator[TracedStep]:
         """From now on, up to a moment or as far as the run goes."""
-        timeline = self._timeline
+        steps = self._chosen
+        if self.shows_all:
+            steps = Sweep(self._timeline, self._presenter, self._observer).steps
         while True:
-            for moment in timeline.visit(self._triggers, until=end):
-                if timeline.interrupted() or (entry := self._observer.take_step()) is None:
-                    timeline.now = moment
-                    break
-                if self._is_shown(entry):
-                    yield entry
+            yield from steps(end)
             if not supply_input():
                 return
+
+    def _chosen(self, end: int | None) -> Iterator[TracedStep]:
+        timeline = self._timeline
+        for moment in timeline.visit(self._triggers, until=end):
+            if timeline.interrupted() or (entry := self._observer.take_step()) is None:
+                timeline.now = moment
+                return
+            if self._is_shown(entry):
+                yield moment, entry.step.address, entry.changes, entry.step.taken, entry
 
     def rewind(self, count: int) -> None:
         """Go back over some of the steps that are shown, or over all if there are fewer."""

@@ -101,7 +101,8 @@ class CallTree:
     @property
     def is_whole(self) -> bool:
         """Whether it covers the run to its end."""
-        return self._edge is not None and self._timeline.position.is_whole
+        position = self._timeline.position
+        return position.is_whole and self._edge == position.reached
 
     def follow(self, should_stop: Callable[[], bool]) -> bool:
         """Cover more of the run. Tell whether it has ended or waits, or the tree is full."""

@@ -50,6 +50,15 @@ def console_size(machine: Emulator) -> int:
     return machine.kernel.state.transcript + len(unwritten)
 
 
+def branch_target(code: Code, start: int, end: int) -> int | None:
+    """Of a step. A branch that stays within the step is only a part of a pseudo-instruction."""
+    for address, branch in code.within(start, end).items():
+        if branch.flow is Flow.BRANCH and isinstance(branch.target, int):
+            if not start < branch.target <= max(end, address + branch.size):
+                return branch.target
+    return None
+
+
 class StepDiffer:
     def __init__(self, history: History, steps: Steps, code: Code) -> None:
         self._history, self._steps, self._code = history, steps, code
@@ -117,10 +126,5 @@ class StepDiffer:
         return merged
 
     def _taken(self, path: list[int], following: int) -> bool | None:
-        """A branch that stays within its step is only a part of a pseudo-instruction."""
-        start, end = path[0], self._steps.spans[path[0]]
-        for address, branch in self._code.within(start, end).items():
-            if branch.flow is Flow.BRANCH and isinstance(branch.target, int):
-                if not start < branch.target <= max(end, address + branch.size):
-                    return following == branch.target
-        return None
+        target = branch_target(self._code, path[0], self._steps.spans[path[0]])
+        return None if target is None else following == target
