@@ -121,7 +121,7 @@ def test_only_the_tests_bring_a_browser():
     def planned(goal):
         return command(["make", "--dry-run", "--always-make", goal], cwd=ROOT).stdout
 
-    assert (listed("browser"), "chromium" in listed("all")) == (["chromium"], False)
+    assert (listed("browser"), "chromium" in listed("all")) == (["chromium", "firefox-esr"], False)
     assert ("browser" in planned("test"), "browser" in planned("setup")) == (True, False)
 
 

@@ -89,7 +89,9 @@ class BackgroundScan:
         """Do a slice of the most pressing chore, if any is left."""
         timeline = self._timeline
         is_live = timeline.console.expects_keys  # so what lies ahead depends on keys yet to come
-        if not (self._is_at_edge or is_live) and timeline.position.reached < MAX_AHEAD:
+        if not timeline.position.has_ended and self.step_number(timeline.now) is None:
+            self.is_unreported |= self.counts() is not None
+        elif not (self._is_at_edge or is_live) and timeline.position.reached < MAX_AHEAD:
             with within(timeline, _SLICE):
                 self._is_at_edge = timeline.run_ahead() is None
             self.is_unreported = True

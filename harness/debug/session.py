@@ -4,6 +4,10 @@ It knows no socket, terminal or JSON. A face begins a move and advances it a sli
 between two slices shows the output and listens to its user.
 """
 
+import contextlib
+from collections.abc import Iterator
+
+from harness.debug.answers import Answers, SetAside
 from harness.debug.background import BackgroundScan
 from harness.debug.breakpoints import Breakpoints
 from harness.debug.deadline import within
@@ -14,6 +18,7 @@ from harness.replay.kernel.state import Piece
 from harness.replay.timeline import Stop, Timeline
 
 _SHORTEST_SLICE = 1e-6  # seconds; one of 0 could not grow
+_LOOK_AHEAD = 1  # seconds, for a step that may be a long call of a library
 
 
 class DebugSession:
@@ -21,19 +26,24 @@ class DebugSession:
 
     `goal` outlasts a stop, so `advance` takes the move up again after input, or after a breakpoint
     whose condition the face finds false. Only `begin` and `pause` end it.
+
+    Whatever drops something of the user's says so in `notices`, which the face shows and clears.
     """
 
     def __init__(self, timeline: Timeline, *, is_paced: bool = False) -> None:
         self.timeline, self.is_paced = timeline, is_paced
         self.breakpoints, self.scan = Breakpoints(timeline), BackgroundScan(timeline)
         self.display = timeline.image.executable.display
+        self.answers = Answers(timeline)
+        self.notices: list[str] = []
         self.goal: Goal | None = None
         self.last_stop = Stop.ARRIVED
         self.is_running = False
         self._pace = Pace(timeline)
         self._stretch = 1  # of a slice, which grows while one library call outlasts it
         self._keys: dict[str, bool] = {}  # whether the user is holding each down
-        self._may_have_stale_keys = False  # ones that were down at the moment gone back to
+        self._is_stepping = False  # whether the last move was less than a run
+        self._has_stopped_at_start = False
 
     @property
     def has_arrived(self) -> bool:
@@ -42,7 +52,24 @@ class DebugSession:
     @property
     def is_at_breakpoint(self) -> bool:
         timeline = self.timeline
+        if self._is_before_first_breakpoint:
+            return False
         return timeline.pc in self.breakpoints.addresses and not timeline.position.has_ended
+
+    @property
+    def _is_before_first_breakpoint(self) -> bool:
+        """No step leads to the first line, so a run must stop there before it takes one."""
+        timeline, breakpoints = self.timeline, self.breakpoints
+        if timeline.now != timeline.position.start or self._has_stopped_at_start:
+            return False
+        return any(timeline.pc in breakpoints.entries[each] for each in breakpoints.places)
+
+    def stop_at_start(self) -> bool:
+        """Stop at a breakpoint on the first line, if a run that began now would."""
+        if not self._is_before_first_breakpoint:
+            return False
+        self._has_stopped_at_start = True
+        return True
 
     # Moving
 
@@ -53,6 +80,7 @@ class DebugSession:
         self.pause()
         self.goal = Goal(self.timeline, move, unit, times, backward=backward)
         self.is_running, self._pace.due = True, 0.0
+        self._is_stepping = move is not Move.CONTINUE
 
     def advance(self, seconds: float, *, one_step: bool = False) -> Stop | None:
         """Carry the move on for about that long, or for one step of the way. None: it goes on."""
@@ -64,11 +92,13 @@ class DebugSession:
             stop = self._pursue(self.goal, one_step=one_step)
         self.is_running, self.last_stop = stop is None, stop or Stop.INTERRUPTED
         self._stretch = 2 * self._stretch if stop is None and self.timeline.now == before else 1
-        self._may_have_stale_keys |= self.goal.backward
+        self._has_stopped_at_start &= self.timeline.now == before
         return stop
 
     def _pursue(self, goal: Goal, *, one_step: bool) -> Stop | None:
         timeline, triggers = self.timeline, self.breakpoints.triggers
+        if goal.move is Move.CONTINUE and not goal.backward and self.stop_at_start():
+            return Stop.BREAKPOINT
         while not goal.is_reached:
             before = timeline.now
             if self.is_held and not one_step:
@@ -90,10 +120,12 @@ class DebugSession:
         """Give up the move, and stay where it has got to."""
         self.settle()
         self.goal, self.last_stop, self.is_running = None, Stop.ARRIVED, False
-        self._stretch, self._may_have_stale_keys = 1, True
+        self._stretch = 1
+        self.answers.note_progress()
 
     def go(self, moment: int) -> None:
         self.pause()
+        self._has_stopped_at_start = False
         self.timeline.go(max(min(moment, self.timeline.position.reached), 0))
 
     def go_to_step(self, number: int) -> None:
@@ -101,11 +133,16 @@ class DebugSession:
         self.go(self.timeline.position.last if moment is None else moment)
 
     def restart(self) -> None:
-        """Go to the start, and take back every edit."""
+        """Go to the start and take back every edit, and with that the last loss of answers."""
         self.pause()
+        self._has_stopped_at_start = False
         was_edited = self.timeline.edits.first is not None
         self.timeline.edits.undo()
         if was_edited:
+            self.notices.append("Your edits of values are undone.")
+            for earlier in self.answers.set_aside[:1]:
+                if earlier.after == len(self.timeline.typed.answers):
+                    self.answers.put_back(earlier)
             self._rescan()
 
     # Games
@@ -154,57 +191,125 @@ class DebugSession:
         """What has been printed and read up to the current moment, from an offset."""
         return self.timeline.console.pieces(since)
 
-    def feed(self, text: bytes) -> None:
-        """Give input, and set the program running. No bytes are the end of input.
+    def feed(self, text: bytes, *, one_step: bool = False) -> None:
+        """Give input, and go on as the user last moved. No bytes are the end of input.
 
-        Unless the program is waiting for it, it takes the place of all later input.
+        In the past, it takes the place of all later input. Otherwise it waits its turn.
         """
-        timeline = self.timeline
+        timeline, was_waiting = self.timeline, self.timeline.position.is_waiting
         if timeline.position.has_ended:
             raise refuse("usage", "The program has ended. Go back to give it another answer.")
-        if not timeline.position.is_waiting:
-            if not timeline.console.is_terminal:
-                raise refuse("usage", "This run takes its input from the file that --stdin named.")
-            self.pause()
-            timeline.edits.drop_future()
-            self._rescan()
+        if not (was_waiting or timeline.console.is_terminal):
+            raise refuse("usage", "This run takes its input from the file that --stdin named.")
+        self.settle()
+        if self.answers.is_in_past:
+            with self._new_future():
+                timeline.edits.drop_future()
         timeline.console.feed(text)
         self.scan.reopen()
-        self._resume()
+        self._is_stepping |= one_step
+        self._resume(is_asked=was_waiting or self._reads_next())
 
-    def set_key(self, key: str, *, is_down: bool) -> None:
-        """A key takes the place of all later ones. Letting go of one alone changes no past game."""
-        edits, position = self.timeline.edits, self.timeline.position
-        self._keys[key], was_waiting = is_down, position.is_waiting
-        if position.has_ended or not (is_down or self.is_running or was_waiting):
-            return
-        for each, is_held in self._keys.items():
-            if not is_held and (each == key or self._may_have_stale_keys):
-                edits.release(each)
-        if is_down:
-            edits.press(key)
-        self._rescan()
-        if was_waiting and not position.is_waiting:
-            self._resume()
-        self._may_have_stale_keys = False
+    def restore(self, earlier: SetAside) -> None:
+        """Give the run answers that were set aside, in the place of those that followed instead."""
+        self.pause()
+        if len(self.timeline.typed.answers) > earlier.after:
+            self.answers.go_to_reader(earlier.after)
+            with self._new_future():
+                self.timeline.edits.drop_future()
+        self.answers.put_back(earlier)
+        self.scan.reopen()
+        self.notices.append("Those answers are back. The program reads them as it goes on.")
 
-    def _resume(self) -> None:
-        """After input, a forward move goes on. One that had arrived takes the step that reads."""
-        if self.goal is None or self.goal.backward:
+    def _reads_next(self) -> bool:
+        timeline, now = self.timeline, self.timeline.now
+        before = timeline.typed.answers_read
+        with within(timeline, _LOOK_AHEAD):
+            timeline.step()
+        after, timeline.now = timeline.typed.answers_read, now
+        return after > before
+
+    def _resume(self, *, is_asked: bool) -> None:
+        """A forward move that is under way goes on. Stepping takes only the step that reads."""
+        goal = self.goal
+        is_under_way = goal is not None and not (goal.backward or goal.is_reached)
+        if is_under_way and (self.is_running or self.last_stop is Stop.WAITING):
+            self.is_running = True
+        elif not self._is_stepping:
             self.begin(Move.CONTINUE)
-        elif self.goal.is_reached:
+        elif is_asked:
             self.begin(Move.STEP)
-        self.is_running = True
+        else:
+            self.notices.append("The program will read that when it next asks.")
+
+    # Keys
+
+    def press(self, key: str) -> None:
+        """It takes the place of all later keys."""
+        timeline, was_waiting = self.timeline, self.timeline.position.is_waiting
+        if timeline.position.has_ended:
+            raise refuse("usage", "The program has ended. Go back to play on.")
+        if not timeline.typed.has_key(key):
+            raise refuse("usage", f"This program's keyboard has no key `{key}`.")
+        self.settle()
+        self._keys[key] = True
+        with self._new_future(presses=1):
+            timeline.edits.press(key)
+        if was_waiting:
+            self._resume(is_asked=True)
+        elif not self.is_running:
+            self.notices.append(f"The program will get the key `{key}` when it goes on.")
+
+    def release(self, key: str | None = None) -> None:
+        """Let go of a key, or of all. It goes up after the run's last key, so none is dropped."""
+        self._keys = {it: is_held and key not in (it, None) for it, is_held in self._keys.items()}
+        self.settle()
+        timeline, now = self.timeline, self.timeline.now
+        if timeline.position.has_ended or not self._stale_keys():
+            return
+        was_waiting = timeline.position.is_waiting
+        if now < timeline.typed.last_key_moment:
+            timeline.go(timeline.typed.last_key_moment)
+        with self._new_future():
+            timeline.edits.drop_future()
+        timeline.now = now
+        if was_waiting:
+            self._resume(is_asked=True)
+
+    def _stale_keys(self) -> list[str]:
+        """Those that the run would hold down for good, though the user has let go of them."""
+        typed = self.timeline.typed
+        return [
+            key for key, is_held in self._keys.items() if not is_held and typed.is_left_down(key)
+        ]
 
     # Edits, which drop the future. Each raises ValueError for what cannot be changed.
 
     def set_register(self, name: str, value: int) -> None:
-        self.timeline.edits.set_register(name, value)
-        self._rescan()
+        with self._new_future():
+            self.timeline.edits.set_register(name, value)
 
     def write(self, address: int, content: bytes) -> None:
-        self.timeline.edits.write(address, content)
+        with self._new_future():
+            self.timeline.edits.write(address, content)
+
+    @contextlib.contextmanager
+    def _new_future(self, *, presses: int = 0) -> Iterator[None]:
+        """Around a change at this moment, which adds that many presses. It tells what is lost."""
+        timeline, typed = self.timeline, self.timeline.typed
+        answers, keys = typed.answers, typed.presses + presses
+        has_later_edits = typed.last_edit_moment > timeline.now
+        yield
+        for key in self._stale_keys():
+            timeline.edits.release(key)
         self._rescan()
+        if count := self.answers.keep_dropped(answers):
+            which = "answer from here on is" if count == 1 else f"{count} answers from here on are"
+            self.notices.append(f"Your {which} set aside.")
+        if typed.presses < keys:
+            self.notices.append("The keys that you pressed after this moment are dropped.")
+        if has_later_edits:
+            self.notices.append("Your edits of values after this moment are undone.")
 
     def _rescan(self) -> None:
         self.scan = BackgroundScan(self.timeline)

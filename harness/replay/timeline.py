@@ -20,6 +20,7 @@ from harness.replay.history.steps import InterruptedSearchError, Steps
 from harness.replay.history.writers import RegisterWriters
 from harness.replay.record import ReplayRecord
 from harness.replay.tap import Tap
+from harness.replay.typed import TypedInput
 from harness.run.console import Console
 from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
@@ -44,7 +45,7 @@ class Timeline:
     is kept as it goes. `interrupted` may be replaced; it is asked often during a long move.
 
     The timeline itself moves, and gives the machine's state. Its parts do the rest: `position`,
-    `console`, `counts`, `record` and `edits`.
+    `console`, `typed`, `counts`, `record` and `edits`.
     """
 
     signal: int = Signal.SIGINT
@@ -84,6 +85,7 @@ class Timeline:
         self._search: dict[object, Search] = {}  # the last, by what it looks for
         position = self.position = Position(history, steps)
         self.console = ReplayConsole(history, position, self._navigator)
+        self.typed = TypedInput(history, position)
         self.counts = Counts(history, steps)
         self.record = ReplayRecord(
             history, position, setup, conditions, stack, is_repeat=earlier is not None

@@ -44,11 +44,13 @@ class Device(Protocol):
     def tick(self, machine: Processor) -> None:
         """Some time has passed."""
 
+    def has_key(self, key: bytes) -> bool: ...
+
     def first_key(self, typed: bytes) -> bytes:
         """The bytes that make up one key."""
 
     def accepts(self, machine: Processor, stroke: Stroke) -> bool:
-        """Whether the program could take a key now, and miss none."""
+        """Whether the program could take a key now. One that was only typed must not be missed."""
 
     def give(self, machine: Processor, key: bytes, stroke: Stroke) -> None: ...
 

@@ -1,11 +1,12 @@
 """The commands of the page. Anything else is ignored."""
 
 import re
+import time
 
 from harness.debug.goal import Move
 from harness.debug.origins import to_origin, to_painter
 from harness.debug.session import DebugSession
-from harness.diagnostics import Place, Refusal, refuse
+from harness.diagnostics import Place, refuse
 from harness.source_map import Element
 from harness.view.panels.areas import TYPES
 from harness.view.panels.state import StateWriter
@@ -16,22 +17,16 @@ _SLICE = 0.08  # seconds of a long move between two pictures of it
 _SHOWN_SLICE = 0.005  # for a game; finding the step at which it stopped fills the rest of a frame
 
 
-def obey(command: Json, session: DebugSession, writer: StateWriter) -> str:
-    """Give what the user should be told, if anything."""
-    try:
-        _obey(command, session, writer)
-    except Refusal as refusal:
-        return refusal.diagnostics[0].message
-    return ""
-
-
 def go_on(session: DebugSession) -> None:
     """One slice of the move under way."""
     session.advance(_SHOWN_SLICE if session.is_game and not session.is_held else _SLICE)
 
 
-def _obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
+def obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
+    """Raise Refusal for what cannot be done."""
     match command:
+        case {"do": "step", "slow": True, "backward": False} if session.stop_at_start():
+            pass
         case {"do": "run" | "step" | "over" | "out" as kind}:
             session.begin(Move(kind), backward=bool(command.get("backward")))
             go_on(session)
@@ -53,13 +48,16 @@ def _obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
             if (offset := writer.console_offset(piece, index)) is not None:
                 session.go(session.timeline.console.printer(offset))
         case {"do": "input", "text": str(text)}:
-            session.feed(text.encode(errors="replace"))
+            session.feed(text.encode(errors="replace"), one_step=bool(command.get("slow")))
             go_on(session)
-        case {"do": "press" | "release" as kind, "key": str(key)}:
-            was_running = session.is_running
-            session.set_key(key, is_down=kind == "press")
-            if session.is_running and not was_running:
-                go_on(session)
+        case {"do": "restore", "index": int(at)} if 0 <= at < len(session.answers.set_aside):
+            session.restore(session.answers.set_aside[at])
+        case {"do": "press", "key": str(key)}:
+            session.press(key)
+            if session.is_running and time.monotonic() >= session.due:
+                go_on(session)  # or a key that came in the same batch would replace it unread
+        case {"do": "release", "key": str() | None as key}:
+            session.release(key)
         case {"do": "pixel", "column": int(column), "row": int(row)}:
             to_painter(session, column, row)
         case {"do": "pace", "held": bool(is_held)}:

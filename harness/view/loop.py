@@ -5,15 +5,16 @@ All share one timeline, so each works in short slices and there are no threads.
 
 import asyncio
 import contextlib
+import functools
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.debug.goal import Move
-from harness.debug.rebuild import take_over
+from harness.debug.rebuild import inputs_to_repeat, take_over
 from harness.debug.session import DebugSession
-from harness.diagnostics import Diagnostic, Refusal
+from harness.diagnostics import Diagnostic, Refusal, refuse
 from harness.inferior.timelines import lacks_devices
 from harness.replay.timeline import Timeline
 from harness.run.journal.recorded_inputs import RecordedInputs
@@ -45,7 +46,10 @@ Loader = Callable[[RecordedInputs | None, DeviceOptions], Timeline]  # it builds
 
 
 class CommandLoop:
-    """`latest` has the last message of each type. `changed` is set, and replaced, with each."""
+    """`latest` has the last message of each type, the oldest first.
+
+    `changed` is set, and replaced, with each.
+    """
 
     def __init__(self, path: Path, load: Loader) -> None:
         """Raise Refusal if the program fails to build for a reason that no line can show."""
@@ -55,7 +59,7 @@ class CommandLoop:
         self.errors: tuple[Diagnostic, ...] = ()
         self.session: DebugSession | None = None
         self._commands: asyncio.Queue[Json] = asyncio.Queue(MAX_WAITING)
-        self._serial, self._polled = 0, 0.0
+        self._serial, self._builds, self._polled = 0, 0, 0.0
         self._built = self._shown = Sources(path, ())  # they differ while the source has errors
         self._screen = ScreenWriter()
         self._types: dict[str, Element] = {}  # that the user has chosen, by the id of the area
@@ -87,34 +91,45 @@ class CommandLoop:
 
     def _obey_all(self, first: Json) -> None:
         commands = [first, *(self._commands.get_nowait() for _ in range(self._commands.qsize()))]
-        if not self.session:
-            return
-        self.session.settle()
-        notice = ""
         for command, following in zip(commands, [*commands[1:], {}], strict=True):
             if isinstance(command.get("serial"), int):
                 self._serial = command["serial"]
-            if command.get("do") == "display":
-                notice = self._set_display(str(command.get("setting")))
-            elif not command.get("do") == following.get("do") == "go":  # the slider has moved on
-                notice = obey(command, self.session, self._writer) or notice
-        if not (self.session.is_running and all(each.get("do") in _KEYS for each in commands)):
-            self._publish_state(notice)
+            if not command.get("do") == following.get("do") == "go":  # the slider has moved on
+                self._obey(command)
+        if not (session := self.session):
+            return
+        will_report = session.is_running and session.due < time.monotonic() + _GAME_REPORTS
+        if not (will_report and all(each.get("do") in _KEYS for each in commands)):
+            self._publish_state()
         self.put_off_chores()
 
-    def _set_display(self, setting: str) -> str:
-        """Give what is wrong with the setting, if anything."""
+    def _obey(self, command: Json) -> None:
+        """A command that names an address says which build it was made for."""
+        if not self.session:
+            return
+        self.session.settle()
+        try:
+            if command.get("build", self._builds) != self._builds:
+                raise refuse("usage", "The program was rebuilt meanwhile, so nothing was changed.")
+            if command.get("do") == "display":
+                self._set_display(str(command.get("setting") or "") or None)
+            else:
+                obey(command, self.session, self._writer)
+        except Refusal as refusal:
+            self._tell(refusal.diagnostics[0].message, is_refusal=True)
+
+    def _set_display(self, setting: str | None) -> None:
+        """With no setting, the display is again what the source or the command line says."""
         assert self.session
         try:
             display = self.session.timeline.image.executable.with_display(setting).display
         except ValueError as error:
-            return f"The display {error}."
+            raise refuse("usage", f"The display {error}.") from None
         self._equipment = self._equipment._replace(display=setting)
-        if any(each and each.is_device for each in (display, self.session.display)):
+        if setting is None or any(it and it.is_device for it in (display, self.session.display)):
             self._build()
-        else:
-            self.session.display = display
-        return ""
+            display = self.session.timeline.image.executable.display
+        self.session.display = display
 
     def _work_a_slice(self) -> bool:
         """Whether there may be more to do."""
@@ -153,7 +168,8 @@ class CommandLoop:
             self._build()
             self.session.begin(Move.CONTINUE)
             go_on(self.session)
-            self._publish_state("The program uses a device, so it has started again with one.")
+            self._publish_state()
+            self._tell("The program uses a device, so it has started again with one.")
 
     def _follow_files(self) -> None:
         """An editor may save in several writes, so the files must first stand still."""
@@ -169,7 +185,7 @@ class CommandLoop:
         if old:
             old.settle()
         try:
-            timeline = self._load(old.timeline.record.inputs() if old else None, self._equipment)
+            timeline = self._load(inputs_to_repeat(old) if old else None, self._equipment)
         except Refusal as refusal:
             self.errors = refusal.diagnostics
             self._show(self._shown.after_failure(self.errors))
@@ -180,32 +196,46 @@ class CommandLoop:
                 self._show(self._built)
             return
         before, self._built = self._built, Sources(self._path, timeline.image.executable.sources)
+        self._builds += 1
         if old:
-            self.session = take_over(old, timeline, lambda it: before.moved(it, self._built))
+            moved = functools.partial(before.moved, later=self._built)
+            is_kept = functools.partial(before.is_kept, later=self._built)
+            self.session = take_over(old, timeline, moved, is_kept)
+            if self._equipment.display:
+                self.session.notices.append("The display has the settings made on this page.")
             if self.session.is_running:
                 go_on(self.session)
         else:
             self.session = DebugSession(timeline, is_paced=True)
-        self._show(self._built, "Rebuilt, with the same input." if old else "")
+        self._show(self._built)
 
-    def _show(self, sources: Sources, notice: str = "") -> None:
+    def _show(self, sources: Sources) -> None:
         self._shown = sources
         listing = Listing(sources, self._built, self.session)
         self._publish(listing.message(self._path.name, self.errors))
         if self.session:
             self._writer = StateWriter(self.session, listing, self._types)
-            self._publish_state(notice)
+            self._publish_state()
 
-    def _publish_state(self, notice: str = "") -> None:
+    def _publish_state(self) -> None:
+        assert self.session
         self._publish_screen()
-        self._publish({**self._writer.message(), "serial": self._serial, "notice": notice})
+        if notices := self.session.notices:
+            self._tell(" ".join(dict.fromkeys(notices)))
+            notices.clear()
+        self._publish({**self._writer.message(), "serial": self._serial, "build": self._builds})
         self._reported = time.monotonic()
+
+    def _tell(self, text: str, *, is_refusal: bool = False) -> None:
+        refused = self._serial if is_refusal else None
+        self._publish({"type": "notice", "text": text, "refused": refused})
 
     def _publish_screen(self) -> None:
         if self.session and (message := self._screen.news(self.session)):
             self._publish(message)
 
     def _publish(self, message: Json) -> None:
+        self.latest.pop(message["type"], None)
         self.latest[message["type"]] = message
         self.changed.set()
         self.changed = asyncio.Event()

@@ -120,11 +120,12 @@ class Server:
                         self._engine.submit(json.loads(message.data))
         finally:
             sender.cancel()
+            self._engine.submit({"do": "release", "key": None})
         return connection
 
     async def _send(self, connection: web.WebSocketResponse) -> None:
-        """A tab that falls behind gets only the latest of each message."""
-        sent: dict[str, Json] = {}
+        """A tab that falls behind gets only the latest of each message. A new one, no notice."""
+        sent: dict[str, Json | None] = {"notice": self._engine.latest.get("notice")}
         with contextlib.suppress(ConnectionError):
             while True:
                 changed = self._engine.changed

@@ -236,7 +236,7 @@ def test_a_running_game_gets_a_key(session_of, is_paced):
     session.begin(Move.CONTINUE)
     assert session.skim(0) is not is_paced
     assert (session.advance(0), session.due > 0) == (None, is_paced)
-    session.set_key("k", is_down=True)
+    session.press("k")
     assert (finish(session), session.timeline.ending.status) == (Stop.END, ord("k"))
 
 

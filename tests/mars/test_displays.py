@@ -40,6 +40,8 @@ def read_png(path):
         ("#unit width: 4\n#unit height: 8\n#DISPLAY WIDTH = 256\n", "256x256/4x8@0x10010000"),
         ("# Unit width/height: 8 x 8\n# Based address for display: heap", "512x256/8@0x10040000"),
         ("# Unit Width: 2\n# Unit Height: 2\nli $t0, 0x10008000", "512x256/2@0x10008000"),
+        ("# Bitmap Display\n# Set the base address to $gp", "512x256/1@0x10008000"),
+        ("# Bitmap Display\nsw $t1, 132($gp)", "512x256/1@0x10008000"),
         ("# Connect the Bitmap Display first", str(BITMAP)),
         ("lw $t0, at # base address for display\n# the display width: 5 columns", "None"),
         ("# Unit width: 0\n# Unit height: 0", "None"),
@@ -48,6 +50,11 @@ def read_png(path):
 )
 def test_comments_give_the_settings(text, expected):
     assert str(described_in([text], MARS)) == expected
+
+
+@pytest.mark.parametrize("base", ["10008000", "268468224", "0x10008000 ($gp)", " $gp", "GP"])
+def test_a_base_is_understood_as_people_write_it(base):
+    assert parse_display(f"64x64@{base}").base == 0x10008000
 
 
 def test_pitt_source_that_names_the_leds_has_them():

@@ -26,13 +26,13 @@ class _Runs:
     """Each build of the program gets a run of its own. `latest` is what the last was given."""
 
     def __init__(self, arguments: Namespace) -> None:
-        self._arguments = arguments
+        self._arguments, self._display = arguments, arguments.display
         self.latest: tuple[Setup, Inputs] | None = None
 
     def start(self, recorded: RecordedInputs | None, options: "DeviceOptions") -> "Timeline":
         from harness.inferior.timelines import open_timeline
 
-        self._arguments.display = options.display or self._arguments.display
+        self._arguments.display = options.display or self._display
         setup, inputs = run_from(self._arguments)
         stdin = Stdin.TERMINAL if inputs.given is None else inputs.given
         on_page = inputs._replace(stdin=stdin, earlier=recorded or inputs.earlier)

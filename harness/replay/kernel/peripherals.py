@@ -65,12 +65,15 @@ class Peripherals:
             world.keys()[:0], self._returnable = key, None
 
     def encode(self, name: str) -> bytes | None:
-        """A key, from a browser's name for it."""
+        """A key, from a browser's name for it; None if the device has no such key."""
         is_character = len(name) == 1 and ord(name) <= 0xFF
-        return name.encode("latin-1") if is_character else self.device.named_keys.get(name)
+        key = name.encode("latin-1") if is_character else self.device.named_keys.get(name)
+        return key if key and self.device.has_key(key) else None
 
     def add(self, key: bytes, stroke: Stroke, time: int) -> None:
-        self.keys.append(Key(self._kernel.state.ticks, key, stroke, time))
+        """The machine is at that time, which becomes a tick unless it is one already."""
+        ticks = self._kernel.state.ticks
+        self.keys.append(Key(ticks if time in self.times else ticks + 1, key, stroke, time))
         self.times.add(time)
 
     def drop_after(self, time: int) -> None:

@@ -1,6 +1,6 @@
 """MARS's keyboard and text display, and the LED display and keypad of Pitt's MARS.
 
-Where MARS would lose a key or an interrupt that comes too soon, these hold it.
+Where MARS would lose a key from a terminal, or an interrupt that comes too soon, these hold it.
 """
 
 import re
@@ -84,15 +84,21 @@ class KeyboardAndDisplay:
         elif self.unread:  # a store that enables interrupts may have cleared the bit
             _set_ready(machine, _KEY_CONTROL, is_ready=True)
 
+    def has_key(self, key: bytes) -> bool:
+        return True
+
     def first_key(self, typed: bytes) -> bytes:
         return typed[:1]
 
     def accepts(self, machine: Processor, stroke: Stroke) -> bool:
-        return stroke is Stroke.UP or not (self.unread or self.kernel_mode.is_in_handler(machine))
+        """As in MARS, a key that is pressed in live play replaces one that is still unread."""
+        if stroke is Stroke.TYPED and self.unread:
+            return False
+        return stroke is Stroke.UP or not self.kernel_mode.is_in_handler(machine)
 
     def give(self, machine: Processor, key: bytes, stroke: Stroke) -> None:
         if stroke is not Stroke.UP:
-            self.unread = key
+            self.unread, self.ignored_for = key, None
             machine.write(_KEY, key.ljust(_WORD, b"\0"))
             _set_ready(machine, _KEY_CONTROL, is_ready=True)
 
@@ -158,6 +164,9 @@ class LedDisplay:
     def tick(self, machine: Processor) -> None:
         if self.tapped and self.is_seen:
             self._set(machine, self.held, 0)
+
+    def has_key(self, key: bytes) -> bool:
+        return key in _BUTTONS or key.lower() in _BUTTONS
 
     def first_key(self, typed: bytes) -> bytes:
         return typed[:3] if re.match(rb"\x1b\[[A-D]", typed) else typed[:1]

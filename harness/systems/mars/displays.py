@@ -20,18 +20,18 @@ _BASES = {
     "memory map": 0xFFFF_0000,
 }
 _MEMORY = (range(0x1000_0000, 0x1040_0000), range(0xFFFF_0000, 0x1_0000_0000))
+_HEX_DIGITS = 8
 _FORM = "WIDTHxHEIGHT/UNIT@BASE, such as 256x256/8@0x10008000, or led"
-_SETTING = r"(\d{1,9})x(\d{1,9})(?:/(\d{1,9})(?:x(\d{1,9}))?)?(?:@(0x[0-9a-f]{1,8}|\$?[a-z ]+))?"
+_SETTING = r"(\d{1,9})x(\d{1,9})(?:/(\d{1,9})(?:x(\d{1,9}))?)?(?:@(.*))?"
 
 # As in "Unit width in pixels: 8", "Display Height = 512" and "unit width/height: 8 x 8".
 _SIZE = (
     r"\b(unit|display)[ _]?(width|height)(?: ?(?:/|&|and|x) ?(height))?"
     r"(?: \(?in pixels?\)?)?[ :=>-]*(\d{1,4})\b(?: ?[x/,] ?(\d{1,4})\b)?"
 )
-_BASE = (
-    r"\bbased? address(?: (?:for|of)(?: the)? display)?[ :=>($-]*"
-    rf"(0x[0-9a-f]{{8}}|{'|'.join(_BASES)})\b"
-)
+# As in "Base Address for Display: 0x10008000 ($gp)" and "set the base address to $gp".
+_ADDRESS = rf"\b(0x[0-9a-f]{{1,8}}|[0-9a-f]{{8}}|\d{{9,10}}|{'|'.join(_BASES)})\b"
+_BASE = rf"\bbased? address\b.{{0,40}}?{_ADDRESS}"
 
 
 def parse_display(text: str) -> Display:
@@ -39,8 +39,10 @@ def parse_display(text: str) -> Display:
     plain = text.strip().lower().replace("\u00d7", "x")
     if plain == LED.name:
         return LED
-    if not (match := re.fullmatch(_SETTING, plain)) or (base := _base(match[5])) is None:
+    if not (match := re.fullmatch(_SETTING, plain)):
         raise ValueError(f"needs {_FORM}, not {text!r}")
+    if (base := BITMAP.base if match[5] is None else _given_base(match[5])) is None:
+        raise ValueError(f"needs a base address such as 0x10008000 or $gp, not {match[5]!r}")
     unit_width = int(match[3] or BITMAP.unit_width)
     display = Display(int(match[1]), int(match[2]), unit_width, int(match[4] or unit_width), base)
     if need := _unmet_need(display):
@@ -65,15 +67,23 @@ def described_in(texts: Iterable[str], dialect: Dialect) -> Display | None:
         return None
     named = (_base(each) for each in re.findall(_BASE, comments))
     used = (it for it in _BASES.values() if it in _MEMORY[0] and f"{it:#x}" in code)
-    base = next(filter(None, named), None) or next(used, BITMAP.base)
+    otherwise = _BASES["gp"] if re.search(r"\$gp\b", code) else BITMAP.base
+    base = next(named, None) or next(used, otherwise)
     display = BITMAP._replace(base=base, **sizes)
     return None if _unmet_need(display) else display
 
 
-def _base(word: str | None) -> int | None:
-    if word is None:
-        return BITMAP.base
-    return int(word, 16) if word.startswith("0x") else _BASES.get(word.lstrip("$"))
+def _given_base(text: str) -> int | None:
+    """MARS's menu follows each address with its name in brackets."""
+    match = re.fullmatch(rf"\s*\$?{_ADDRESS}(?:\s*\(.*\))?", text)
+    return _base(match[1]) if match else None
+
+
+def _base(word: str) -> int:
+    """Every address of data has eight digits in hexadecimal, and more in decimal."""
+    if word in _BASES:
+        return _BASES[word]
+    return int(word, 16 if word.startswith("0x") or len(word) == _HEX_DIGITS else 10)
 
 
 def _unmet_need(display: Display) -> str | None:

@@ -1,22 +1,27 @@
 // What the program has printed and read so far, and the field in which it is answered.
 
-import { send } from "./connection.js";
-import { byId, keyedList, make, setAttributes, setOptionalText, setText } from "./dom.js";
+import { isAnswered } from "./connection.js";
+import { sendInput } from "./controls.js";
+import { button, byId, keyedList, make, setAttributes, setOptionalText, setText } from "./dom.js";
 import { onKey, RovingFocus } from "./keyboard.js";
+import { setOpen } from "./panels.js";
 import { move } from "./player.js";
 import { counted } from "./words.js";
 
 /** @import {Piece, State} from "./protocol.js" */
 /** @typedef {Piece & {index: number}} Line A line of a piece, from its code point `index`. */
 
+const MAX_SHOWN = 12; // of one list of answers that were set aside
+
 /** @type {HTMLInputElement} */
 const input = byId("input");
 const focus = new RovingFocus(byId("transcript"), "span");
 let drawn = "";
 let wasWaiting = false;
+let hasAnswered = false;
 let isKeyHeldOver = false;
 
-onKey("I", () => input.focus());
+onKey("I", takeFocus);
 byId("prompt").addEventListener("submit", (/** @type {Event} */ event) => {
   event.preventDefault();
   answer(`${input.value}\n`);
@@ -26,17 +31,24 @@ input.addEventListener("keydown", (event) => {
   // A key that was held down to step must not be typed when a prompt takes the focus.
   isKeyHeldOver &&= event.repeat;
   if (isKeyHeldOver) event.preventDefault();
-  if (event.key === "Escape") input.blur();
   if (event.ctrlKey && event.key === "d") {
     event.preventDefault();
     endInput();
   }
 });
 
-/** @param {string} text */
-function answer(text) {
-  send("input", { text });
+function takeFocus() {
+  setOpen("console", true);
+  isKeyHeldOver = true;
+  input.focus();
+}
+
+/** @param {string} text If the program does not get it, it goes back into the field. */
+async function answer(text) {
+  const typed = input.value;
   input.value = "";
+  hasAnswered = true;
+  if (await sendInput(text)) input.value = typed + input.value;
 }
 
 /** As in a terminal, text that has been typed is sent first, without a newline. */
@@ -70,12 +82,20 @@ function codePointAt(line, { clientX, clientY }) {
 function makeLine({ stream, offset, index }) {
   const title = `Go to the step that ${stream === "input" ? "read" : "printed"} this`;
   const element = make("span", { class: stream, role: "link", tabindex: "-1", title });
+  const goTo = (/** @type {number} */ within) => {
+    move("printer", { offset, index: index + within });
+    if (stream !== "input") return;
+    wasWaiting = hasAnswered = false;
+    takeFocus();
+  };
   element.addEventListener("click", (event) => {
     const isSelecting = getSelection()?.isCollapsed === false;
-    if (!isSelecting) move("printer", { offset, index: index + codePointAt(element, event) });
+    if (!isSelecting) goTo(stream === "input" ? 0 : codePointAt(element, event));
   });
-  element.addEventListener("keydown", ({ key }) => {
-    if (key === "Enter") move("printer", { offset, index });
+  element.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    goTo(0);
   });
   return { element, update: ({ text }) => setText(element, text) };
 }
@@ -100,24 +120,43 @@ function drawPrompt({ status }) {
   const isWaiting = status === "waiting";
   setAttributes(input, { placeholder: isWaiting ? "Type here, then press Enter" : "Input for the program (I)" });
   const isBusyElsewhere = document.activeElement?.matches("#slider:active, dialog *");
-  if (isWaiting && !wasWaiting && !isBusyElsewhere) {
-    isKeyHeldOver = true;
-    input.focus();
-  }
+  if (status === "running" || !isAnswered()) return;
+  if (isWaiting && (hasAnswered || !wasWaiting) && !isBusyElsewhere) takeFocus();
   // Once the program has stopped asking, the keys go back to the controls.
-  if (status === "running") return;
-  if (wasWaiting && !isWaiting && input.value === "") input.blur();
+  if ((wasWaiting || hasAnswered) && !isWaiting && input.value === "") input.blur();
   wasWaiting = isWaiting;
+  hasAnswered = false;
 }
+
+const drawSetAside = keyedList(
+  byId("set-aside"),
+  (/** @type {{answers: string[], index: number}} */ earlier) => JSON.stringify(earlier),
+  ({ answers, index }) => {
+    const shown = answers.slice(0, MAX_SHOWN).map((text) => {
+      const label = text === "" ? "end of input" : text.trim() || "empty line";
+      return button({ class: "answer", title: "Give this answer now" }, () => sendInput(text), label);
+    });
+    const more = answers.length > MAX_SHOWN ? `and ${answers.length - MAX_SHOWN} more` : "";
+    const restore = button({ class: "link", title: "Put these back where they were" }, () => move("restore", { index }), "Put back");
+    return { element: make("li", {}, "Set aside:", ...shown, more, restore) };
+  },
+);
 
 /** @param {State} state */
 export function drawConsole(state) {
   drawPrompt(state);
+  drawSetAside(state.setAside.map((answers, index) => ({ answers, index })));
   const contents = JSON.stringify(state.console);
   if (contents === drawn) return;
   drawn = contents;
   const { hidden, pieces } = state.console;
   setOptionalText(byId("hidden-output"), hidden ? `${counted(hidden, "earlier byte")} not shown` : "");
   focus.across(() => drawLines(pieces.flatMap(linesOf)));
-  requestAnimationFrame(() => (byId("screen").scrollTop = byId("screen").scrollHeight));
+  requestAnimationFrame(showEnd);
 }
+
+function showEnd() {
+  byId("screen").scrollTop = byId("screen").scrollHeight;
+}
+
+new ResizeObserver(showEnd).observe(byId("screen"));

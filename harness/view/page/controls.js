@@ -1,6 +1,7 @@
 // The buttons, the speed and the status.
 
 import { keptMenu } from "./choices.js";
+import { send } from "./connection.js";
 import { byId, setAttributes, setText } from "./dom.js";
 import { bindButton, onKey } from "./keyboard.js";
 import { isWatching, isWatchingBackward, move, startWatching } from "./player.js";
@@ -11,6 +12,7 @@ const MOVES = ["step", "over", "out", "run"];
 
 let isRunning = false;
 let isRunningBackward = false;
+let lastMove = "run";
 
 const speed = keptMenu("speed", "full", () => {
   if (isWatching()) run(isWatchingBackward());
@@ -27,8 +29,23 @@ function run(backward) {
   else startWatching(backward, Number(speed.value()));
 }
 
+/**
+ * Gives the program input. It goes on as it last moved, which may be slowly.
+ * @param {string} text
+ * @returns {Promise<string>} Why it was not taken, or "".
+ */
+export function sendInput(text) {
+  const slow = lastMove === "run" && speed.value() !== "full";
+  if (slow) startWatching(false, Number(speed.value()), true);
+  return send("input", { text, slow });
+}
+
 for (const name of MOVES) {
-  const go = name === "run" ? run : (/** @type {boolean} */ backward) => move(name, { backward });
+  const go = (/** @type {boolean} */ backward) => {
+    lastMove = name;
+    if (name === "run") run(backward);
+    else move(name, { backward });
+  };
   bindButton(byId(name), () => go(false));
   bindButton(byId(`${name}-back`), () => go(true));
 }

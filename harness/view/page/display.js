@@ -1,4 +1,4 @@
-// The display that a program draws on, its settings, and the keys that it is played with.
+// The display that a program draws on, and its settings.
 
 import { send } from "./connection.js";
 import { byId, setAttributes, setText } from "./dom.js";
@@ -8,16 +8,11 @@ import { isWatching, move } from "./player.js";
 
 const OPAQUE = 255;
 const NUMBERS = ["width", "height", "unitWidth", "unitHeight", "base"];
-const PAGE_KEYS = /^(Tab|Shift|Control|Alt|Meta|CapsLock|F\d+)$/;
 
 /** @type {HTMLCanvasElement} */
 const canvas = byId("picture");
-/** @type {HTMLInputElement} */
-const keyboard = byId("keys");
 /** @type {HTMLFormElement} */
 const form = byId("display-form");
-/** @type {Map<string, string>} What each key that is down was sent as, by its place on the keyboard. */
-const held = new Map();
 /** @type {Devices | undefined} */
 let devices;
 let isLive = false;
@@ -46,14 +41,13 @@ function paint({ columns, rows, rgb }) {
 
 /** @param {State} state */
 export function drawDevices(state) {
-  const wasPlaying = isLive && devices?.usesKeyboard;
   devices = state.devices;
   const { display, usesKeyboard, canDraw, isPaced } = devices;
-  isLive = state.status === "running" || state.status === "waiting" || isWatching();
+  isLive = state.status === "running" || isWatching();
   byId("add-display").hidden = !canDraw || display !== null;
   byId("display").hidden = !display && !usesKeyboard;
   byId("stage").hidden = byId("display-settings").hidden = !display;
-  keyboard.hidden = !usesKeyboard;
+  byId("keys").hidden = !usesKeyboard;
   byId("pace").checked = isPaced;
   setText(byId("display-name"), display ? "Display" : "Keyboard");
   setAttributes(document.body, { "data-draws": display !== null });
@@ -63,38 +57,6 @@ export function drawDevices(state) {
   }
   canvas.title = isLive ? "" : "Click a pixel to go to the step that drew it";
   setAttributes(canvas, { "data-live": isLive });
-  const isTyping = document.activeElement?.matches("#input, #keys, dialog *");
-  if (state.status === "running" && usesKeyboard && !wasPlaying && !isTyping) (display ? canvas : keyboard).focus();
-}
-
-/** @param {KeyboardEvent} event */
-function onKeyDown(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || PAGE_KEYS.test(event.key)) return;
-  if (event.key === "Escape") {
-    byId("pause").focus();
-    return;
-  }
-  // The keys of a paused display are the page's, so that stepping does not drop the game's future.
-  if (event.target === canvas && !(isLive && devices?.usesKeyboard)) return;
-  event.preventDefault();
-  held.set(event.code, event.key);
-  send("press", { key: event.key });
-  keyboard.value = `Sent ${event.key === " " ? "Space" : event.key}`;
-}
-
-/** @param {string} code */
-function release(code) {
-  const key = held.get(code);
-  if (held.delete(code)) send("release", { key });
-}
-
-for (const element of /** @type {HTMLElement[]} */ ([canvas, keyboard])) {
-  element.addEventListener("keydown", onKeyDown);
-  element.addEventListener("keyup", ({ code }) => release(code));
-  element.addEventListener("blur", () => {
-    for (const code of held.keys()) release(code);
-    keyboard.value = "";
-  });
 }
 
 canvas.addEventListener("click", ({ clientX, clientY }) => {
@@ -118,14 +80,18 @@ function openSettings() {
     for (const name of NUMBERS) form[name].value = display[name];
   }
   showKind();
+  setText(byId("display-error"), "");
   byId("display-dialog").showModal();
 }
 
 for (const id of ["add-display", "display-settings"]) byId(id).addEventListener("click", openSettings);
 byId("display-cancel").addEventListener("click", () => byId("display-dialog").close());
 form.addEventListener("change", showKind);
-form.addEventListener("submit", () => {
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
   const [width, height, unitWidth, unitHeight, base] = NUMBERS.map((name) => form[name].value.trim());
   const bitmap = `${width}x${height}/${unitWidth}x${unitHeight}@${base}`;
-  send("display", { setting: form.kind.value === "bitmap" ? bitmap : form.kind.value });
+  const failure = await send("display", { setting: form.kind.value === "bitmap" ? bitmap : form.kind.value });
+  setText(byId("display-error"), failure);
+  if (!failure) byId("display-dialog").close();
 });

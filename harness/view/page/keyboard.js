@@ -38,10 +38,19 @@ export function keyName(event) {
   return (event.shiftKey ? "Shift+" : "") + event.key.toUpperCase();
 }
 
+/**
+ * @param {EventTarget | null} target
+ * @returns {boolean} Whether it needs the keys for itself.
+ */
+export function isTextField(target) {
+  return target instanceof Element && target.matches("input:not([type=range], [type=checkbox]), dialog[open] *");
+}
+
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   const key = keyName(event);
-  const isTyping = target.matches("input:not([type=range]), dialog *");
+  const isTyping = isTextField(target);
+  if (key === "Escape" && target.matches("main :focus")) target.blur();
   const isChoosing = target.matches("select") && key.startsWith("Arrow");
   const action = shortcuts.get(key);
   if (!action || isTyping || isChoosing || event.defaultPrevented) return;

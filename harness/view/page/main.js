@@ -5,10 +5,11 @@ import { connect } from "./connection.js";
 import { drawConsole } from "./console.js";
 import { drawControls, drawStatus } from "./controls.js";
 import { drawData, followData } from "./data.js";
-import { prose } from "./diagnostics.js";
 import { drawDevices, drawScreen } from "./display.js";
 import { byId, setAttributes, setOptionalText, setText } from "./dom.js";
 import { bindButton } from "./keyboard.js";
+import { showNotice } from "./notice.js";
+import { followPlay } from "./play.js";
 import { keepWatching, stopWatching } from "./player.js";
 import { drawProblems } from "./problems.js";
 import { drawRegisters, followRegisters } from "./registers.js";
@@ -19,14 +20,10 @@ import { counted, nameFiles } from "./words.js";
 
 /** @import {Diagnostic, Program, State} from "./protocol.js" */
 
-const NOTICE_MILLISECONDS = 5000;
-
 /** @type {Program} */
 let program;
 /** @type {State | undefined} */
 let state;
-/** @type {number | undefined} */
-let noticeTimer;
 
 function drawDiagnostics() {
   // The run's problems belong to the last good build, so their lines may have moved.
@@ -37,13 +34,6 @@ function drawDiagnostics() {
   const all = [...problems, ...program.findings.filter((finding) => !shown.has(identity(finding)))];
   drawSource(state, all);
   drawProblems(all);
-}
-
-/** @param {string} text */
-function showNotice(text) {
-  byId("notice").replaceChildren(...prose(text));
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => byId("notice").replaceChildren(), NOTICE_MILLISECONDS);
 }
 
 /** @param {Program} next */
@@ -65,7 +55,7 @@ function onProgram(next) {
 
 /** @param {State} next */
 function onState(next) {
-  const whereabouts = (/** @type {State} */ { moment, place, status, problems }) => JSON.stringify([moment, place, status === "crashed" && problems.length]);
+  const whereabouts = (/** @type {State} */ { moment, place, status, problems }) => JSON.stringify([moment, place, status === "running", status === "crashed" && problems.length]);
   const hasMoved = state ? whereabouts(state) !== whereabouts(next) : program.errors.length === 0;
   state = next;
   keepWatching(state);
@@ -77,10 +67,10 @@ function onState(next) {
   drawData(state);
   drawConsole(state);
   drawDevices(state);
-  if (state.notice) showNotice(state.notice);
+  followPlay(state);
   setAttributes(document.body, { "data-moment": state.moment, "data-serial": state.serial });
-  // Scrolling comes last, so that the page is laid out once. A panel stays put until the run moves.
-  if (!hasMoved) return;
+  // Scrolling comes last, so that the page is laid out once. A panel stays put until the run stops elsewhere.
+  if (!hasMoved || state.status === "running") return;
   followSource();
   followRegisters();
   followStack();
@@ -98,4 +88,11 @@ function onLink(isConnected) {
 
 startTheme();
 bindButton(byId("show-help"), () => byId("help").showModal());
-connect({ onProgram, onState, onScreen: drawScreen, onLink });
+connect({
+  program: onProgram,
+  state: onState,
+  screen: drawScreen,
+  notice: ({ text }) => showNotice(text),
+  onLink,
+  onSilence: (isSilent) => (byId("silent").hidden = !isSilent),
+});

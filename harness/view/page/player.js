@@ -35,18 +35,19 @@ export function move(command, details) {
 /**
  * @param {boolean} backward
  * @param {number} stepsPerSecond
+ * @param {boolean} [isUnderWay] Whether another command is taking the first step.
  */
-export function startWatching(backward, stepsPerSecond) {
+export function startWatching(backward, stepsPerSecond, isUnderWay = false) {
   stopWatching();
-  watch = { backward, interval: MILLISECONDS_PER_SECOND / stepsPerSecond, steppedAt: 0 };
-  takeStep();
+  watch = { backward, interval: MILLISECONDS_PER_SECOND / stepsPerSecond, steppedAt: performance.now() };
+  if (!isUnderWay) takeStep();
 }
 
 function takeStep() {
   if (!watch) return;
   watch.steppedAt = performance.now();
   watch.timer = undefined;
-  send("step", { backward: watch.backward });
+  send("step", { backward: watch.backward, slow: true });
 }
 
 /**

@@ -14,6 +14,7 @@
  * @typedef {{setting: string, name: string, width: number, height: number, unitWidth: number, unitHeight: number, base: string}} Display
  * @typedef {{display: Display | null, canDraw: boolean, usesKeyboard: boolean, isPaced: boolean}} Devices
  * @typedef {{columns: number, rows: number, rgb: string}} Screen Three bytes a unit, in Base64.
+ * @typedef {{text: string, refused: number | null}} Notice With the serial of the command that it refuses.
  * @typedef {{name: string, set: boolean, changed: boolean}} Flag
  */
 
@@ -68,7 +69,7 @@
  * @property {number} serial The latest command that this answers.
  * @property {"paused" | "running" | "waiting" | "ended" | "crashed" | "stuck"} status
  * @property {number | null} exitStatus
- * @property {string} notice
+ * @property {number} build How many there have been.
  * @property {number} moment
  * @property {boolean} isAtStart
  * @property {number | null} step How many have been taken, once they have been counted.
@@ -88,6 +89,7 @@
  * @property {Frame[]} frames
  * @property {boolean} hasOlderFrames
  * @property {{hidden: number, pieces: Piece[]}} console
+ * @property {string[][]} setAside Lists of answers that a change took out of the run, the newest first.
  * @property {Devices} devices
  * @property {Diagnostic[]} problems
  */

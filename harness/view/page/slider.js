@@ -43,8 +43,9 @@ const drawMarks = keyedList(
  * @param {State} state
  * @returns {string}
  */
-function positionText({ status, step, slider: { unit, last, isWhole } }) {
-  if (step === null) return status === "running" ? "" : "counting steps…";
+function positionText({ moment, step, slider: { unit, last, isWhole } }) {
+  // Steps take long to count, but the machine's instructions are always known.
+  if (step === null) return `instruction ${grouped(moment)}`;
   return unit === "step" && isWhole ? `step ${grouped(step)} of ${grouped(last)}` : `step ${grouped(step)}`;
 }
 

@@ -1,5 +1,6 @@
 // A value of the machine: a click goes to the step that wrote it, and its pencil edits it.
 
+import { currentBuild } from "./connection.js";
 import { button, byId, make, setAttributes, setText } from "./dom.js";
 import { keyName } from "./keyboard.js";
 import { move } from "./player.js";
@@ -36,7 +37,7 @@ editor.addEventListener("mousedown", ({ target }) => {
  */
 function edit(value, anchor) {
   if (document.body.dataset.status === "running") move("pause");
-  edited = value.where;
+  edited = { ...value.where, build: currentBuild() };
   setText(byId("editor-label"), `New value for ${value.name}`);
   field.value = value.literal ?? value.text;
   anchor.focus();

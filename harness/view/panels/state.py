@@ -59,6 +59,10 @@ class StateWriter:
             **areas,
             **self.stack.message(cells),
             "console": self._console(),
+            "setAside": [
+                [legible(it.decode(errors=KEEP_BYTES)) for it in each.answers]
+                for each in session.answers.set_aside
+            ],
             "devices": self._devices(),
             "problems": [problem_json(each, locate) for each in session.scan.problems],
         }

@@ -1,13 +1,11 @@
 import contextlib
-import os
-import warnings
 
 import pytest
 
 from bench.browser import chromium
 from harness.diagnostics import Refusal
 from tests.view.browser.server import ForkedServer
-from tests.view.browser.support import View
+from tests.view.browser.support import Game, View, lack
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +18,7 @@ def tab():
         try:
             browser = stack.enter_context(chromium())
         except Refusal as refusal:
-            reason = f"the page was not tested: {refusal.diagnostics[0].message}"
-            if os.environ.get("CI"):
-                pytest.fail(reason, pytrace=False)
-            warnings.warn(reason, stacklevel=1)  # pytest does not show the reason for a skip
-            pytest.skip(reason)
+            lack(refusal.diagnostics[0].message)
         yield browser.new_page(viewport={"width": 1280, "height": 720})
 
 
@@ -59,4 +53,10 @@ def open_view(page):
         return kind(page, servers[-1])
 
     yield open_view
-    assert "Traceback" not in "".join(each.interrupt() for each in servers)
+    printed = "".join(each.interrupt() for each in servers)
+    assert "Traceback" not in printed, printed
+
+
+@pytest.fixture
+def game(open_view):
+    return lambda *words: open_view(*words, kind=Game)

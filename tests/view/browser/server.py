@@ -31,13 +31,16 @@ class ForkedServer:
         self.address = self._output.readline().strip()
         assert self.address.startswith("http"), self.address + self.interrupt()
 
+    def send_signal(self, number):
+        os.kill(self._process.pid, number)
+
     def interrupt(self):
         """Press Ctrl-C, and give what was printed after the address."""
         if self._output.closed:
             return ""
         with self._output:
             if self._process.is_alive():
-                os.kill(self._process.pid, signal.SIGINT)
+                self.send_signal(signal.SIGINT)
             self._process.join(WAIT_LIMIT)
             self._process.kill()
             return self._output.read()

@@ -1,8 +1,16 @@
-"""The page object of the browser tests."""
+"""The page objects of the browser tests."""
+
+import os
+import warnings
 
 import pytest
 
 WAIT_LIMIT = 60_000  # milliseconds
+BLACK, ORANGE, UNLIT, RED, GREEN = 0, 0xFF8000, 0x404040, 0xFF0000, 0x00FF00
+TOP_ROW = """(count) => {
+  const { data } = document.getElementById("picture").getContext("2d").getImageData(0, 0, count, 1);
+  return Array.from({ length: count }, (_, n) => new DataView(data.buffer).getUint32(4 * n) >>> 8);
+}"""
 _ANSWERED = 'document.body.ariaBusy !== "true" && document.body.dataset.status !== "running"'
 _UNTIL = """async (patience) => {
   for (const end = Date.now() + patience; !(%s);) {
@@ -10,6 +18,15 @@ _UNTIL = """async (patience) => {
     await new Promise((resolve) => setTimeout(resolve, 5));
   }
 }"""
+
+
+def lack(what):
+    """A missing browser fails the tests in CI, and elsewhere skips them with a warning."""
+    reason = f"the page was not tested: {what}"
+    if os.environ.get("CI"):
+        pytest.fail(reason, pytrace=False)
+    warnings.warn(reason, stacklevel=1)  # pytest does not show the reason for a skip
+    pytest.skip(reason)
 
 
 def expect(locator):
@@ -27,6 +44,7 @@ class View:
         self.page, self.server = page, server
         self.status = page.locator("#status")
         self.console = page.locator("#transcript")
+        self.notice = page.locator("#notice")
         page.goto(server.address)
         self.until('document.body.dataset.status !== "starting"')
 
@@ -98,3 +116,24 @@ class View:
         assert overflow == [0, 0, 0, 0]
         for name in ("controls", "slider", "source", "registers", "stack", "data", "console"):
             expect(self.page.locator(f"#{name}")).to_be_in_viewport(ratio=0.99)
+
+
+class Game(View):
+    def __init__(self, page, server):
+        super().__init__(page, server)
+        self.picture = page.locator("#picture")
+        expect(self.status).to_have_text("Ready to start")
+
+    def shows(self, *colours):
+        self.until(f"String(({TOP_ROW})({len(colours)})) === String({list(colours)})")
+
+    def comes_to(self, status):
+        self.until(f'document.getElementById("status").textContent === "{status}"')
+
+    def pause(self):
+        self.push("pause")
+        self.comes_to("Paused")
+
+    def click_unit(self, column):
+        unit = self.picture.bounding_box()["width"] / int(self.picture.get_attribute("width"))
+        self.picture.click(position={"x": unit * (column + 0.5), "y": unit / 2})

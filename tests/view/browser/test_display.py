@@ -1,41 +1,7 @@
 """Playing a game on the page, in real Chromium."""
 
-import pytest
-
-from tests.view.browser.support import View, expect
+from tests.view.browser.support import BLACK, GREEN, ORANGE, RED, UNLIT, expect
 from tests.view.support import PROGRAMS, Sample
-
-BLACK, ORANGE, UNLIT, RED, GREEN = 0, 0xFF8000, 0x404040, 0xFF0000, 0x00FF00
-TOP_ROW = """(count) => {
-  const { data } = document.getElementById("picture").getContext("2d").getImageData(0, 0, count, 1);
-  return Array.from({ length: count }, (_, n) => new DataView(data.buffer).getUint32(4 * n) >>> 8);
-}"""
-
-
-class Game(View):
-    def __init__(self, page, server):
-        super().__init__(page, server)
-        self.picture = page.locator("#picture")
-        expect(self.status).to_have_text("Ready to start")
-
-    def shows(self, *colours):
-        self.until(f"String(({TOP_ROW})({len(colours)})) === String({list(colours)})")
-
-    def comes_to(self, status):
-        self.until(f'document.getElementById("status").textContent === "{status}"')
-
-    def pause(self):
-        self.push("pause")
-        self.comes_to("Paused")
-
-    def click_unit(self, column):
-        unit = self.picture.bounding_box()["width"] / int(self.picture.get_attribute("width"))
-        self.picture.click(position={"x": unit * (column + 0.5), "y": unit / 2})
-
-
-@pytest.fixture
-def game(open_view):
-    return lambda *words: open_view(*words, kind=Game)
 
 
 def test_a_game_is_played_rewound_and_played_differently(game, page):
@@ -135,6 +101,8 @@ def test_a_game_that_is_not_held_back_takes_keys_and_ends(game, page):
     dot.push("pace")
     dot.push("run")
     expect(dot.picture).to_be_focused()
-    page.keyboard.type("dq")
+    page.keyboard.press("d")
+    dot.shows(ORANGE, ORANGE)
+    page.keyboard.press("q")
     dot.comes_to("Ended with status 0")
     dot.shows(ORANGE, ORANGE, BLACK)
