@@ -6,6 +6,8 @@ from harness.arch.instruction import Access, Instruction
 from harness.arch.target import Convention
 from harness.memory.blocks import GuardedAction, are_plain
 from harness.memory.detector import MemoryAccess, MisuseDetector
+from harness.memory.exposed import REACH, ExposedLocals
+from harness.memory.heap import ShadowHeap
 from harness.memory.labels import LabelOrigins
 from harness.memory.shadow import CELL, Shadow
 from harness.memory.values import (
@@ -13,6 +15,7 @@ from harness.memory.values import (
     Execution,
     LabelObject,
     Pointer,
+    Region,
     ShadowFrame,
     Taint,
     Value,
@@ -26,14 +29,23 @@ _Check = Callable[[int | None, int], Allocation | None]
 
 class AccessActions:
     def __init__(
-        self, convention: Convention, shadow: Shadow, labels: LabelOrigins, detector: MisuseDetector
+        self,
+        convention: Convention,
+        shadow: Shadow,
+        labels: LabelOrigins,
+        detector: MisuseDetector,
+        heap: ShadowHeap,
+        exposed: ExposedLocals,
     ) -> None:
         self._shadow, self._labels, self._detector = shadow, labels, detector
+        self._heap, self._exposed = heap, exposed
         self._sp, self._fp = convention.stack_pointer, convention.frame_pointer
         self._addresses: dict[int, int] = {}  # the first that is accessed at each time
         self.names = {  # for the expressions of GuardedActions
             "held": shadow.registers.get,
             "cell": shadow.cells.get,
+            "shadow": shadow,
+            "exposed": exposed.cells,
             "address_at": self._addresses.get,
             **{each.__name__: each for each in (LabelObject, Pointer, Taint)},
         }
@@ -44,8 +56,9 @@ class AccessActions:
 
     def of(self, site: int, instruction: Instruction, effect: Access) -> GuardedAction:
         shadow, addresses = self._shadow, self._addresses
-        held, cells = shadow.registers, shadow.cells
-        register, size, delay = effect.register, effect.size, instruction.parts - 1
+        held, cells, exposed = shadow.registers, shadow.cells, self._exposed.cells
+        register, base, size = effect.register, effect.base, effect.size
+        delay = instruction.parts - 1
         shift = effect.offset - min(
             it.offset for it in instruction.effects if isinstance(it, Access)
         )
@@ -53,8 +66,10 @@ class AccessActions:
         is_exact = not effect.indexed or index is not None
         is_plain_slot = effect.base == self._sp and index is None
         judged = effect if is_exact else effect._replace(size=1)
-        check = None if is_plain_slot else self._checker(site, judged, index)
+        check = None if is_plain_slot else self._checker(site, instruction, judged, index)
         is_loaded, is_one_cell = isinstance(register, str), is_exact and size == CELL
+
+        may_expose = self._sp not in instruction.writes  # a push stores before it moves
 
         def load(time: int) -> None:
             if (address := addresses.get(time + delay)) is None:
@@ -63,6 +78,8 @@ class AccessActions:
                 return
             address += shift
             block = check(address, time) if check else None
+            if exposed and is_exact:
+                self._exposed.load(range(address, address + size), Execution(site, time))
             if not is_loaded:
                 return
             if not is_exact or cells.get(address // CELL, 0) is None:
@@ -78,6 +95,11 @@ class AccessActions:
             address += shift
             if check:
                 check(address, time)
+            is_below = may_expose and 0 < shadow.sp - address < REACH
+            if (is_below or exposed) and is_exact:
+                frame = shadow.frames[-1] if base == self._sp else _frame_of(held.get(base))
+                span, event = range(address, address + size), Execution(site, time)
+                self._exposed.store(span, frame, event, is_below=is_below)
             if is_one_cell and not address % CELL:
                 cells[address // CELL] = held.get(register)
             elif is_exact:
@@ -88,8 +110,14 @@ class AccessActions:
         action = store if effect.is_store else load
         if not is_exact or (index and effect.base in (self._sp, self._fp)):
             return GuardedAction(action)
-        tests = [are_plain(register, index or 0), f"(at := address_at(time + {delay}))"]
+        tests = [
+            "not exposed",
+            are_plain(register, index or 0),
+            f"(at := address_at(time + {delay}))",
+        ]
         tests += [f"(at := at + {shift})"] if shift else []
+        if may_expose and effect.is_store:
+            tests.append(f"not 0 < shadow.sp - at < {REACH}")
         return GuardedAction(action, " and ".join(filter(None, tests + self._idle(site, effect))))
 
     def _idle(self, site: int, effect: Access) -> list[str]:
@@ -115,9 +143,12 @@ class AccessActions:
             is_plain,
         ]
 
-    def _checker(self, site: int, effect: Access, index: str | None) -> _Check:
+    def _checker(
+        self, site: int, instruction: Instruction, effect: Access, index: str | None
+    ) -> _Check:
         """An access that is plainly inside its object is passed here; the detector has the rest."""
-        shadow, detector = self._shadow, self._detector
+        shadow, detector, block_at = self._shadow, self._detector, self._heap.at
+        width = sum(it.size for it in instruction.effects if isinstance(it, Access))
         held, frames = shadow.registers, shadow.frames
         is_store, register, base, _, size, *_ = effect
         label = self._labels.taken_by(site, effect)
@@ -150,7 +181,9 @@ class AccessActions:
                     return None
                 value = own_pointer(value, time)
             if type(value) is not Pointer:
-                return None
+                if (block := block_at(address)) is None:
+                    return None
+                value = Pointer(block, "", site, time, is_rounded=True)
             region = value.region
             if type(region) is LabelObject:
                 if region.start <= address <= region.end - size:
@@ -167,11 +200,19 @@ class AccessActions:
                 if is_inside and not (is_store and shadow.return_slot(address, size)):
                     value.was_inside = True
                     return None
+            if value.is_rounded and not is_store and _is_in_chunk(region, address, width):
+                return None
             access = MemoryAccess(Execution(site, time), value, address, size, is_store)
             detector.access(access, may_be_argument=may_be_argument)
             return None
 
         return check
+
+
+def _is_in_chunk(region: Region, address: int, width: int) -> bool:
+    """A string may be read in aligned chunks, of which the first and last go beyond it."""
+    chunk = address - address % width
+    return region.is_live and region.start < chunk + width and chunk < region.end
 
 
 def _frame_of(value: Value) -> ShadowFrame | None:

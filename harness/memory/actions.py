@@ -20,6 +20,7 @@ from harness.arch.instruction import (
 )
 from harness.memory.accesses import AccessActions
 from harness.memory.blocks import GuardedAction, are_plain
+from harness.memory.derived import Derivation
 from harness.memory.detector import MisuseDetector
 from harness.memory.labels import LabelOrigins
 from harness.memory.shadow import Action, Shadow
@@ -41,11 +42,15 @@ _ARITHMETIC = {"add": added, "index": added, "sub": subtracted}
 
 class Actions:
     def __init__(
-        self, timeline: Timeline, shadow: Shadow, labels: LabelOrigins, detector: MisuseDetector
+        self,
+        timeline: Timeline,
+        shadow: Shadow,
+        labels: LabelOrigins,
+        detector: MisuseDetector,
+        accesses: AccessActions,
     ) -> None:
-        self._timeline, self._shadow = timeline, shadow
-        self._labels, self._detector = labels, detector
-        self.accesses = AccessActions(timeline.target.convention, shadow, labels, detector)
+        self._timeline, self._shadow, self._labels = timeline, shadow, labels
+        self._detector, self._accesses = detector, accesses
         self._code: Code = timeline.code
         self._convention = timeline.target.convention
         self._sp, self._fp = self._convention.stack_pointer, self._convention.frame_pointer
@@ -98,7 +103,7 @@ class Actions:
             literal = self._code.image.number(base + offset, size)
             if literal and (label := self._labels.at_line(site, literal)):
                 return self._take(site, register, label)
-        return self.accesses.of(site, instruction, effect)
+        return self._accesses.of(site, instruction, effect)
 
     # Control
 
@@ -166,8 +171,7 @@ class Actions:
         if isinstance(effect, Combine) and effect.operation == "or" and effect.right == 0:
             return self._copy(site, Copy(to, effect.left))
         if isinstance(effect, Compute) or effect.operation not in _ARITHMETIC:
-            # A conditional move may not select its unwritten operand.
-            return self._compute(to, (FLAGS,) if FLAGS in instruction.uses else instruction.uses)
+            return self._compute(instruction, effect)
         operate, left, right = _ARITHMETIC[effect.operation], effect.left, effect.right
         read_left, read_right = (self._reader(site, each, to) for each in (left, right))
 
@@ -206,14 +210,22 @@ class Actions:
 
         return GuardedAction(take)
 
-    def _compute(self, to: str, sources: tuple[str, ...]) -> GuardedAction:
-        held = self._shadow.registers
+    def _compute(self, instruction: Instruction, effect: Combine | Compute) -> GuardedAction:
+        held, to, sources = self._shadow.registers, effect.to, instruction.uses
+        # A conditional move may not select its unwritten operand.
+        tainting = (FLAGS,) if FLAGS in sources else sources
+        may_be_pointer = (
+            to in self._convention.registers
+            and not instruction.gives_number
+            and (isinstance(effect, Compute) or effect.operation == "or")
+        )
+        derivation = Derivation(self._timeline, self._shadow, instruction, to)
 
-        def compute(_: int) -> None:
-            for source in sources:
+        def compute(time: int) -> None:
+            for source in tainting:
                 if (value := held.get(source)) is not None and isinstance(value, Taint):
                     held[to] = value
                     return
-            held[to] = None
+            held[to] = derivation.result(time) if may_be_pointer else None
 
         return GuardedAction(compute, are_plain(to, *sources))

@@ -5,14 +5,17 @@ end. What it writes is taken from the replay.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harness.arch.instruction import Flow
 from harness.host.process import MIB
-from harness.memory.detector import DOUBLE_FREE, MemoryAccess, MisuseDetector
 from harness.memory.files import OPENS, failed_open
+from harness.memory.allocators import InnerAllocations
+from harness.memory.detector import MemoryAccess, MisuseDetector
+from harness.memory.exposed import ExposedLocals
+from harness.memory.heap import Request, ShadowHeap
 from harness.memory.shadow import STACK_SIZE, Shadow
 from harness.memory.values import (
     Allocation,
@@ -56,7 +59,8 @@ class _Call:
     service: Service | None = None
     arguments: list[_Argument] = field(default_factory=list)
     frame: ShadowFrame | None = None
-    request: tuple[int | None, int | None] = (None, None)  # a size, and a block to free
+    passed: list[Value] = field(default_factory=list)  # in the first two argument registers
+    request: Request = (None, None)
     may_write: bool = True
     writes: set[tuple[int, int]] = field(default_factory=set)
 
@@ -65,13 +69,20 @@ class _Call:
 
 
 class CallChecker:
-    def __init__(self, timeline: Timeline, shadow: Shadow, detector: MisuseDetector) -> None:
+    def __init__(
+        self,
+        timeline: Timeline,
+        shadow: Shadow,
+        detector: MisuseDetector,
+        heap: ShadowHeap,
+        exposed: ExposedLocals,
+    ) -> None:
         self._timeline, self._shadow, self._detector = timeline, shadow, detector
         self._code, self._target = timeline.code, timeline.target
         self._system = timeline.image.executable.system
         self._services, self._signatures = self._system.services(), self._system.signatures()
         self._call: _Call | None = None
-        self.blocks: dict[int, Allocation] = {}  # the live heap blocks, by address
+        self._heap, self._exposed, self._inner = heap, exposed, InnerAllocations(timeline, heap)
 
     def leave(self, event: Execution, time: int) -> None:
         """An instruction has passed control out of the user's code, to arrive at `time`."""
@@ -83,21 +94,33 @@ class CallChecker:
         else:
             self._call = _Call(event)
 
-    def note(self, accesses: Iterable[ScannedAccess]) -> None:
-        """Record what was accessed outside the user's code, but not the callee's own stack."""
-        if self._call and self._call.may_write:
-            own_stack = range(self._shadow.sp - STACK_SIZE, self._shadow.sp)
-            self._call.writes.update(
+    def note(self, addresses: Sequence[int], time: int, accesses: Sequence[ScannedAccess]) -> None:
+        """Record what ran outside the user's code from a time, and what it wrote."""
+        if not (call := self._call):
+            return
+        if not call.service and call.function not in libc.ALLOCATORS:
+            self._inner.follow(addresses, time, call.event)
+        sp = self._shadow.sp
+        own_stack = range(sp - STACK_SIZE, sp)
+        if call.may_write:
+            call.writes.update(
                 (address, address + size)
                 for _, address, size, is_write in accesses
                 if is_write and address not in own_stack
             )
+        if self._exposed.cells and call.function:
+            is_result = any(each in own_stack for each in call.bits(Takes.DESTINATION))
+            for _, address, size, is_write in () if is_result else accesses:
+                if is_write and address in own_stack:
+                    self._exposed.overwrite(range(address, address + size), call.event)
 
     def come_back(self, address: int | None, time: int) -> bool:
         """Whether control has come to where the call returns. With no address, the run is over."""
         call, self._call = self._call, None
         if call is None:
             return False
+        if address is not None:
+            self._inner.finish(time, call.event)
         self._apply_writes(call)
         if address is None or address != call.back:
             return False
@@ -111,6 +134,8 @@ class CallChecker:
         self._follow_descriptors(call, time)
         if call.request != (None, None):
             self._change_heap(call, time)
+        elif call.function and call.function not in libc.LIBC_GIVES_A_NUMBER:
+            self._find_origin(call, time)
         if call.frame:
             self._shadow.return_from(call.frame, call.event)
         return True
@@ -123,7 +148,7 @@ class CallChecker:
         service = self._services.get(number, self._services[None])
         known = self._signatures.get(number, Signature("the system call", {}))
         others = dict.fromkeys(service.reads, Parameter(Takes.ANYTHING))
-        arguments = self._arguments(machine, {**others, **known.parameters})
+        arguments = self._arguments(machine, {**others, **known.parameters}, event)
         call = _Call(event, back, known.name, service=service, arguments=arguments)
         call.may_write = number not in self._services or bool(call.bits(Takes.DESTINATION))
         if service.allocates:
@@ -136,13 +161,14 @@ class CallChecker:
         call = _Call(event, machine.register(convention.link), f"`{function}`", function)
         if isinstance(link := self._shadow.registers.get(convention.link), ShadowFrame):
             call.frame = link
+        call.passed = [self._shadow.registers.get(each) for each in convention.arguments[:2]]
         taken = list(libc.LIBC_PARAMETERS.get(function, ()))
         if libc.takes_format(function):
             index = libc.LIBC_ARGUMENTS[function][0] - 1
             text = _string(machine, machine.register(convention.arguments[index]))
             taken[index:] = [Parameter(Takes.STRING), *libc.format_parameters(function, text)]
         call.arguments = self._arguments(
-            machine, signature("", convention.arguments, taken).parameters
+            machine, signature("", convention.arguments, taken).parameters, event
         )
         if function in libc.ALLOCATORS:
             call.request = libc.ALLOCATORS[function](
@@ -154,21 +180,24 @@ class CallChecker:
         return call
 
     def _arguments(
-        self, machine: StoppedMachine, parameters: Mapping[str, Parameter]
+        self, machine: StoppedMachine, parameters: Mapping[str, Parameter], event: Execution
     ) -> list[_Argument]:
-        held = self._shadow.registers
-        return [
-            _Argument(name, parameter, machine.register(name), held.get(name))
-            for name, parameter in parameters.items()
-        ]
+        found = []
+        for name, parameter in parameters.items():
+            bits, value = machine.register(name), self._shadow.registers.get(name)
+            if parameter.takes.is_address:
+                value = self._heap.with_origin(value, bits, event)
+            found.append(_Argument(name, parameter, bits, value))
+        return found
 
     def _judge_freeing(self, call: _Call) -> None:
-        pointer = self._shadow.registers.get(self._target.convention.arguments[0])
-        if (address := call.request[1]) and isinstance(pointer, Pointer):
-            if isinstance(pointer.region, Allocation) and pointer.region.freed:
+        size, address = call.request
+        pointer = address and self._heap.with_origin(call.passed[0], address, call.event)
+        if address and isinstance(pointer, Pointer):
+            if code := self._heap.fault_in_freeing(pointer.region, address):
                 access = MemoryAccess(call.event, pointer, address, 0, is_write=False, by=call.name)
-                self._detector.stray(DOUBLE_FREE, access)
-                call.request = (call.request[0], None)
+                self._detector.stray(code, access)
+                call.request = (size, None)
 
     def _judge_arguments(self, call: _Call, machine: StoppedMachine) -> None:
         for argument in call.arguments:
@@ -261,29 +290,25 @@ class CallChecker:
                 held.update(dict.fromkeys(results, self._detector.fail(refusal)))
 
     def _change_heap(self, call: _Call, time: int) -> None:
-        size, given_up = call.request
         result = call.service.writes[0] if call.service else self._target.convention.results[0]
-        address = 0 if size is None else self._timeline.machine_at(time).register(result)
-        old = self.blocks.pop(given_up, None) if given_up and (address or not size) else None
-        if old and old.start != address:
-            old.freed, old.is_live = call.event, False
-        if not address or size is None or (call.service and not size):
-            return
-        is_packed = call.service is not None
-        is_cleared = is_packed or call.function in libc.LIBC_CLEARS
-        if given_up:  # we cannot tell the cleared part of a block from its new part
-            is_cleared = old is None or old.is_cleared
-        block = Allocation(address, address + size, call.event, is_cleared, is_packed)
-        kept = min(old.end - old.start, size) if old else 0
-        if old and not old.freed:
-            block, old.end, old.made = old, block.end, block.made
-            self._shadow.forget(address + kept, block.end)
-        else:
-            self._shadow.forget(address, block.end)
-            if old:
-                self._shadow.move(old.start, address, kept)
-        self.blocks[address] = block
-        self._shadow.registers[result] = Pointer(block, result, *call.event)
+        is_free, is_packed = call.request[0] is None, call.service is not None
+        address = 0 if is_free else self._timeline.machine_at(time).register(result)
+        clears = is_packed or call.function in libc.LIBC_CLEARS
+        block = self._heap.change(
+            call.request, address, call.event, clears=clears, is_packed=is_packed
+        )
+        if block:
+            self._shadow.registers[result] = Pointer(block, result, *call.event)
+
+    def _find_origin(self, call: _Call, time: int) -> None:
+        """A function may return an address in a block, or in the object of an argument."""
+        result = self._target.convention.results[0]
+        address = self._timeline.machine_at(time).register(result)
+        for value in (*call.passed, self._heap.with_origin(None, address, call.event)):
+            if isinstance(value, Pointer) and value.region.is_live:
+                if value.region.start <= address < value.region.end:
+                    self._shadow.registers[result] = value
+                    return
 
 
 def _string(machine: StoppedMachine, address: int) -> bytes:

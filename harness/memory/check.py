@@ -7,11 +7,14 @@ from collections.abc import Callable
 from harness.analysis.kinds.state import WRONG_KIND
 from harness.check.findings import is_waived
 from harness.host.garbage import collector_paused
+from harness.memory.accesses import AccessActions
 from harness.memory.actions import Actions
 from harness.memory.blocks import CompiledBlocks
 from harness.memory.calls import CallChecker
 from harness.memory.detector import NEVER_WRITTEN, MisuseDetector
 from harness.memory.kinds import KindFollower
+from harness.memory.exposed import ExposedLocals
+from harness.memory.heap import ShadowHeap
 from harness.memory.labels import LabelOrigins
 from harness.memory.messages import Misuse, MisuseMessages
 from harness.memory.shadow import Shadow
@@ -39,12 +42,18 @@ class MemoryCheck:
         names = Names(timeline.image)
         self._shadow, self._labels = Shadow(), LabelOrigins(self._code, names.variables)
         self._detector = MisuseDetector(self._shadow, functools.cache(self._is_waived))
-        self._actions = Actions(timeline, self._shadow, self._labels, self._detector)
-        self._calls = CallChecker(timeline, self._shadow, self._detector)
-        self._messages = MisuseMessages(timeline, names, self._calls.blocks)
+        shadow, detector = self._shadow, self._detector
+        self._heap = ShadowHeap(shadow, timeline.target.word)
+        self._exposed = exposed = ExposedLocals(shadow, detector)
+        self._accesses = AccessActions(
+            timeline.target.convention, shadow, self._labels, detector, self._heap, exposed
+        )
+        self._calls = CallChecker(timeline, shadow, detector, self._heap, exposed)
+        self._messages = MisuseMessages(timeline, names, self._heap.live)
+        actions = Actions(timeline, shadow, self._labels, detector, self._accesses)
+        self._actions_at = functools.cache(actions.of)
+        self._blocks = CompiledBlocks(self._code, self._actions_at, self._accesses.names)
         self._kinds = KindFollower(timeline)
-        self._actions_at = functools.cache(self._actions.of)
-        self._blocks = CompiledBlocks(self._code, self._actions_at, self._actions.accesses.names)
         self._own_addresses = {*self._code.instructions, *self._code.delay_slots}
         self._is_outside = True
         self._previous: int | None = None  # the address that ran just before `time`
@@ -84,7 +93,7 @@ class MemoryCheck:
         if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
             end -= 1  # it waits or has stopped there, and may yet go on
         self._kinds.follow(scan, self.time, end)
-        self._actions.accesses.start_segment(scan.start, scan.accesses or ())
+        self._accesses.start_segment(scan.start, scan.accesses or ())
         while self.time < end:
             if self._is_outside:
                 self._follow_outside(scan, end)
@@ -128,7 +137,7 @@ class MemoryCheck:
             offset += 1
         until = offset + 1 if offset == SEGMENT else offset  # with an uncounted delay slot
         low, high = (bisect.bisect_left(accesses, (it,)) for it in (first, until))
-        self._calls.note(accesses[low:high])
+        self._calls.note(addresses[first:offset], self.time, accesses[low:high])
         self._move_to(scan, offset)
         if offset < stop:
             self._is_outside = False
@@ -151,10 +160,11 @@ class MemoryCheck:
             return
         machine, shadow = self._timeline.machine_at(time), self._shadow
         shadow.enter(address, machine.register(self._code.target.convention.stack_pointer))
+        self._exposed.cells.clear()
         if self._code.is_library(previous):
             return
         shadow.cells.clear()  # a test may have written anywhere
-        for block in self._calls.blocks.values():
+        for block in self._heap.live.values():
             block.is_cleared = True
         for at, pointer in self._declared_pointers:
             if read_word(machine, at) == pointer.region.start:

@@ -19,6 +19,7 @@ from harness.memory.values import (
 
 OUT_OF_BOUNDS, USE_AFTER_FREE, DOUBLE_FREE = "out-of-bounds", "use-after-free", "double-free"
 RETURNED_FRAME, NEVER_WRITTEN, FAILED_CALL = "returned-frame", "never-written", "failed-call"
+INVALID_FREE, OVERWRITTEN_LOCAL = "invalid-free", "overwritten-local"
 MAX_MISTAKES = 100
 _CALLS_KEPT = 200
 
@@ -47,13 +48,21 @@ class Use(NamedTuple):
     purpose: str
 
 
+class LostLocal(NamedTuple):
+    """A load of a value that lay below the stack pointer."""
+
+    event: Execution
+    stored: Execution
+    overwritten: Execution
+
+
 @dataclass
 class MisuseRecord:
     """A mistake's first occurrence. `reach` grows to cover all that its repeats touch."""
 
     code: str
     event: Execution
-    what: MemoryAccess | Use | FailedCall
+    what: MemoryAccess | Use | LostLocal | FailedCall
     calls: list[int]  # the innermost first, and last the outermost function's own address
     reach: range = range(0)
     return_slot: int | None = None
@@ -83,6 +92,10 @@ class MisuseDetector:
             keys = [(NEVER_WRITTEN, value.site), (NEVER_WRITTEN, event.site)]
             if not self._is_waived(NEVER_WRITTEN, value.site):
                 self._note(NEVER_WRITTEN, event, Use(event, value, purpose), keys)
+
+    def lose(self, local: LostLocal) -> None:
+        keys = [(OVERWRITTEN_LOCAL, each.site) for each in (local.event, local.stored)]
+        self._note(OVERWRITTEN_LOCAL, local.event, local, keys)
 
     def fail(self, failure: FailedCall) -> FailedCall:
         """Failures at one site share a shadow value, so testing one result clears all."""
@@ -123,7 +136,7 @@ class MisuseDetector:
         self,
         code: str,
         event: Execution,
-        what: MemoryAccess | Use | FailedCall,
+        what: MemoryAccess | Use | LostLocal | FailedCall,
         keys: Sequence[Hashable],
     ) -> MisuseRecord | None:
         """A mistake is a repeat if it shares any key with an earlier one."""

@@ -10,7 +10,7 @@ from harness.check.formatter import Formatter
 from harness.check.kinds import wrong_kind
 from harness.diagnostics import CallSite, Diagnostic, StepNote
 from harness.memory import detector
-from harness.memory.detector import MemoryAccess, MisuseRecord, Use
+from harness.memory.detector import LostLocal, MemoryAccess, MisuseRecord, Use
 from harness.memory.intent import Intent, intent_of
 from harness.memory.values import (
     Allocation,
@@ -55,6 +55,10 @@ class MisuseMessages:
             wording = _unopened(what, what.cause) if what.cause else self._failure(what)
         elif isinstance(what, Use):
             wording = self._use(what)
+        elif isinstance(what, LostLocal):
+            wording = _lost(what)
+        elif mistake.code == detector.INVALID_FREE:
+            wording = self._invalid_free(what)
         else:
             if mistake.code == detector.OUT_OF_BOUNDS:
                 variables, word = self._names.variables, self._image.target.word
@@ -107,6 +111,23 @@ class MisuseMessages:
         else:
             tip = "the stack holds whatever was there before; store to the slot first"
         return _Wording(f"this {use.purpose} a value that was never written", notes, tip)
+
+    def _invalid_free(self, access: MemoryAccess) -> _Wording:
+        region = access.pointer.region
+        if isinstance(region, Allocation):
+            size = count(region.end - region.start, "byte")
+            where = f"offset {access.address - region.start} of a block of {size}"
+            return _Wording(
+                f"{access.by} is given {where}, but needs the block's start",
+                [("the block was allocated here", region.made)],
+                "keep the address that you were given, and move a copy of it",
+            )
+        place = f"`{region.variable.name}`" if isinstance(region, LabelObject) else "the stack"
+        return _Wording(
+            f"{access.by} is given an address in {place}, which is not on the heap",
+            self._origin(access, "that address"),
+            "free only what `malloc` and its kin have given you",
+        )
 
     def _touch(self, mistake: MisuseRecord, access: MemoryAccess) -> _Wording:
         region = access.pointer.region
@@ -209,6 +230,14 @@ def _unopened(failure: FailedCall, cause: FailedOpen) -> _Wording:
     message = f"{failure.name} fails here, since {name} could not be opened: {cause.reason}"
     note = "opening it fails here, and the program goes on as if it had worked"
     return _Wording(message, [(note, Execution(cause.site, cause.time))], tip)
+
+
+def _lost(local: LostLocal) -> _Wording:
+    return _Wording(
+        "this loads a value that was kept below the stack pointer, and has been overwritten",
+        [("it was stored here", local.stored), ("it was overwritten here", local.overwritten)],
+        "lower the stack pointer to make room for the value before you store it",
+    )
 
 
 def _first_outside(access: MemoryAccess) -> int:

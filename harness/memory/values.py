@@ -62,6 +62,7 @@ class Pointer:
     site: int
     time: int
     was_inside: bool = False
+    is_rounded: bool = False  # it may have been aligned, in order to read in wide chunks
 
 
 class Distance:
