@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from harness.arch.instruction import Flow
 from harness.host.process import MIB
-from harness.memory.files import OPENS, failed_open
 from harness.memory.allocators import InnerAllocations
 from harness.memory.detector import MemoryAccess, MisuseDetector
 from harness.memory.exposed import ExposedLocals
+from harness.memory.files import OPENS, failed_open
 from harness.memory.heap import Request, ShadowHeap
 from harness.memory.shadow import STACK_SIZE, Shadow
 from harness.memory.values import (

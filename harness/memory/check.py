@@ -7,15 +7,15 @@ from collections.abc import Callable
 from harness.analysis.kinds.state import WRONG_KIND
 from harness.check.findings import is_waived
 from harness.host.garbage import collector_paused
-from harness.memory.accesses import AccessActions
-from harness.memory.actions import Actions
-from harness.memory.blocks import CompiledBlocks
 from harness.memory.calls import CallChecker
+from harness.memory.compiler.accesses import AccessActions
+from harness.memory.compiler.actions import Actions
+from harness.memory.compiler.blocks import CompiledBlocks
+from harness.memory.compiler.labels import LabelOrigins
 from harness.memory.detector import NEVER_WRITTEN, MisuseDetector
-from harness.memory.kinds import KindFollower
 from harness.memory.exposed import ExposedLocals
 from harness.memory.heap import ShadowHeap
-from harness.memory.labels import LabelOrigins
+from harness.memory.kinds import KindFollower
 from harness.memory.messages import Misuse, MisuseMessages
 from harness.memory.shadow import Shadow
 from harness.memory.values import Execution, Pointer

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from harness.arch.instruction import Access, Instruction
 from harness.arch.target import Convention
-from harness.memory.blocks import GuardedAction, are_plain
+from harness.memory.compiler.blocks import GuardedAction, are_plain
+from harness.memory.compiler.labels import LabelOrigins
 from harness.memory.detector import MemoryAccess, MisuseDetector
 from harness.memory.exposed import REACH, ExposedLocals
 from harness.memory.heap import ShadowHeap
-from harness.memory.labels import LabelOrigins
 from harness.memory.shadow import CELL, Shadow
 from harness.memory.values import (
     Allocation,

@@ -18,11 +18,11 @@ from harness.arch.instruction import (
     Term,
     registers,
 )
-from harness.memory.accesses import AccessActions
-from harness.memory.blocks import GuardedAction, are_plain
-from harness.memory.derived import Derivation
+from harness.memory.compiler.accesses import AccessActions
+from harness.memory.compiler.blocks import GuardedAction, are_plain
+from harness.memory.compiler.derived import Derivation
+from harness.memory.compiler.labels import LabelOrigins
 from harness.memory.detector import MisuseDetector
-from harness.memory.labels import LabelOrigins
 from harness.memory.shadow import Action, Shadow
 from harness.memory.values import (
     Execution,
