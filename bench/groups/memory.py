@@ -29,5 +29,5 @@ def measure(scratch: Path) -> Iterator[Ratio]:
     words = ("run", STEPS, "--check", "--stdin")
     _, short_memory = time_and_memory(*words, input_for(_CHECKED_RUN // 10, scratch))
     took, long_memory = time_and_memory(*words, input_for(_CHECKED_RUN, scratch))
-    yield against_unicorn("run --check", _CHECKED_RUN / took, hooked=True, at_least=0.24)
+    yield against_unicorn("run --check", _CHECKED_RUN / took, hooked=True, at_least=1)
     yield memory_ratio("memory for ten times the steps", long_memory, short_memory, at_most=1.1)

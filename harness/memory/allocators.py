@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from harness.memory.heap import Request, ShadowHeap
 from harness.memory.values import Execution
 from harness.replay.timeline import Timeline
-from harness.systems.libc import ALLOCATORS
-
-_UNFOLLOWED = ("posix_memalign", "memalign", "valloc", "pvalloc", "brk", "sbrk")
+from harness.systems.libc import ALLOCATORS, OTHER_ALLOCATORS
 
 
 class InnerAllocations:
@@ -18,7 +16,7 @@ class InnerAllocations:
         labels, is_library = timeline.image.labels, timeline.code.is_library
         self._entries = {
             labels[name]: name
-            for name in (*_UNFOLLOWED, *ALLOCATORS)
+            for name in (*OTHER_ALLOCATORS, *ALLOCATORS)
             if is_library(labels.get(name))
         }
         self._back: int | None = None  # where the allocator that is running will return

@@ -5,7 +5,7 @@ from harness.memory.check import MemoryCheck
 from harness.replay.timeline import Timeline
 from harness.run.journal.journal import Recording
 
-MAX_INSTRUCTIONS = 15_000_000  # a count and not a time, so that the verdict is the same anywhere
+MAX_INSTRUCTIONS = 12_000_000  # a count and not a time, so that the verdict is the same anywhere
 INCOMPLETE = "check-incomplete"
 TRUNCATED = "the journal has no room for all of the run's system calls"
 

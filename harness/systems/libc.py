@@ -201,6 +201,7 @@ ALLOCATORS: dict[str, Callable[[int, int], tuple[int | None, int | None]]] = {
     "aligned_alloc": lambda _, size: (size, None),
     "free": lambda block, _: (None, block),
 }
+OTHER_ALLOCATORS = ("posix_memalign", "memalign", "valloc", "pvalloc", "brk", "sbrk")
 
 
 def buffered_output(machine: StoppedMachine, stream: int) -> bytes:

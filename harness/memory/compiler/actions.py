@@ -214,11 +214,8 @@ class Actions:
         held, to, sources = self._shadow.registers, effect.to, instruction.uses
         # A conditional move may not select its unwritten operand.
         tainting = (FLAGS,) if FLAGS in sources else sources
-        may_be_pointer = (
-            to in self._convention.registers
-            and not instruction.gives_number
-            and (isinstance(effect, Compute) or effect.operation == "or")
-        )
+        may_select = isinstance(effect, Compute) or effect.operation == "or"
+        may_be_pointer = may_select and to in self._convention.registers
         derivation = Derivation(self._timeline, self._shadow, instruction, to)
 
         def compute(time: int) -> None:
