@@ -24,6 +24,7 @@ from harness.run.setup import Setup
 from harness.toolchain import builder
 
 _STEPS_BACK, _REPLAY_MIB = 30, 400
+_TRACED = 1_000_000  # steps
 _PAST_THE_BOUNDARY = 10  # instructions
 
 
@@ -39,6 +40,9 @@ def measure(scratch: Path) -> Iterator[Ratio]:
         invoke(*words, given(STEPS_A_ROUND))  # fills the build cache
         (took,) = median_times(partial(invoke, *words, given(LONG_RUN)), rounds=rounds)
         yield against_unicorn(title, LONG_RUN / took, hooked=hooked, at_least=target)
+
+    (took,) = median_times(partial(invoke, "trace", STEPS, "--stdin", given(_TRACED)), rounds=1)
+    yield against_unicorn("a full trace", _TRACED / took, hooked=True, at_least=0.09)
 
     timeline = Timeline(Setup(builder.build(STEPS)), Inputs(stdin=Stdin.PIPE))
     timeline.console.feed(given(LONG_RUN).read_bytes())

@@ -135,6 +135,14 @@ def test_an_endless_loop_can_be_stopped(write):
         assert (piped.stderr.read(), piped.wait()) == (b"", 141)
 
 
+def test_a_computed_device_address_brings_the_devices(write):
+    source = "main: li $v0, 5\nsyscall\nli $t0, -1\nsllv $t0, $t0, $v0\nlw $a0, 8($t0)\n"
+    write("ready.asm", f"{source}li $v0, 17\nsyscall\n")
+    for name in ("trace", "profile"):
+        done = asmlab(name, "ready.asm", "--stdin", write("in", "16\n"))
+        assert (done.returncode, done.stderr) == (1, "")
+
+
 def test_a_program_that_forks_gets_one_message(write):
     write("fork.s", f"{START}mov x0, 17\nmov x8, 220\nsvc 0\n{EXIT}")
     for name in ("trace", "profile"):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from harness import replay
 from harness.diagnostics import shorten
+from harness.host.garbage import kept_until_exit
 from harness.present.values import FLAGS, ShownValue
 from harness.sources import DISK
 from harness.text import KEEP_BYTES, legible, one_line, quoted_text
@@ -39,7 +40,8 @@ def trace(arguments: Namespace) -> int:
         from harness.replay.timeline import Stop
 
         timeline, end = playback.timeline, None
-        tracer = Tracer(timeline, arguments.watch or (), arguments.function)
+        with kept_until_exit():  # or the collector would go through it all, again and again
+            tracer = Tracer(timeline, arguments.watch or (), arguments.function)
         if arguments.last:
             while timeline.run() is Stop.WAITING and playback.supply_input():
                 pass
