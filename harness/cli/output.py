@@ -1,5 +1,6 @@
 """Our own words go to standard error, in colour only for a person who wants it."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterable
@@ -15,6 +16,14 @@ def wants_colour(stream: TextIO) -> bool:
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     if text := render(diagnostics, colour=wants_colour(sys.stderr)):
         say(text)
+
+
+def start_line() -> None:
+    """Where both streams go to one place, a program may have stopped in the middle of a line."""
+    with contextlib.suppress(OSError, ValueError):  # a stream may be closed
+        is_shared = os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+        if is_shared or (sys.stdout.isatty() and sys.stderr.isatty()):
+            say("")
 
 
 def say(text: str) -> None:

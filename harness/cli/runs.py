@@ -1,11 +1,11 @@
 """The options of the commands that run a program, and the journal of its last run."""
 
 import contextlib
-import sys
 from argparse import Namespace
+from collections.abc import Sequence
 
 from harness.cli import output
-from harness.diagnostics import Refusal, refuse
+from harness.diagnostics import Diagnostic, Refusal, refuse
 from harness.explain import explain
 from harness.inferior.backends import as_recorded
 from harness.run.inputs import Inputs, Stdin
@@ -82,11 +82,14 @@ def _extent(journal: Journal) -> tuple[int, bool]:
     return len(journal.answers), journal.status is not None
 
 
-def report_stop(executable: Executable, outcome: Outcome) -> None:
-    if sys.stdout.isatty() and sys.stderr.isatty():
-        output.say("")  # the program may have stopped in the middle of a line
-    explanation = explain(executable, outcome)
-    output.report(explanation)
+def report_stop(
+    executable: Executable, outcome: Outcome, misuses: Sequence[Diagnostic] = ()
+) -> None:
+    """All that is to be said after a run. `misuses` are from its memory check."""
+    found = explain(executable, outcome, misuses)
     if outcome.reason is Reason.CRASH:  # the build's warnings may explain the crash
-        said = {(each.code, each.place) for each in explanation}
-        output.report(it for it in executable.warnings if (it.code, it.place) not in said)
+        said = {(each.code, each.place) for each in found}
+        found += [it for it in executable.warnings if (it.code, it.place) not in said]
+    if found:
+        output.start_line()
+        output.report(found)

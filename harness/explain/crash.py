@@ -16,15 +16,15 @@ from harness.systems.machine import RemoteMachine, StoppedMachine
 from harness.toolchain.elf.image import Image, load_image
 from harness.toolchain.executable import Executable
 
-_CAUSES_SHOWN = 2
-_REPLAY_SECONDS = 10  # `CrashReplay` stops itself long before
+_SPOILS_STACK = ("lost-return-address", "overwritten-return-address")
+_REPLAY_SECONDS = 10  # a replay stops itself long before
 
 
 def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
     if outcome.machine is None:
         return [_without_a_frame(outcome)]
     image, machine = load_image(executable), outcome.machine
-    is_traced = outcome.reason is Reason.CRASH and not faults.is_overflow(machine)
+    is_traced = outcome.reason is not Reason.CRASH or not faults.is_overflow(machine)
     if is_traced and outcome.recording and replay.is_available():
         if found := _with_replay(image, machine, outcome, outcome.recording()):
             return found
@@ -34,7 +34,8 @@ def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
 def _with_replay(
     image: Image, machine: StoppedMachine, outcome: Outcome, recording: Recording
 ) -> list[Diagnostic] | None:
-    importlib.import_module("harness.explain.crash_replay")  # once, and not in each worker
+    for module in ("crash_replay", "hang_replay"):
+        importlib.import_module(f"harness.explain.{module}")  # once, and not in each worker
     analyse(image)  # likewise
     ending = outcome._replace(machine=None, recording=None)
     fault = (machine.signal, machine.fault_address)
@@ -55,23 +56,44 @@ def _replayed_report(
     fault: tuple[int, int],
     link: Link,
 ) -> list[Diagnostic] | None:
-    """It runs in a worker, and reads the crashed program through `link`."""
+    """It runs in a worker, and reads the stopped program through `link`."""
+    image, remote = load_image(executable), RemoteMachine(link, executable.target, *fault)
+    ending = ending._replace(machine=remote)
+    if ending.reason is not Reason.CRASH:
+        from harness.explain.hang_replay import replay_hang
+
+        context = CrashContext(image, remote)
+        hang = replay_hang(context, recording)
+        return hang and _told(context, *hangs.explain_replayed(context, ending, hang))
     from harness.explain.crash_replay import CrashReplay
+    from harness.explain.lost_returns import loss_before_crash
 
-    remote = RemoteMachine(link, executable.target, *fault)
-    replayed = CrashReplay.of(recording, remote, ending.status)
-    if replayed is None:
+    if (replayed := CrashReplay.of(recording, remote, ending.status)) is None:
         return None
-    return _report(
-        CrashContext(load_image(executable), remote, replayed), ending._replace(machine=remote)
-    )
+    context = CrashContext(image, remote, replayed)
+    return _report(context, ending, loss_before_crash(context, replayed.timeline))
 
 
-def _report(context: CrashContext, outcome: Outcome) -> list[Diagnostic]:
+def _report(
+    context: CrashContext, outcome: Outcome, loss: Diagnostic | None = None
+) -> list[Diagnostic]:
+    """The loss of a return address comes before any other cause."""
     causes, what_happened = _explain(context, outcome)
-    what_happened = what_happened._replace(notes=what_happened.notes + _handling(context))
-    first = dict.fromkeys(each.diagnostic._replace(severity="error") for each in causes)
-    return [*list(first)[:_CAUSES_SHOWN], what_happened._replace(frames=context.call_sites())]
+    found = [each.diagnostic._replace(severity="error") for each in causes]
+    if loss:
+        return _told(context, loss, what_happened._replace(notes=()))
+    return _told(context, next(iter(found), None), what_happened)
+
+
+def _told(
+    context: CrashContext, cause: Diagnostic | None, what_happened: Diagnostic
+) -> list[Diagnostic]:
+    is_stack_sound = cause is None or cause.code not in _SPOILS_STACK
+    what_happened = what_happened._replace(
+        notes=what_happened.notes + _handling(context),
+        frames=context.call_sites() if is_stack_sound else (),
+    )
+    return [cause, what_happened.following(cause)] if cause else [what_happened]
 
 
 def _handling(context: CrashContext) -> tuple[Note, ...]:

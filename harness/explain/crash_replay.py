@@ -15,7 +15,7 @@ _MAX_ANSWERS = 10_000  # system calls
 _MAX_SEGMENTS = 2_000  # for the run and every search in it: 33 million instructions
 _MAX_SECONDS = 1.5  # of the processor's time; only a search that must scan gets this far
 _MAX_CALLS, _CALLS_EFFORT = 1_000, 16 * SEGMENT
-_MAX_CHECKED = 8 * SEGMENT
+_MAX_CHECKED = 24 * SEGMENT
 
 
 class CrashReplay:

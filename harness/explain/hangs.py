@@ -1,13 +1,20 @@
 """Explanations of where a program was when a limit or Ctrl-C stopped it."""
 
+from typing import TYPE_CHECKING
+
 from harness.analysis import cfg
 from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import FLAGS, Flow
 from harness.check.findings import Finding
-from harness.diagnostics import Note
+from harness.diagnostics import Diagnostic, Note
 from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.explain.faults import Explanation
+from harness.explain.loops import static_loop
 from harness.run.outcome import Outcome, Reason
+
+if TYPE_CHECKING:
+    from harness.explain.exits import Diagnosis
+    from harness.explain.hang_replay import Hang
 
 _LOSES_RETURN_ADDRESS = (
     EventKind.LOST_LINK,
@@ -25,102 +32,118 @@ _STOPS = {
 _FRAMES_SEARCHED = 20
 
 
-def explain_stop(context: CrashContext, outcome: Outcome) -> Explanation:
-    code, template, severity = _STOPS[outcome.reason]
-    opening = template.format(outcome.limit)
-    if context.pc is None:
-        return _causes(context, []), context.diagnostic(code, opening, None, severity=severity)
-    if outcome.is_waiting_for_input:
-        message = f"{opening}, waiting for input here"
-        return [], context.diagnostic(code, message, context.pc, severity=severity)
-    places = dict.fromkeys(frame.pc for frame in context.frames[:_FRAMES_SEARCHED])
-    loops = [loop for pc in places if (loop := _loop_around(context, pc))]
-    found = _causes(context, loops)
-    if not loops or outcome.reason is Reason.INTERRUPT:
-        if any(each.event.kind in _LOSES_RETURN_ADDRESS for each in found):
-            doing = "while looping here"
-        elif context.inside:
-            doing = (
-                "inside this system call"
-                if context.inside == SYSTEM_CALL
-                else f"inside {context.inside}"
-            )
-        else:
-            doing = "while running here"
-        return found, context.diagnostic(code, f"{opening} {doing}", context.pc, severity=severity)
-    # If a caller loops for ever, the program is usually found in a callee's harmless loop.
-    loop = next((each for each in loops if _is_stuck(context, each)), loops[0])
-    notes, tip = _describe_loop(context, loop)
-    for outer in loops[loops.index(loop) + 1 :][:1]:
-        notes += context.note(
-            max(outer), "it was called from this loop, which may be the endless one"
+def explain_replayed(
+    context: CrashContext, outcome: Outcome, hang: "Hang"
+) -> tuple[Diagnostic | None, Diagnostic]:
+    """The cause that the replay has shown, if any, and the stop."""
+    if outcome.is_waiting_for_input and not hang.is_about_input:
+        return None, explain_stop(context, outcome)[1]
+    if (cause := hang.cause) is None:
+        if outcome.reason is Reason.OUTPUT:  # more time would not help
+            hang = hang._replace(tip="check that each pass brings the loop's test closer")
+        notes, tip = _with_callers(context, _loops(context), hang.notes, hang.tip)
+        return None, _stop(context, outcome, "while looping here", notes, tip)
+    if hang.diagnosis and (finding := _finding_behind(context, hang.diagnosis)):
+        cause = cause._replace(
+            code=finding.diagnostic.code, tip=finding.diagnostic.tip or cause.tip
         )
-    return found, context.diagnostic(code, f"{opening} while looping here", context.pc, notes, tip)
+    if outcome.reason is Reason.INTERRUPT and hang.diagnosis and not hang.diagnosis.fault:
+        cause = cause._replace(severity="error" if hang.is_endless else "note")
+    return cause, _stop(context, outcome, "while looping here")
 
 
-def _exits(context: CrashContext, loop: set[int]) -> list[int]:
-    """The branches that can leave a loop."""
-    return [
+def explain_stop(context: CrashContext, outcome: Outcome) -> Explanation:
+    """With no replay of the loop, only what the code itself shows."""
+    if context.pc is None:
+        return _causes(context, []), _stop(context, outcome, "")
+    if outcome.is_waiting_for_input:
+        stop = _stop(context, outcome, "")
+        return [], stop._replace(message=f"{stop.message}, waiting for input here")
+    loops = _loops(context)
+    found = _causes(context, loops)
+    if loops and outcome.reason is not Reason.INTERRUPT:
+        return found, _stop(context, outcome, "while looping here", *_describe(context, loops))
+    if any(each.event.kind in _LOSES_RETURN_ADDRESS for each in found):
+        doing = "while looping here"
+    elif context.inside == SYSTEM_CALL:
+        doing = "inside this system call"
+    else:
+        doing = f"inside {context.inside}" if context.inside else "while running here"
+    return found, _stop(context, outcome, doing)
+
+
+def _stop(
+    context: CrashContext, outcome: Outcome, doing: str, notes: tuple[Note, ...] = (), tip: str = ""
+) -> Diagnostic:
+    code, template, severity = _STOPS[outcome.reason]
+    message = f"{template.format(outcome.limit)} {doing}".rstrip()
+    return context.diagnostic(code, message, context.pc, notes, tip, severity)
+
+
+def _finding_behind(context: CrashContext, diagnosis: "Diagnosis") -> Finding | None:
+    """The breach of the calling convention by which a counter was overwritten."""
+    for finding in context.findings if isinstance(diagnosis.location, str) else ():
+        event = finding.event
+        is_callee = (
+            event.kind in _CLOBBERS_SAVED_REGISTER and diagnosis.site in finding.function.body
+        )
+        is_call = event.kind in _READS_UNDEFINED and event.other == diagnosis.site
+        if event.register == diagnosis.location and (is_callee or is_call):
+            return finding
+    return None
+
+
+def _loops(context: CrashContext) -> list[set[int]]:
+    """Those around the calls in progress, the innermost first."""
+    places = dict.fromkeys(frame.pc for frame in context.frames[:_FRAMES_SEARCHED])
+    return [loop for pc in places if (loop := static_loop(context.analysis, pc))]
+
+
+def _first_exit(context: CrashContext, loop: set[int]) -> int | None:
+    exits = (
         at
         for at, each in context.instructions_of(loop)
         if each.flow is Flow.BRANCH and not loop.issuperset(cfg.successors(each, at))
-    ]
+    )
+    return next(exits, None)
 
 
-def _updates(context: CrashContext, loop: set[int]) -> list[int]:
-    """The instructions of a loop that can change what its branches depend on."""
-    deciding = _deciding_registers(context, loop)
-    is_volatile = not deciding.issubset(context.convention.callee_saved)
-    instructions = context.instructions_of(loop)
-    writes = [at for at, each in instructions if deciding.intersection(each.writes)]
-    results = deciding.intersection(context.convention.results)
-    calls = [
-        at
-        for at, each in instructions
-        if (each.flow is Flow.CALL and is_volatile) or (each.flow is Flow.SYSTEM_CALL and results)
-    ]
-    return writes or calls
+def _describe(context: CrashContext, loops: list[set[int]]) -> tuple[tuple[Note, ...], str]:
+    notes = context.note(_first_exit(context, loops[0]), "this test can end the loop")
+    tip = "it may only be slow; if not, check that each pass brings the test closer"
+    return _with_callers(context, loops, notes, tip if notes else "no branch leaves this loop")
 
 
-def _is_stuck(context: CrashContext, loop: set[int]) -> bool:
-    return bool(_exits(context, loop)) and not _updates(context, loop)
+def _with_callers(
+    context: CrashContext, loops: list[set[int]], notes: tuple[Note, ...], tip: str
+) -> tuple[tuple[Note, ...], str]:
+    """If a caller's passes are too long to replay, the program is found in a harmless loop."""
+    for loop in loops:
+        if _is_fixed(context, loop):
+            test = context.note(_first_exit(context, loop), "this test can end the loop")
+            return test, "nothing in the loop changes what its test depends on"
+    for outer in loops[1:2]:
+        exit_ = _first_exit(context, outer) or max(outer)
+        if all(each.place != context.image.place(exit_) for each in notes):
+            notes += context.note(exit_, "it was called from this loop, which may be endless")
+    return notes, tip
 
 
-def _describe_loop(context: CrashContext, loop: set[int]) -> tuple[tuple[Note, ...], str]:
-    exits, updates = _exits(context, loop), _updates(context, loop)
-    remarks = [(at, "this test can end the loop") for at in exits[:1]]
-    remarks += [(at, "what it tests changes here") for at in updates[:1] if exits]
-    remarks.append((max(loop), "the loop goes round again here"))
-    by_line = {context.image.place(at): context.note(at, text) for at, text in reversed(remarks)}
-    lines = dict.fromkeys(context.image.place(at) for at, _ in remarks)
-    notes = tuple(note for line in lines for note in by_line[line])
-    if context.pc in loop and context.inside in ("", SYSTEM_CALL):
-        notes += context.values(sorted(_deciding_registers(context, loop)))
-    if not exits:
-        return notes, "no branch leaves this loop"
-    if not updates:
-        return notes, "nothing in the loop changes what its test depends on"
-    return notes, "if it should have ended, check that each pass brings its test closer to that"
-
-
-def _loop_around(context: CrashContext, pc: int) -> set[int]:
-    """The instructions that an instruction leads to and that lead back to it."""
-    function = context.function_at(pc)
-    if function is None:
-        return set()
-    leads_to: dict[int, list[int]] = {}
-    for at in (
-        cfg.reachable(context.code, [pc], context.analysis.functions.keys() - {function.entry})
-        & function.body
-    ):
-        for following in cfg.successors(context.code.instructions[at], at):
-            leads_to.setdefault(following, []).append(at)
-    loop, pending = set[int](), [pc]
-    while pending:
-        new = set(leads_to.get(pending.pop(), ())) - loop
-        loop |= new
-        pending += new
-    return loop
+def _is_fixed(context: CrashContext, loop: set[int]) -> bool:
+    """Whether a loop tests only saved registers, which neither it nor a callee writes."""
+    analysis, deciding = context.analysis, _deciding_registers(context, loop)
+    calls = [at for at, each in context.instructions_of(loop) if each.flow is Flow.CALL]
+    code = loop.union(*(analysis.functions[each].body for each in analysis.called_from(calls)))
+    return (
+        _first_exit(context, loop) is not None
+        and bool(deciding)
+        and deciding.issubset(context.convention.callee_saved)
+        and not any(
+            deciding.intersection(each.writes)
+            or (each.flow is not Flow.RETURN and isinstance(each.target, str))
+            for _, each in context.instructions_of(code)
+        )
+    )
 
 
 def _deciding_registers(context: CrashContext, loop: set[int]) -> set[str]:

@@ -66,7 +66,11 @@ def test_the_report_names_a_marked_line_first_or_in_a_note_just_after(asm, path)
         ("aarch64/wrong-exit-number.s", "falls-through", "x8 must be 93"),
         ("aarch64/ret-from-start.s", "return-from-start bad-return", "nothing called it"),
         ("mips/restores-ra-from-wrong-slot.asm", "wrong-slot bad-return", "address 0x3"),
-        ("mips/local-array-overflows.asm", "bad-return", "overwrote the saved return address"),
+        (
+            "mips/local-array-overflows.asm",
+            "overwritten-return-address bad-return",
+            "overwrote the saved return address",
+        ),
         ("aarch64/call-through-null.s", "bad-jump", "the contents of `handler`"),
         ("aarch64/pushes-forever.s", "stack-overflow", "pushes and never pops"),
         ("aarch64/double-free.s", "signal", "SIGABRT inside `free`"),
@@ -181,7 +185,7 @@ def test_a_crash_in_a_delay_slot_is_placed_at_its_branch_or_itself(report_of):
 def test_endless_output_is_stopped_at_the_loop(report_of):
     source = START + "mov x0, #1\nldr x1, =text\nmov x2, #60000\nmov x8, #64\nsvc #0\nb _start\n"
     report = report_of(source + ".bss\ntext: .skip 60000\n")
-    assert codes(report) == ["too-much-output"]
+    assert codes(report) == ["endless-loop", "too-much-output"]
     assert "no branch leaves this loop" in report
 
 

@@ -50,7 +50,10 @@ def test_a_pointer_is_traced_through_memory_to_the_store_that_replaced_it(asm, w
 @pytest.mark.parametrize("rounds", [1, 2_000, 20_000])
 def test_the_store_over_a_return_address_is_named(asm, write, rounds):
     report = asm.run(write("p.asm", OVERWRITTEN_RETURN.format(rounds=rounds))).stderr
-    assert (codes(report), first_lines(report)) == (["bad-return"], [14, 8, 5])
+    assert (codes(report), first_lines(report)) == (
+        ["overwritten-return-address", "bad-return"],
+        [8, 5, 14],
+    )
 
 
 def test_an_index_is_blamed_on_the_line_that_stepped_it(asm, write):

@@ -37,7 +37,7 @@ def test_a_function_can_play_the_user_and_memory_is_copied_back(asm):
     [
         (f"mov x0, #124\n{EXIT}", 124, "exit", []),
         (f"mov x0, #139\n{EXIT}", 139, "exit", []),
-        ("1: b 1b\n", 124, "time", ["timeout"]),
+        ("1: b 1b\n", 124, "time", ["endless-loop", "timeout"]),
         (f"mov x1, #0\nldr x0, [x1]\n{EXIT}", 139, "crash", ["bad-address"]),
     ],
 )

@@ -8,11 +8,9 @@ from argparse import Namespace
 from harness import replay
 from harness.cli import output
 from harness.cli.runs import command_for, keep, report_stop, run_from
-from harness.diagnostics import NEVER_STARTED
+from harness.diagnostics import NEVER_STARTED, Diagnostic
 from harness.inferior.backends import run_in_foreground
-from harness.run.journal.journal import Journal
-from harness.run.outcome import Outcome, Reason
-from harness.run.setup import Setup
+from harness.run.outcome import Reason
 from harness.text import one_line
 
 _LONGEST_COMMAND = 2000
@@ -40,26 +38,24 @@ def run(arguments: Namespace) -> int:
         setup, journal = outcome.recording()
         if arguments.screenshot is not None:
             screenshot.save(setup.executable, outcome, arguments.screenshot)
-        if outcome.reason is not Reason.EXIT:
-            report_stop(setup.executable, outcome)
-    verdict = _check_memory(setup, journal, outcome) if arguments.check else 0
+        misuses = []
+        if arguments.check:
+            from harness.cli.memory import check_run
+
+            misuses = check_run(setup, journal, outcome)
+        report_stop(setup.executable, outcome, misuses)
     if outcome.reason is Reason.CRASH and replay.is_available():
         output.say(f"to see the crash, and go back from it: {_view_command(arguments, '--again')}")
-    return outcome.status or verdict
+    return outcome.status or (_verdict(misuses) if misuses else 0)
 
 
-def _check_memory(setup: Setup, journal: Journal, outcome: Outcome) -> int:
+def _verdict(misuses: list[Diagnostic]) -> int:
     """The status is 0 only if the whole run has been checked, and has no error."""
-    from harness.cli.memory import check_run
     from harness.memory.recorded import INCOMPLETE
 
-    found = check_run(setup, journal, outcome)
-    if found and sys.stdout.isatty() and sys.stderr.isatty():
-        output.say("")  # the program may have ended in the middle of a line
-    output.report(found)
-    if any(each.severity == "error" for each in found):
+    if any(each.severity == "error" for each in misuses):
         return 1
-    return NEVER_STARTED if any(each.code == INCOMPLETE for each in found) else 0
+    return NEVER_STARTED if any(each.code == INCOMPLETE for each in misuses) else 0
 
 
 def _view_command(arguments: Namespace, *options: str) -> str:
