@@ -13,6 +13,7 @@ class ValueKind(Enum):
     INT64 = "a 64-bit integer"
     SINGLE = "a single"
     DOUBLE = "a double"
+    ADDRESS = "an address"
 
     @property
     def is_float(self) -> bool:

@@ -1,7 +1,7 @@
 """Messages for a value that is used as another kind than it is."""
 
 from harness.analysis.kinds.paths import mismatches
-from harness.analysis.kinds.rule import Confusion, Mismatch
+from harness.analysis.kinds.rule import INTEGERS, Confusion, Mismatch
 from harness.analysis.kinds.state import WRONG_KIND
 from harness.analysis.program import Analysis
 from harness.arch.kinds import Operand, ValueKind
@@ -22,7 +22,7 @@ def wrong_kind(mismatch: Mismatch, formatter: Formatter) -> Diagnostic:
     site, wanted, held, confusion, callee = mismatch
     syntax, spell = formatter.target.kinds, formatter.system.spell
     register = spell(syntax.name(wanted))
-    gets = held.kind.value if held.kind.is_float else "an integer"
+    gets = (ValueKind.INTEGER if held.kind in INTEGERS else held.kind).value
     note = f"it is loaded here from `{held.label}`, which is declared as {gets}"
     if not held.label:
         note = f"the {gets.split()[-1]} comes from here"
@@ -38,6 +38,8 @@ def wrong_kind(mismatch: Mismatch, formatter: Formatter) -> Diagnostic:
         tip = f"load and move a double whole, {syntax.whole_moves}"
         if wanted.kind is not ValueKind.DOUBLE:
             tip += ", and use it as a double or convert it"
+    elif held.kind is ValueKind.ADDRESS:
+        tip = "load the value that is stored at that address"
     elif not wanted.kind.is_float:
         tip = "this converts an integer, and the value is a float already"
     else:

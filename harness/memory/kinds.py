@@ -4,21 +4,23 @@ A confusion shows the first time that its line runs. So after the start of a run
 that reach new code are followed, and a long loop costs nothing.
 """
 
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import Counter
 from typing import NamedTuple
 
 from harness.analysis.kinds.declared import DeclaredKinds
-from harness.analysis.kinds.library import library_kinds
+from harness.analysis.kinds.library import library_kinds, may_store, service_may_store
 from harness.analysis.kinds.memory import Location
-from harness.analysis.kinds.rule import CELL, Mismatch, is_plain_integer
+from harness.analysis.kinds.rule import CELL, INTEGERS, Mismatch, is_plain_integer
 from harness.analysis.kinds.state import KindState
 from harness.arch.instruction import Access, Flow, Instruction
 from harness.arch.kinds import Operand, ValueKind
-from harness.replay.history.history import SEGMENT, Scan
+from harness.replay.history.history import Scan
+from harness.replay.history.scanners import ScannedAccess
 from harness.replay.timeline import Timeline
 from harness.systems.machine import StoppedMachine
 
-_ALWAYS_FOLLOWED = 4 * SEGMENT
+_ALWAYS_FOLLOWED = 5000  # of the user's instructions
 _MAX_DOUBTS = 8  # times that one instruction's bits are looked at, and found innocent
 
 
@@ -29,6 +31,7 @@ class _Excursion(NamedTuple):
     back: int
     changes: tuple[str, ...]
     gives: tuple[Operand, ...]
+    may_store: bool
     stores: tuple[tuple[int, ValueKind], ...] = ()
 
 
@@ -38,11 +41,15 @@ class KindFollower:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._code, self._target = timeline, timeline.code, timeline.target
         self._declared = DeclaredKinds(timeline.code)
-        self._services = timeline.image.executable.system.services()
+        self._system = timeline.image.executable.system
+        self._services = self._system.services()
         self._state = KindState.at_start(self._declared)
         self._unreached = set(self._code.instructions)
         self._excursion: _Excursion | None = None
-        self._is_outside = False
+        self._next_time: int | None = (
+            None  # of the user's next instruction, unless a call intervenes
+        )
+        self._followed = 0
         self._doubts: Counter[int] = Counter()
         self._blamed: set[object] = set()
         self.new: list[tuple[Mismatch, int]] = []
@@ -50,32 +57,33 @@ class KindFollower:
     def follow(self, scan: Scan, since: int, until: int) -> None:
         if not self._declared.telling:
             return
-        addresses = scan.addresses[since - scan.start : until - scan.start]
-        reached = self._unreached.intersection(addresses)
-        if not reached and since >= _ALWAYS_FOLLOWED:
-            if self._is_outside and self._code.instructions.keys().isdisjoint(addresses):
-                self._state.memory.store(None, None)  # one long call goes on
-            else:
+        instructions, first = self._code.instructions, since - scan.start
+        addresses = scan.addresses[first : until - scan.start]
+        if self._followed >= _ALWAYS_FOLLOWED and self._unreached.isdisjoint(addresses):
+            if not instructions.keys().isdisjoint(addresses):
                 self._lose_track()
+            elif self._excursion and self._excursion.may_store:  # one long call goes on
+                self._state.memory.store(None, None)
             return
-        has_started = len(self._unreached) < len(self._code.instructions)
-        self._unreached -= reached
-        accesses = defaultdict(list)
-        for offset, *access in scan.accesses or ():
-            accesses[scan.start + offset].append(access)
-        instructions, slots = self._code.instructions, self._code.delay_slots
-        for time, site in enumerate(addresses, since):
-            if instruction := instructions.get(site):
-                if self._is_outside:
-                    self._arrive(site, time)
-                has_started, own = True, accesses.get(time + instruction.parts - 1)
-                if time - scan.start not in scan.faults:
-                    self._execute(site, time, instruction, own[0][0] if own else None)
-            elif has_started and site not in slots:
-                self._is_outside = True
-                for address, size, is_write in accesses.get(time, ()):
-                    if is_write:
-                        self._state.memory.erase(address, size)
+        self._unreached.difference_update(addresses)
+        for offset in [at for at, site in enumerate(addresses, first) if site in instructions]:
+            site, time = scan.addresses[offset], scan.start + offset
+            if self._next_time not in (None, time):
+                self._pass_over(scan, offset)
+                self._arrive(site, time)
+            instruction = instructions[site]
+            self._next_time, self._followed = time + instruction.parts, self._followed + 1
+            if offset not in scan.faults:
+                own = _accesses(scan, offset, offset + instruction.parts)
+                self._execute(site, time, instruction, own[0][1] if own else None)
+        self._pass_over(scan, until - scan.start)
+
+    def _pass_over(self, scan: Scan, end: int) -> None:
+        """Forget the kinds that a call has overwritten, up to an offset in a scan."""
+        if self._next_time and self._excursion and self._excursion.may_store:
+            for _, address, size, is_write in _accesses(scan, self._next_time - scan.start, end):
+                if is_write:
+                    self._state.memory.erase(address, size)
 
     def _lose_track(self) -> None:
         self._state, self._excursion = KindState(self._declared), None
@@ -92,7 +100,11 @@ class KindFollower:
             service = self._services.get(number, self._services[None])
             self._weigh(self._state.judge(site, service.takes, f"syscall {number}"), time)
             self._excursion = _Excursion(
-                site, site + instruction.size, service.writes, service.gives
+                site,
+                site + instruction.size,
+                service.writes,
+                service.gives,
+                service_may_store(self._system, number),
             )
         elif instruction.flow is Flow.CALL and self._code.is_library(instruction.target):
             self._call_library(site, time, instruction)
@@ -108,11 +120,13 @@ class KindFollower:
         kept = self._target.convention.callee_saved
         changes = tuple(each for each in self._code.registers if each not in kept)
         gives = () if mismatch else kinds.gives
-        self._excursion = _Excursion(site, site + call.size, changes, gives, stores)
+        self._excursion = _Excursion(
+            site, site + call.size, changes, gives, may_store(name), stores
+        )
 
     def _arrive(self, address: int, time: int) -> None:
         """Unless a call returns, this is a callback, or a test that calls a function."""
-        excursion, self._excursion, self._is_outside = self._excursion, None, False
+        excursion, self._excursion = self._excursion, None
         if excursion is None or excursion.back != address:
             self._lose_track()
             return
@@ -149,7 +163,7 @@ class KindFollower:
     def _shows(self, mismatch: Mismatch, machine: StoppedMachine) -> bool:
         """Zero is the same in every kind, and a large integer may well be a float's bits."""
         wanted, held = mismatch.wanted, mismatch.held
-        if not held.kind.is_float and wanted.kind.is_float:
+        if held.kind in INTEGERS and wanted.kind.is_float:
             number = _signed(machine.register(wanted.register), ValueKind.INT32)
             return bool(number) and is_plain_integer(number)
         return held.kind is ValueKind.DOUBLE or any(map(machine.register, wanted.registers))
@@ -158,3 +172,8 @@ class KindFollower:
 def _signed(bits: int, kind: ValueKind) -> int:
     half = 1 << 8 * kind.size - 1
     return (bits + half) % (2 * half) - half
+
+
+def _accesses(scan: Scan, start: int, end: int) -> list[ScannedAccess]:
+    accesses = scan.accesses or []
+    return accesses[bisect_left(accesses, (start,)) : bisect_left(accesses, (end,))]

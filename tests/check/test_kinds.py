@@ -1,9 +1,13 @@
 """Values have kinds: what instructions take and give, and the misuse of one as another."""
 
+import itertools
+
 import pytest
 
+from harness.analysis.kinds.rule import Filler, Held, either, misuse
 from harness.analysis.program import analyse
 from harness.arch.aarch64 import AARCH64
+from harness.arch.kinds import ValueKind
 from harness.arch.mips import MIPSEL
 from harness.check.findings import check
 from harness.diagnostics import render
@@ -36,6 +40,16 @@ def test_a_decoder_says_what_an_instruction_takes_and_gives(line, takes, gives):
     target = MIPSEL if "$" in line else AARCH64
     instruction = target.decoder.describe(*line.split(" ", 1))
     assert (spelt(instruction.takes), spelt(instruction.gives)) == (takes, gives)
+
+
+def test_where_paths_meet_no_misuse_arises_that_neither_had():
+    def is_misused(cell, wanted):
+        return misuse(wanted, (cell, cell), in_float_register=True) is not None
+
+    cells = [None, *Filler, *(Held(kind, 0) for kind in ValueKind)]
+    for one, other, wanted in itertools.product(cells, cells, ValueKind):
+        if is_misused(either(one, other), wanted):
+            assert all(it in list(Filler) or is_misused(it, wanted) for it in (one, other))
 
 
 MARS_DATA = """.data
@@ -93,6 +107,8 @@ MISUSES = {
         "li $t0, 8; next: l.s $f0, singles($t0); add.d $f2, $f2, $f0; "
         "addi $t0, $t0, -4; bgez $t0, next"
     ),
+    "in $f12, but gets an address": mars(f"la $t0, count; mtc1 $t0, $f12; {PRINT_SINGLE}"),
+    "in d0, but gets an address": gnu(f"ldr x9, =double; fmov d0, x9; {PRINTF}", "%f"),
     "`fcvt d0, s0`": gnu(f"ldr x9, =single; ldr s0, [x9]; {PRINTF}", "%5.2f"),
     "takes a double in d1, but gets an integer": gnu(
         "mov x9, #3; fmov d1, x9; fmov d0, #1.0; fdiv d0, d0, d1"
@@ -109,6 +125,7 @@ CORRECT = {
         f"li $t0, 0x1; mtc1 $t0, $f0; l.s $f1, pattern; li $t0, 1065353216; mtc1 $t0, $f2; "
         f"add.s $f0, $f0, $f1; add.s $f12, $f0, $f2; {PRINT_SINGLE}"
     ),
+    "just above one": mars(f"li $t0, 1; li $t1, 0x3ff00000; mtc1.d $t0, $f12; {PRINT_DOUBLE}"),
     "fields": mars(
         "lw $t0, single; srl $t1, $t0, 23; addi $t1, $t1, -128; sll $t1, $t1, 23; "
         f"andi $t0, $t0, 1; ori $t0, $t0, 1; or $t0, $t0, $t1; mtc1 $t0, $f12; {PRINT_SINGLE}"

@@ -17,6 +17,7 @@ _KINDS = {
     Element(INTEGER, 4): ValueKind.INT32,
     Element(INTEGER, 8): ValueKind.INT64,
 }
+_LOW_PART = 0x10000  # of an address, which a second instruction may add
 _SAMPLE = 4096  # bytes of a variable that are read to tell what it holds
 
 
@@ -45,6 +46,18 @@ class DeclaredKinds:
             or (each.flow is Flow.CALL and self.code.callee_name(at).endswith("scanf"))
         )
 
+    @functools.cached_property
+    def saturations(self) -> frozenset[int]:
+        """Where a pseudo-instruction that converts a float gives a limit in place of its result."""
+        found = set()
+        for at, each in self.code.instructions.items():
+            converts = any(it.kind.is_float for it in each.takes) and each.gives
+            if converts and self.code.target.expands_instructions:
+                row = self._image.row_at(at)
+                parts = self.code.within(row.start, row.end) if row else {}
+                found |= {it for it in parts if it != at and parts[it].writes == each.writes}
+        return frozenset(found)
+
     def data_at(self, address: int) -> DeclaredData | None:
         index = bisect.bisect_right(self._data, address, key=lambda each: each.extent.start)
         return self._data[index - 1] if index and address in self._data[index - 1].extent else None
@@ -67,9 +80,17 @@ class DeclaredKinds:
     def _constant(self, number: int, site: int) -> Cell:
         if not number:
             return Filler.ZERO
+        if self._is_address(number, site):
+            return Held(ValueKind.ADDRESS, site)
         if not is_plain_integer(number) or any(map(self._spells_bits, self._image.origin(site))):
             return None
         return Held(ValueKind.INTEGER, site)
+
+    def _is_address(self, number: int, site: int) -> bool:
+        """Whether a constant is the address of a label on its line, or the high part of that."""
+        words = (it for at in self._image.origin(site) for it in self._image.source_map.words(at))
+        labels = filter(self._image.section_at, filter(None, map(self._image.labels.get, words)))
+        return any(abs(number - each) < _LOW_PART for each in labels)
 
     def _spells_bits(self, place: Place) -> bool:
         source = self._image.source_map

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.analysis import cfg
 from harness.analysis.kinds.declared import DeclaredKinds
-from harness.analysis.kinds.library import library_kinds, may_store
+from harness.analysis.kinds.library import library_kinds, may_store, service_may_store
 from harness.analysis.kinds.memory import Location
 from harness.analysis.kinds.pointers import Known, Pointers
 from harness.analysis.kinds.rule import CELL, Held, Mismatch
@@ -16,7 +16,6 @@ from harness.analysis.program import Analysis
 from harness.arch.instruction import Flow, Instruction
 from harness.arch.kinds import ValueKind
 from harness.systems import libc
-from harness.systems.signatures import Takes
 
 _MAX_STEPS = 100_000  # beyond these, the program is left to the memory check
 _MAX_DEPTH = 4  # of the calls that are followed
@@ -54,8 +53,8 @@ class _PathWalker:
     def __init__(self, analysis: Analysis, declared: DeclaredKinds) -> None:
         self._analysis, self._declared, self._code = analysis, declared, analysis.code
         self._convention = self._code.target.convention
-        system = analysis.image.executable.system
-        self._services, self._signatures = system.services(), system.signatures()
+        self._system = analysis.image.executable.system
+        self._services = self._system.services()
         kept = (*self._convention.callee_saved, self._convention.stack_pointer)
         self._volatile = frozenset(self._code.registers).difference(kept)
         self._leaders = cfg.leaders(self._code, self._code.instructions)
@@ -191,10 +190,8 @@ class _PathWalker:
     def _system_call(self, site: int, facts: _Facts) -> tuple[Mismatch | None, bool]:
         number = facts.pointers.exact(self._code.target.linux.number_register)
         service = self._services.get(number, self._services[None])
-        signature = None if number is None else self._signatures.get(number)
         mismatch = facts.kinds.judge(site, service.takes, f"syscall {number}")
-        parameters = signature.parameters.values() if signature else ()
-        if number not in self._services or any(it.takes is Takes.DESTINATION for it in parameters):
+        if service_may_store(self._system, number):
             facts.kinds.memory.store(None, None)
         facts.forget(service.writes)
         facts.kinds.receive(site, service.gives)

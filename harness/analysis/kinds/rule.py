@@ -6,6 +6,7 @@ from typing import NamedTuple
 from harness.arch.kinds import Operand, ValueKind
 
 CELL = 4  # bytes that have one kind
+INTEGERS = frozenset((ValueKind.INTEGER, ValueKind.INT32, ValueKind.INT64))
 _SMALLEST_NORMAL = 1 << 23  # the bits of a single
 
 
@@ -86,7 +87,7 @@ def either(one: Cell, other: Cell) -> Cell:
         return other if one is Filler.BLANK else one
     if isinstance(one, Filler):
         return other
-    if one.kind is not other.kind and (one.kind.is_float or other.kind.is_float):
+    if one.kind is not other.kind and not {one.kind, other.kind} <= INTEGERS:
         return None
     return one._replace(
         is_input=one.is_input or other.is_input, is_short=one.is_short and other.is_short

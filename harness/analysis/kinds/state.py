@@ -6,6 +6,7 @@ from harness.analysis.kinds.declared import DeclaredKinds
 from harness.analysis.kinds.memory import Location, MemoryKinds
 from harness.analysis.kinds.rule import (
     CELL,
+    INTEGERS,
     UNKNOWN_CELLS,
     Cell,
     Cells,
@@ -83,7 +84,7 @@ class KindState:
         for effect in instruction.effects:
             if isinstance(effect, Access):
                 self._access(site, instruction, effect, locate(effect))
-            elif instruction.gives and (source := _copied(effect)) is not None:
+            elif instruction.gives and (source := self._carried(effect)) is not None:
                 self._move(instruction, effect.to, self._read(site, source), _is_narrow(effect))
                 result = None
             else:
@@ -91,6 +92,17 @@ class KindState:
         if result:
             self._set(instruction.gives[0], *result)
         return mismatch
+
+    def _carried(self, effect: Copy | Combine | Compute) -> Term | None:
+        """The register or the constant whose kind an effect moves. An offset keeps an address."""
+        match effect:
+            case Copy(_, int(source), offset):
+                return source + offset
+            case Copy(_, term, 0) | Combine(_, "or", term, 0) | Combine(_, "or", 0, term):
+                return term
+            case Copy(_, str(base)) | Combine(_, "or", str(base), int()):
+                return base if _is_address(self.registers.get(base, UNKNOWN_CELLS)[0]) else None
+        return None
 
     def _result(self, site: int, instruction: Instruction) -> tuple[Cell, Cell] | None:
         """What arithmetic or a conversion gives, and the stray high half that goes with it."""
@@ -149,10 +161,9 @@ class KindState:
         if isinstance(term, int):
             cell = self._declared.constant(self._declared.code.target.signed(term), site)
             return cell, cell
-        cells = self.registers.get(term, UNKNOWN_CELLS)
-        if term == self._declared.code.target.convention.assembler_temporary and not cells[0]:
-            return Filler.ZERO, None  # a pseudo-instruction's limit suits the kind of its result
-        return cells
+        if site in self._declared.saturations:
+            return Filler.ZERO, None  # it suits the kind that the other paths give
+        return self.registers.get(term, UNKNOWN_CELLS)
 
     def _cells(self, operand: Operand) -> Cells:
         low, high = self.registers.get(operand.register, UNKNOWN_CELLS)
@@ -165,22 +176,16 @@ class KindState:
         self.registers.update(dict.fromkeys(operand.registers, (cell, high)))
 
 
-def _copied(effect: Copy | Combine | Compute) -> Term | None:
-    """The register or the constant that an effect moves unchanged."""
-    match effect:
-        case Copy(_, int(source), offset):
-            return source + offset
-        case Copy(_, source, 0) | Combine(_, "or", source, 0) | Combine(_, "or", 0, source):
-            return source
-    return None
-
-
 def _is_narrow(effect: Copy | Combine | Compute) -> bool:
     return not isinstance(effect, Compute) and effect.narrow
 
 
+def _is_address(cell: Cell) -> bool:
+    return isinstance(cell, Held) and cell.kind is ValueKind.ADDRESS
+
+
 def _is_integer(cell: Cell) -> bool:
-    return cell is Filler.ZERO or (isinstance(cell, Held) and not cell.kind.is_float)
+    return cell is Filler.ZERO or (isinstance(cell, Held) and cell.kind in INTEGERS)
 
 
 def _is_short(cell: Cell) -> bool:
