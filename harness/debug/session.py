@@ -189,7 +189,7 @@ class DebugSession:
 
     def output(self, since: int = 0) -> list[Piece]:
         """What has been printed and read up to the current moment, from an offset."""
-        return self.timeline.console.pieces(since)
+        return self.timeline.console.with_buffered(since)
 
     def feed(self, text: bytes, *, one_step: bool = False) -> None:
         """Give input, and go on as the user last moved. No bytes are the end of input.
@@ -220,6 +220,23 @@ class DebugSession:
         self.answers.put_back(earlier)
         self.scan.reopen()
         self.notices.append("Those answers are back. The program reads them as it goes on.")
+
+    def take_back_answer(self, other: bytes | None) -> None:
+        """Go to the step that reads an answer, which is to get another or else to ask again.
+
+        It is the current step if that reads one, and otherwise the last that has.
+        """
+        self.pause()
+        timeline, typed = self.timeline, self.timeline.typed
+        if not (timeline.position.is_waiting or self._reads_next()):
+            if not typed.answers_read:
+                raise refuse("usage", "The program has read no answer yet.")
+            self.answers.go_to_reader(typed.answers_read - 1)
+        with self._new_future():
+            timeline.edits.drop_future()
+            timeline.edits.drop_input()
+        if other is not None:
+            timeline.console.feed(other)
 
     def _reads_next(self) -> bool:
         timeline, now = self.timeline, self.timeline.now

@@ -69,9 +69,13 @@ class RunEditor:
         self._record.truncate()
         if self._machine.peripherals:
             self._machine.peripherals.drop_after(now)
-        outside, (chunk, offset) = self._machine.kernel.outside, self._machine.kernel.state.input
-        if outside.is_terminal:
-            del outside.chunks[chunk + 1 if offset else chunk :]
+        if self._machine.kernel.outside.is_terminal:
+            self.drop_input()
+
+    def drop_input(self) -> None:
+        """Of a run whose future has just been dropped: the input that it has not begun to read."""
+        chunk, offset = self._machine.kernel.state.input
+        del self._machine.kernel.outside.chunks[chunk + 1 if offset else chunk :]
 
     def _strike(self, name: str, stroke: Stroke) -> None:
         peripherals, position = self._machine.peripherals, self._position

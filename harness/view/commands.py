@@ -4,7 +4,7 @@ import re
 import time
 
 from harness.debug.goal import Move
-from harness.debug.origins import to_origin, to_painter
+from harness.debug.origins import show_origin, to_painter
 from harness.debug.session import DebugSession
 from harness.diagnostics import Place, refuse
 from harness.source_map import Element
@@ -41,9 +41,9 @@ def obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
         case {"do": "breakpoint", "file": str(file), "line": int(line)}:
             session.breakpoints.toggle(writer.listing.as_built(Place(file, line)))
         case {"do": "origin", "register": str(name)} if name in writer.presenter.views.listed:
-            to_origin(session, name)
+            show_origin(session, name)
         case {"do": "origin"} if cell := _cell(command):
-            to_origin(session, cell)
+            show_origin(session, cell)
         case {"do": "printer", "offset": int(piece), "index": int(index)} if piece >= 0:
             if (offset := writer.console_offset(piece, index)) is not None:
                 session.go(session.timeline.console.printer(offset))
@@ -76,12 +76,14 @@ def _set(command: Json, text: str, session: DebugSession, writer: StateWriter) -
     presenter = writer.presenter
     match command:
         case {"register": str(name)} if name in presenter.views.listed:
-            for register, bits in presenter.parse_register(name, text).items():
+            values = presenter.parse_register(name, text, is_hex=bool(command.get("isHex")))
+            for register, bits in values.items():
                 _edit(session, register, bits)
         case _ if cell := _cell(command):
             area = writer.areas.shown(str(command.get("area")))
             kind = area.type.kind if area else writer.stack.kind_of(cell)
-            _edit(session, cell, presenter.parse_cell(Element(kind, len(cell)), text))
+            held = session.timeline.read(cell.start, len(cell))
+            _edit(session, cell, presenter.parse_cell(Element(kind, len(cell)), text, held))
 
 
 def _edit(session: DebugSession, where: str | range, bits: int) -> None:

@@ -267,3 +267,79 @@ def test_a_program_that_cannot_be_replayed_is_debugged_live(write, source, cause
     assert cause in done.stderr
     assert "real process" in done.stderr
     assert done.stdout.count("=>") == 2
+
+
+NAMES = """\
+        .eqv score $s3
+        .eqv START 413
+        .data
+price:  .double 2.75
+table:  .space 8
+        .text
+main:   li $9, 617
+        li score, START
+        l.d $f12, price
+        la $t0, table
+        sw $t0, -4($sp)
+        jal fill
+done:   li $v0, 5
+        syscall
+        move $a0, $v0
+        li $v0, 1
+        syscall
+        li $v0, 10
+        syscall
+fill:   lw $a0, -4($sp)
+        sw $9, 4($a0)
+        jr $ra
+"""
+
+
+def test_print_knows_the_users_names_and_an_answer_or_the_source_can_be_changed(write):
+    path = write("names.asm", NAMES)
+    check_replies(
+        path,
+        [
+            ("break done if score == START",),
+            ("continue", at(13)),
+            ("print score + $9 - START", "= 617"),
+            ("p/x $19", "= 0x19d"),
+            ("p $f12", r"= 2\.75"),
+            ("print table", r"= \{0, 617\}"),
+            ("set var score = 5",),
+            ("next",),
+            ("origin score", "You set this", at(13)),
+            ("continue < 41", "41", "exited"),
+            ("answer 42", at(14)),
+            ("continue", "42", "!41\\D*\n *\\$zero", "exited"),
+            ("answer", at(14)),
+            ("continue < 43", "^Continuing.\n43"),
+            (f"shell sed -i 's/617/nonsense/' {path}",),
+            ("reverse-step", "has been edited"),
+            ("run", "!=>"),
+            (f"shell sed -i 's/nonsense/5678/' {path}",),
+            ("run", "built again", "Breakpoint 1", "!has been edited"),
+            ("print table", r"= \{0, 5678\}"),
+            ("continue", "^Continuing.\n43"),
+        ],
+    )
+
+
+def test_an_alias_means_what_it_does_at_the_line(write):
+    source = (
+        f"define(LIMIT, 9)\n{START}n .req w19\nmov n, -7\nfmov s1, -3.0\nbl f\n"
+        ".unreq n\nn .req x20\nf: mov n, LIMIT\nb .\n"
+    )
+    check_replies(
+        write("alias.asm", source),
+        [
+            ("step 2",),
+            ("print n", "= -7"),
+            ("print $w19", "= -7"),
+            ("print $s1 * LIMIT", "= -27"),
+            ("step 2",),
+            ("print n", "= 9"),
+            ("up",),
+            ("print n", "= -7"),
+        ],
+    )

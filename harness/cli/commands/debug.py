@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from harness import replay
 from harness.cli import output
 from harness.cli.runs import keep, report_stop, run_from
+from harness.diagnostics import Refusal, refuse
 from harness.inferior.backends import Backend, choose, require_process
 from harness.run.inputs import Inputs
 from harness.run.journal.recorded_inputs import RecordedInputs
@@ -15,6 +16,7 @@ from harness.run.setup import Setup
 from harness.toolchain import tools
 
 if TYPE_CHECKING:
+    from harness.debug.session import DebugSession
     from harness.replay.timeline import Timeline
 
 
@@ -39,7 +41,7 @@ def debug(arguments: Namespace) -> int:
     elif obstacle := _obstacle(setup, inputs):
         output.say(f"note: {obstacle}; GDB has the real process, and cannot go backward")
     else:
-        return _replay(setup, inputs)
+        return _replay(arguments, setup, inputs)
     from harness.debug.gdb.native import debug_live
 
     if inputs.journal:
@@ -62,13 +64,30 @@ def _obstacle(setup: Setup, inputs: Inputs) -> str | None:
     return obstacle(open_timeline(setup, inputs))
 
 
-def _replay(setup: Setup, inputs: Inputs) -> int:
+def _replay(arguments: Namespace, setup: Setup, inputs: Inputs) -> int:
     from harness.debug.gdb.replayed import debug_replay
+    from harness.debug.rebuild import inputs_to_repeat
     from harness.inferior.timelines import open_timeline
 
     timeline = open_timeline(setup, inputs)
-    status = debug_replay(setup, timeline, _Terminal(), reads_stdin=inputs.given is None)
-    timeline.record.commit_files()
+
+    def rebuild(session: "DebugSession") -> "Timeline | None":
+        nonlocal setup, timeline
+        try:
+            new = run_from(arguments)[0]
+            if new.executable == setup.executable:
+                return None
+            timeline = open_timeline(new, inputs._replace(earlier=inputs_to_repeat(session)))
+        except Refusal as refusal:
+            output.report(refusal.diagnostics)
+            raise refuse(
+                "usage", "The program was not started again. Mend that, and `run`."
+            ) from None
+        setup = new
+        return timeline
+
+    status = debug_replay(setup, timeline, _Terminal(), rebuild, reads_stdin=inputs.given is None)
+    timeline.record.commit_files(even_if_repeated=not arguments.again)
     if timeline.position.is_whole:  # a look at the first few lines should not replace the last run
         keep(setup, inputs, timeline.record.journal())
     return status

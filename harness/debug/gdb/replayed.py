@@ -7,6 +7,7 @@ import subprocess
 
 from harness.debug.gdb.launch import gdb_command, on_interrupt, scratch_folder
 from harness.debug.gdb.protocol import Connection
+from harness.debug.gdb.requests import Rebuild
 from harness.debug.gdb.stub import Stub
 from harness.debug.gdb.terminal import GdbTerminal
 from harness.host import process
@@ -18,7 +19,7 @@ _TICK = 0.1
 
 
 def debug_replay(
-    setup: Setup, timeline: Timeline, terminal: GdbTerminal, *, reads_stdin: bool
+    setup: Setup, timeline: Timeline, terminal: GdbTerminal, rebuild: Rebuild, *, reads_stdin: bool
 ) -> int:
     """Give GDB's status. Without `reads_stdin`, input ends after what has been fed."""
     with contextlib.ExitStack() as cleanup:
@@ -36,7 +37,10 @@ def debug_replay(
         with contextlib.suppress(ConnectionError):
             script = cleanup.enter_context(_accept(listener, debugger))
             gdb = Connection(cleanup.enter_context(_accept(listener, debugger)))
-            Stub(timeline, gdb, terminal, reads_stdin=reads_stdin).serve(script)
+            served: Timeline | None = timeline
+            while served:
+                stub = Stub(served, gdb, terminal, rebuild, scratch, reads_stdin=reads_stdin)
+                served = stub.serve(script)
         return debugger.wait()
 
 

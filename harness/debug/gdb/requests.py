@@ -1,22 +1,49 @@
 """The requests of our script in GDB, beyond the remote protocol. Answers are of JSON's types."""
 
 import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
 
-from harness.debug.gdb.screen import render
+from harness.debug.gdb import symbols
+from harness.debug.gdb.echo import OutputEcho
+from harness.debug.gdb.expressions import ExpressionTranslator, gdb_name
 from harness.debug.gdb.views import Views
 from harness.debug.goal import Move, Unit
+from harness.debug.label_types import LabelTypes
+from harness.debug.origins import show_origin
 from harness.debug.session import DebugSession
 from harness.diagnostics import Refusal, refuse
+from harness.present.names import Names
+from harness.replay.timeline import Timeline
 from harness.run.outcome import Reason
-from harness.text import decode, printable
+from harness.text import decode, encode, printable
+
+Rebuild = Callable[[DebugSession], Timeline | None]  # a new build's run, if the source has changed
 
 _MOVES = {"step": Move.STEP, "next": Move.OVER, "finish": Move.OUT}
 
 
 class RequestHandler:
-    def __init__(self, session: DebugSession) -> None:
-        self._timeline, self._session = session.timeline, session
+    """`successor` is the run that takes this one's place, after a rebuild."""
+
+    def __init__(
+        self,
+        session: DebugSession,
+        echo: OutputEcho,
+        rebuild: Rebuild,
+        scratch: Path,
+        *,
+        reads_stdin: bool,
+    ) -> None:
+        self._timeline, self._session, self._echo = session.timeline, session, echo
+        self._rebuild, self._scratch, self._reads_stdin = rebuild, scratch, reads_stdin
         self._views = Views(session.timeline)
+        presenter = self._views.presenter
+        self._translator = ExpressionTranslator(session.timeline, presenter)
+        self._types, self._names = LabelTypes(session.timeline, presenter), presenter.names
+        self._known_variables = list(self._names.variables)
+        self.successor: Timeline | None = None
 
     def answer(self, line: bytes) -> bytes:
         """A line of JSON names one of the methods below, and gives its arguments."""
@@ -30,13 +57,53 @@ class RequestHandler:
     def stop(self) -> dict[str, object]:
         """The user is back at the prompt, so whatever they asked for is over."""
         ending = self._timeline.ending
-        screen = self._views.screen(self._session.last_stop)
+        self._types.learn()
+        text = self._views.text(self._session.last_stop, self._session.notices)
+        self._session.notices.clear()
         self._session.pause()
         return {
-            "text": render(screen),
+            "text": text,
+            "types": self._new_types(),
             "depth": len(self._timeline.calls()) + 1,
             "status": ending.status if ending and ending.reason is Reason.EXIT else None,
         }
+
+    def _new_types(self) -> str | None:
+        """A file to take the place of the last, if the run has told the type of a label."""
+        variables = list(self._names.variables)
+        if variables == self._known_variables:
+            return None
+        self._known_variables = variables
+        return str(symbols.types_of_variables(self._timeline.image, self._names, self._folder()))
+
+    def _folder(self) -> Path:
+        """GDB may still read the files that it was given earlier, so none is overwritten."""
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def rebuild(self) -> dict[str, str] | None:
+        """The files of a new build, if the source has changed."""
+        if (timeline := self._rebuild(self._session)) is None:
+            return None
+        image, folder = timeline.image, self._folder()
+        program = symbols.with_functions_marked(image, folder)
+        types = symbols.types_of_variables(image, Names(image), folder)
+        self.successor = timeline
+        return {"program": str(program), "types": str(types)}
+
+    def translate(self, expression: str, level: int) -> str:
+        """`level` is that of the frame whose line says what an alias means."""
+        calls = self._timeline.calls(limit=level) if level else []
+        return self._translator.translate(
+            expression, calls[-1].site if calls else self._timeline.pc
+        )
+
+    def answer_again(self, text: str) -> None:
+        """Go to the step that reads the last answer, or this step's, and take that answer back."""
+        if not self._reads_stdin:
+            raise refuse("usage", "This run takes its input from the file that --stdin named.")
+        self._session.take_back_answer(encode(text) + b"\n" if text else None)
+        self._echo.start_here()
+        self._stay()
 
     def aim(self, command: str, times: int, level: int, backward: bool) -> None:
         """Set where the next resumption ends. `level` is that of GDB's selected frame."""
@@ -48,16 +115,19 @@ class RequestHandler:
         """False if the word names no register."""
         register = self._views.register_named(word)
         if register:
-            self._go_to_last_write(word, register)
+            self._go_to_origin(register)
         return register is not None
 
-    def origin_of_memory(self, words: str, address: int, size: int) -> None:
-        self._go_to_last_write(words, range(address, address + size))
+    def origin_of_memory(self, address: int, size: int) -> None:
+        self._go_to_origin(range(address, address + size))
 
-    def _go_to_last_write(self, words: str, what: str | range) -> None:
-        if not self._timeline.to_last_write(what):
-            raise refuse("usage", f"No line so far has been found to write `{words}`.")
-        self._session.begin(Move.STEP, backward=True, times=0)  # so the next resumption stays here
+    def _go_to_origin(self, what: str | range) -> None:
+        show_origin(self._session, what)
+        self._stay()
+
+    def _stay(self) -> None:
+        """The next resumption ends where the timeline is, which is how GDB learns of a move."""
+        self._session.begin(Move.STEP, backward=True, times=0)
 
     def unwind(self, level: int) -> dict[str, object]:
         """What tells a frame from all others, and the registers of its caller."""
@@ -71,10 +141,7 @@ class RequestHandler:
         caller = self._views.kept_for_caller(level) | {name: stack, "pc": site + target.call_size}
         return {
             "id": [stack, site, level if moment is None else moment % 256**target.word],
-            "caller": {
-                target.gdb_names.get(each, each.lstrip("$")): value
-                for each, value in caller.items()
-            },
+            "caller": {gdb_name(timeline, each): value for each, value in caller.items()},
         }
 
     def frames(self) -> str:

@@ -3,16 +3,17 @@
 import select
 import socket
 from collections.abc import Callable
+from pathlib import Path
 
 from harness.arch.signals import Signal
+from harness.debug.gdb.echo import OutputEcho
 from harness.debug.gdb.protocol import Connection
 from harness.debug.gdb.registers import RegisterFile
-from harness.debug.gdb.requests import RequestHandler
+from harness.debug.gdb.requests import Rebuild, RequestHandler
 from harness.debug.gdb.terminal import GdbTerminal, read_line
 from harness.debug.goal import Move
 from harness.debug.session import DebugSession
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.replay.kernel.state import INPUT
 from harness.replay.timeline import Stop, Timeline, Watch
 from harness.run.outcome import Reason
 
@@ -36,14 +37,26 @@ class Stub:
     """The program never exits, as GDB sees it: it stops at its end, from where it can go back."""
 
     def __init__(
-        self, timeline: Timeline, gdb: Connection, terminal: GdbTerminal, *, reads_stdin: bool
+        self,
+        timeline: Timeline,
+        gdb: Connection,
+        terminal: GdbTerminal,
+        rebuild: Rebuild,
+        scratch: Path,
+        *,
+        reads_stdin: bool,
     ) -> None:
         self._timeline, self._gdb, self._terminal = timeline, gdb, terminal
         self._session, self._reads_stdin = DebugSession(timeline), reads_stdin
         self._breakpoints = self._session.breakpoints.instructions
         self._watches = self._session.breakpoints.watches
-        self._registers, self._requests = RegisterFile(self._session), RequestHandler(self._session)
-        self._shown = 0  # how much of the console
+        self._registers, self._echo = (
+            RegisterFile(self._session),
+            OutputEcho(timeline.console, terminal),
+        )
+        self._requests = RequestHandler(
+            self._session, self._echo, rebuild, scratch, reads_stdin=reads_stdin
+        )
         self._owes_step = False
         timeline.interrupted = gdb.is_interrupted
         self._handlers: dict[str, Callable[[str], str]] = {
@@ -64,20 +77,21 @@ class Stub:
             "bs": lambda _: self._resume(backward=True, one_step=True),
         }
 
-    def serve(self, script: socket.socket) -> None:
-        """Answer GDB, and the questions of our script in it, until it goes away."""
+    def serve(self, script: socket.socket) -> Timeline | None:
+        """Answer GDB and our script in it, until it goes away or moves on to a new build's run."""
         with script.makefile("rb") as questions:
-            while True:
+            while self._requests.successor is None:
                 if (
                     script.fileno()
                     in select.select([script.fileno(), self._gdb.fileno()], [], [])[0]
                 ):
                     if not (line := questions.readline()):
-                        return
+                        break
                     script.sendall(self._requests.answer(line))
                 else:
                     for packet in self._gdb.receive():
                         self._handle(packet)
+        return self._requests.successor
 
     def _handle(self, packet: str) -> None:
         prefix = next((each for each in self._handlers if packet.startswith(each)), None)
@@ -109,7 +123,7 @@ class Stub:
             change()
         except ValueError:
             return _FAILED
-        self._shown = self._timeline.console.size  # what the program prints from here is new
+        self._echo.start_here()
         return _OK
 
     # Running
@@ -129,8 +143,8 @@ class Stub:
     def _restart(self, _: str) -> str:
         was_edited = self._timeline.edits.first is not None
         self._session.restart()
-        if was_edited:  # the edits are taken back, so what the program prints is new
-            self._shown = self._timeline.console.size
+        if was_edited:
+            self._echo.start_here()
         self._owes_step = False
         return _stopped(Signal.SIGTRAP)
 
@@ -155,20 +169,13 @@ class Stub:
         """Until the session stops for anything but input, or the user presses Ctrl-C."""
         while True:
             stop = self._session.advance(_SLICE, one_step=one_step)
-            self._show_output()
+            self._echo.show()
             if stop is Stop.WAITING:
                 if (line := read_line(self._gdb) if self._reads_stdin else b"") is None:
                     return Stop.INTERRUPTED
                 self._session.feed(line)
             elif stop or self._gdb.is_interrupted():
                 return stop or Stop.INTERRUPTED
-
-    def _show_output(self) -> None:
-        """Only what the program has printed for the first time."""
-        for stream, offset, text in self._session.output(self._shown):
-            if stream != INPUT:
-                self._terminal.write(stream, text)
-            self._shown = offset + len(text)
 
     def _report(self, stop: Stop, *, one_step: bool) -> str:
         timeline = self._timeline

@@ -1,14 +1,15 @@
 """The text that GDB shows of a moment: its stop screen and its frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from harness.debug.gdb.screen import RegisterCell, StopScreen
+from harness.debug.gdb.screen import RegisterCell, StopScreen, render
 from harness.present.presenter import Presenter
 from harness.present.values import FLAGS
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
 from harness.source_map import FLOAT
+from harness.sources import DISK, SourceStore
 
 _COMPARED = 1 << 20  # bytes of each variable
 _CHANGES_SHOWN = 8
@@ -18,10 +19,19 @@ _FRAMES_SHOWN, _SLOTS_SHOWN = 20, 32
 class Views:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._image = timeline, timeline.image
-        self._presenter = Presenter(timeline)
-        self._names = self._presenter.names
+        self.presenter = Presenter(timeline)
+        self._names = self.presenter.names
         self._last_contents: dict[int, bytes] = {}
         self._last_registers: dict[str, int] = {}
+        files = {place.file for row in self._image.rows for place in row.origin}
+        self._as_built = SourceStore({each: "\n".join(DISK.lines(each)) for each in files})
+
+    def text(self, stop: Stop, notes: Sequence[str] = ()) -> str:
+        """The screen. Its source is as it was built, whatever has been saved since."""
+        screen, built = self.screen(stop), self._as_built
+        if any(DISK.lines(each) != built.lines(each) for each in built.unsaved):
+            notes = [*notes, "The source has been edited since. `run` builds it again."]
+        return render(screen._replace(notes=[*screen.notes, *notes]), built)
 
     def screen(self, stop: Stop) -> StopScreen:
         """Changes are counted from the last call of this."""
@@ -42,7 +52,7 @@ class Views:
             yield "The program cannot go on. `continue` explains why, and `reverse-step` goes back."
         elif stop is Stop.START:
             yield "This is the start of the run."
-        if (taken := self._presenter.will_branch()) is not None:
+        if (taken := self.presenter.will_branch()) is not None:
             yield f"The branch will {'' if taken else 'not '}be taken."
 
     # Registers
@@ -58,9 +68,9 @@ class Views:
         """A register keeps the name that `print` knows, unless its whole would read otherwise."""
         target = self._timeline.target
         always = set(target.convention.registers).difference(target.convention.reserved)
-        for value in self._presenter.registers(self._last_registers):
+        for value in self.presenter.registers(self._last_registers):
             register, (kind, width) = str(value.where), value.type
-            if register in always or self._presenter.views.is_used(register):
+            if register in always or self.presenter.views.is_used(register):
                 is_part = width < target.word and (kind == FLOAT or value.number < 0)
                 is_own = is_part or kind == FLAGS
                 name = value.name if is_own else self._names.register(register).name
@@ -78,7 +88,7 @@ class Views:
         return [*found[:_CHANGES_SHOWN], "and more"] if found[_CHANGES_SHOWN:] else found
 
     def _differences(self, contents: dict[int, bytes]) -> Iterator[str]:
-        around = self._presenter.context()
+        around = self.presenter.context()
         for start, new in contents.items():
             old, variable = self._last_contents.get(start, new), self._names.variables.at(start)
             if old == new or variable is None:
@@ -86,16 +96,16 @@ class Views:
             for at in range(0, len(new), variable.width):
                 pair = old[at : at + variable.width], new[at : at + variable.width]
                 if pair[0] != pair[1]:
-                    was, now = (self._presenter.cell(start + at, each, around) for each in pair)
+                    was, now = (self.presenter.cell(start + at, each, around) for each in pair)
                     yield f"{now.name}: {was.text} -> {now.text}"
 
     # The stack
 
     def kept_for_caller(self, level: int) -> dict[str, int]:
-        return self._presenter.frames.kept_for_caller(level)
+        return self.presenter.frames.kept_for_caller(level)
 
     def stack(self) -> Iterator[str]:
-        frames = self._presenter.stack(_FRAMES_SHOWN + 1)
+        frames = self.presenter.stack(_FRAMES_SHOWN + 1)
         for level, frame in enumerate(frames[:_FRAMES_SHOWN]):
             yield f"#{level}  {frame.function} ({frame.place}), {frame.size} bytes"
             for slot in frame.slots[:_SLOTS_SHOWN]:

@@ -9,7 +9,6 @@ from harness.replay.history.history import History
 from harness.replay.history.scanners import ScannedAccess
 from harness.replay.history.steps import Steps
 from harness.replay.kernel.state import INPUT, OUTPUT, Piece
-from harness.systems import libc
 
 
 class Write(NamedTuple):
@@ -64,7 +63,6 @@ class StepDiffer:
         self._history, self._steps, self._code = history, steps, code
         self._machine, image = history.machine, code.image
         self._runtime = [range(it.start, it.end) for it in image.sections if it.is_runtime]
-        self._stream = image.labels.get(libc.STANDARD_OUTPUT) if image.executable.libc else None
         self._sp = code.target.convention.stack_pointer
 
     def describe(self, moment: int, following: int, *, is_last: bool) -> Step:
@@ -78,12 +76,15 @@ class StepDiffer:
             for is_write in (True, False)
         )
         old = [machine.read(span.start, len(span)) for span in writes]
-        shown, buffered = (console_size(machine), self._buffered()) if calls_out else (0, b"")
+        shown, buffered = (
+            (console_size(machine), machine.buffered_output()) if calls_out else (0, b"")
+        )
         self._history.seek(following)
         after = before if is_last else machine.registers()
         pieces = console(machine, shown) if calls_out else []
         output = b"".join(each.text for each in pieces if each.stream != INPUT)
-        if calls_out and (now_buffered := self._buffered()) != buffered:
+        # The C library's text belongs to the step that printed it, not to the one that flushes.
+        if calls_out and (now_buffered := machine.buffered_output()) != buffered:
             output = (output + now_buffered).removeprefix(buffered)
         return Step(
             moment,
@@ -103,10 +104,6 @@ class StepDiffer:
     def _is_system_call(self, address: int) -> bool:
         instruction = self._code.instructions.get(address)
         return instruction is not None and instruction.flow is Flow.SYSTEM_CALL
-
-    def _buffered(self) -> bytes:
-        """The C library's text belongs to the step that printed it, not to the one that flushes."""
-        return libc.buffered_output(self._machine, self._stream) if self._stream else b""
 
     def _spans(self, accesses: list[ScannedAccess], is_write: bool, sp: int | None) -> list[range]:
         """`sp` is given for a step that calls out."""

@@ -37,7 +37,8 @@ function makeRegister() {
       setText(home, register.home === register.name ? "" : register.home);
       setAttributes(element, { "data-register": register.home, "data-mark": mark });
       const detail = [...new Set([register.signed, register.hex, register.char])].filter(Boolean).join(" = ");
-      value.update({ name: register.name, mark, detail, where: { register: register.id }, ...formatted(register) });
+      const where = { register: register.id, isHex: format.value() === "hex" };
+      value.update({ name: register.name, mark, detail, where, ...formatted(register) });
     },
   };
 }

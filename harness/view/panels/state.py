@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from harness.debug.label_types import LabelTypes
 from harness.debug.session import DebugSession
 from harness.observe.changes import Change, Entry, Observer
 from harness.present.names import AddressContext
@@ -27,6 +28,7 @@ class StateWriter:
         self._session, self._timeline, self.listing = session, session.timeline, listing
         self.presenter = Presenter(self._timeline)
         self._observer = Observer(self._timeline, self.presenter)
+        self._label_types = LabelTypes(self._timeline, self.presenter)
         self.areas = Areas(self._timeline, self.presenter, types, listing.locate)
         self.stack = Stack(self.presenter, listing.locate)
 
@@ -34,6 +36,8 @@ class StateWriter:
         session, timeline, locate = self._session, self._timeline, self.listing.locate
         if timeline.position.has_ended:
             session.scan.explain_ending()
+        if not session.is_running:
+            self._label_types.learn()
         previous = None if session.is_running else self._previous()
         counts = None if session.is_running else session.scan.quick_counts()
         place, *macros = timeline.image.origin(timeline.pc) or [None]
@@ -69,7 +73,7 @@ class StateWriter:
 
     def console_offset(self, piece: int, index: int) -> int | None:
         """Of a character, by its index in the piece of the console that starts at an offset."""
-        for each in self._timeline.console.pieces(piece)[:1]:
+        for each in self._session.output(piece)[:1]:
             before = each.text.decode(errors=KEEP_BYTES)[:index].encode(errors=KEEP_BYTES)
             return piece + min(len(before), len(each.text) - 1)
         return None
@@ -160,6 +164,6 @@ class StateWriter:
                 "offset": each.offset,
                 "text": legible(each.text.decode(errors=KEEP_BYTES)),
             }
-            for each in self._timeline.console.pieces(hidden)
+            for each in self._session.output(hidden)
         ]
         return {"hidden": hidden, "pieces": pieces}

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -57,8 +58,21 @@ def prepare(path: str) -> dict[str, Any]:
     for setting in _SETTINGS:
         with contextlib.suppress(gdb.error):  # an older GDB has no such setting, and needs none
             gdb.execute(f"set {setting}")
-    gdb.execute(f"add-symbol-file {json.dumps(facts['types'], ensure_ascii=False)}", to_string=True)
+    load_types(facts["types"])
     return facts
+
+
+def load_types(path: str) -> None:
+    """Earlier ones go only afterwards, or GDB would disable a condition that names one of them."""
+    loaded = [each.filename or "" for each in gdb.objfiles()]
+    with_path("add-symbol-file", path)
+    for each in loaded:
+        if os.path.basename(each) == os.path.basename(path):
+            with_path("remove-symbol-file", each)
+
+
+def with_path(command: str, path: str) -> None:
+    gdb.execute(f"{command} {json.dumps(path, ensure_ascii=False)}", to_string=True)
 
 
 def offer_help(more: Mapping[str, str]) -> None:

@@ -12,7 +12,16 @@ from typing import Any
 import gdb
 from gdb.unwinder import Unwinder, register_unwinder
 
-from harness.debug.gdb.inside.common import GdbCommand, greet, offer_help, prepare, quietly, repeats
+from harness.debug.gdb.inside.common import (
+    GdbCommand,
+    greet,
+    load_types,
+    offer_help,
+    prepare,
+    quietly,
+    repeats,
+    with_path,
+)
 
 _MOVES = {
     "step": "Run one line, going into a call.",
@@ -27,6 +36,7 @@ _HELP = {
     "origin deck[3]": "go back to the line that last wrote a variable or a register",
     "frames": "show each call's part of the stack",
     "console": "show all that the program has printed up to here",
+    "answer 17": "go back to the last answer that was read, and give this one instead",
     "set var count = 5": "change a variable or a register; what came later is forgotten",
 }
 
@@ -84,6 +94,8 @@ class ReplayClient:
 
     def show(self) -> None:
         stop = ask("stop")
+        if stop["types"]:
+            load_types(stop["types"])
         gdb.execute(f"set backtrace limit {stop['depth']}")
         gdb.set_convenience_variable("_exitcode", stop["status"])
         print(stop["text"], flush=True)
@@ -102,8 +114,17 @@ class ReplayClient:
             value = gdb.parse_and_eval(expression)
             if value.address is None:
                 raise gdb.GdbError(f"`{expression}` is neither a register nor in memory.")
-            ask("origin_of_memory", expression, int(value.address), value.type.sizeof)
-        self._resume(is_backward=True)  # it has arrived, but GDB must learn where
+            ask("origin_of_memory", int(value.address), value.type.sizeof)
+        self._catch_up()
+
+    def answer(self, text: str) -> None:
+        _selected_level()
+        ask("answer_again", text)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """The timeline has moved, and GDB must learn where."""
+        self._resume(is_backward=True)
         for each in gdb.breakpoints():
             if each.expression and each.enabled:  # this makes a watch read its value afresh
                 each.enabled = False
@@ -144,6 +165,22 @@ def _selected_level() -> int:
     return gdb.selected_frame().level()
 
 
+def _print(expression: str) -> None:
+    """This replaces GDB's own `print`, so `call`, which does the same, stands in for that."""
+    level = gdb.selected_frame().level() if gdb.selected_inferior().pid else 0
+    gdb.execute(f"call {ask('translate', expression, level)}")
+
+
+def rebuild() -> None:
+    """Before the program is started again."""
+    if files := ask("rebuild"):
+        if gdb.selected_inferior().pid:
+            gdb.execute("kill", to_string=True)
+        with_path("file", files["program"])
+        load_types(files["types"])
+        print("The source has changed, so it has been built again. It gets the same answers.")
+
+
 def begin(path: str) -> None:
     facts = prepare(path)
     gdb.execute("set osabi none")  # or GDB would step some CPUs by planting breakpoints
@@ -155,6 +192,14 @@ def begin(path: str) -> None:
     for name, description in _MOVES.items():
         GdbCommand(name, description, functools.partial(session.move, name))
     GdbCommand("origin", "Go back to the last write of a variable or a register.", session.origin)
+    GdbCommand(
+        "answer", "Give another answer in place of the last, or be asked again.", session.answer
+    )
+    GdbCommand(
+        "print", "Show a variable, a register or an expression; `help call` has more.", _print
+    )
+    for each in ("run", "starti"):
+        gdb.execute(f"define hook-{each}\npython import {__name__}; {__name__}.rebuild()\nend")
     GdbCommand("frames", "Show each call's part of the stack.", lambda _: print(ask("frames")))
     GdbCommand("console", "Show what has been printed so far.", lambda _: print(ask("console")))
     GdbCommand("start", "Go back to the first line.", lambda _: gdb.execute("starti"))
