@@ -1,4 +1,4 @@
-"""The scan of a run while the user is idle, for its length, its counts and its problems."""
+"""The scan of a run while the user is idle, for its length, counts, calls and problems."""
 
 import time
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from harness.debug.deadline import within
 from harness.diagnostics import Diagnostic, Place
 from harness.explain import explain
+from harness.observe.calls.tree import CallTree
 from harness.replay.timeline import Timeline, Triggers
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_AHEAD = 1_000_000_000  # instructions that are run unasked
 MAX_CHECKED = 20_000_000  # instructions that the memory check follows
+MAX_FOLLOWED = 200_000_000  # instructions in which calls are followed
 _SLICE = 0.015  # seconds
 _NEAR = 100_000  # instructions
 _REPORT_EVERY = 0.25  # seconds
@@ -38,7 +40,8 @@ class BackgroundScan:
         self._ending: list[Problem] | None = None
         self._counted: tuple[int, Counter[int]] | None = None
         self._numbers: dict[int, int | None] = {}  # by moment; finding one may take a scan
-        self._is_checked, self._is_at_edge = False, False
+        self.calls: CallTree | None = None
+        self._is_checked = self._is_at_edge = self._has_all_calls = False
         self.is_unreported, self._reported = False, 0.0
 
     @property
@@ -62,7 +65,16 @@ class BackgroundScan:
 
     def reopen(self) -> None:
         """The run has been given more input."""
-        self._is_checked = self._is_at_edge = False
+        self._is_checked = self._is_at_edge = self._has_all_calls = False
+
+    def follow_calls(self, seconds: float) -> CallTree:
+        """Take the tree of calls further, for about that long."""
+        if self.calls is None:
+            self.calls = CallTree(self._timeline)
+        tree, deadline = self.calls, time.monotonic() + seconds
+        self._has_all_calls = tree.follow(lambda: time.monotonic() > deadline)
+        self.is_unreported = True
+        return tree
 
     def counts(self) -> Counter[int] | None:
         """For the current moment. Each call counts a little further, until it has them."""
@@ -103,11 +115,19 @@ class BackgroundScan:
             with within(timeline, _SLICE):
                 timeline.counts.by_address(timeline.position.last)
             self.is_unreported |= self.is_counted
+        elif self._lacks_calls(timeline.now if is_live else _NEAR):
+            self.follow_calls(_SLICE)
         elif not self._is_checked and not (is_live and self._is_checked_so_far()):
             self._check_memory(min(self._limit, timeline.now) if is_live else self._limit)
+        elif not is_live and self._lacks_calls(MAX_FOLLOWED):
+            self.follow_calls(_SLICE)
         else:
             return False
         return True
+
+    def _lacks_calls(self, until: int) -> bool:
+        followed = 0 if self.calls is None else self.calls.time
+        return not self._has_all_calls and followed <= min(until, MAX_FOLLOWED)
 
     def _is_checked_so_far(self) -> bool:
         return self._check is not None and self._check.time >= self._timeline.now

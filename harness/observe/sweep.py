@@ -28,9 +28,7 @@ _BETWEEN_POLLS = 0xFF  # a mask of offsets
 # not plain. A named tuple would take as long to make as the rest of it.
 TracedStep = tuple[int, int, Sequence[tuple[ShownValue, ShownValue]], bool | None, Entry | None]
 _Span = tuple[int, int]  # an address and a size
-_Shower = Callable[
-    [int, int, int], ShownValue
-]  # of its bits, its upper half and the stack pointer
+_Shower = Callable[[int, int, int], ShownValue]  # of its bits, its upper half and the stack pointer
 
 
 class _PlainStep(NamedTuple):

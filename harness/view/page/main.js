@@ -1,5 +1,6 @@
 // Hands what the server sends to the panels.
 
+import { drawCalls, followCalls } from "./calls.js";
 import { startTheme } from "./choices.js";
 import { connect } from "./connection.js";
 import { drawConsole } from "./console.js";
@@ -64,6 +65,7 @@ function onState(next) {
   drawDiagnostics();
   drawRegisters(state);
   drawStack(state);
+  drawCalls(state);
   drawData(state);
   drawConsole(state);
   drawDevices(state);
@@ -74,6 +76,7 @@ function onState(next) {
   followSource();
   followRegisters();
   followStack();
+  followCalls();
   followData();
 }
 

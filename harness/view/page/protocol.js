@@ -9,6 +9,7 @@
  * @typedef {{address: string, size: number, value: string, mark: string, pointer: boolean}} Cell
  * @typedef {Cell & {offset: string, role: string}} Slot
  * @typedef {{function: string, place: Place | null, returnsTo: Place | null, slots: Slot[]}} Frame
+ * @typedef {{number: number, depth: number, call: string, place: Place | null, start: number, result: string | null, end: number | null, notes: string, isRunning: boolean, isAhead: boolean}} CallRow Without a place, it stands for calls that are left out.
  * @typedef {{stream: string, offset: number, text: string}} Piece
  * @typedef {{what: string, old: string, new: string}} Change
  * @typedef {{setting: string, name: string, width: number, height: number, unitWidth: number, unitHeight: number, base: string}} Display
@@ -74,6 +75,7 @@
  * @property {boolean} isAtStart
  * @property {number | null} step How many have been taken, once they have been counted.
  * @property {Slider} slider
+ * @property {{rows: CallRow[], count: number, isWhole: boolean} | null} calls
  * @property {Place | null} place
  * @property {Place[]} macros
  * @property {boolean | null} branch Whether the current line will branch.
