@@ -27,8 +27,9 @@ _BETWEEN_POLLS = 0xFF  # a mask of offsets
 # A step's moment, its address, each old and new value, whether it branched, and its entry if it is
 # not plain. A named tuple would take as long to make as the rest of it.
 TracedStep = tuple[int, int, Sequence[tuple[ShownValue, ShownValue]], bool | None, Entry | None]
+_Reader = tuple[Callable[[], None], ctypes.c_uint64]  # the first reads into the second
 _Span = tuple[int, int]  # an address and a size
-_Shower = Callable[[int, int, int], ShownValue]  # of its bits, its upper half and the stack pointer
+_Shower = Callable[[int, int, int], ShownValue]  # of bits, an upper half and a stack pointer
 
 
 class _PlainStep(NamedTuple):
@@ -37,7 +38,7 @@ class _PlainStep(NamedTuple):
     end: int
     length: int  # the most instructions that it takes
     written: tuple[str, ...]
-    readers: tuple[Callable[[], None], ...]
+    readers: tuple[_Reader, ...]
     shown: tuple[tuple[str, str | None, int, _Shower], ...]
     branch_target: int | None
 
@@ -45,7 +46,7 @@ class _PlainStep(NamedTuple):
 class Sweep:
     def __init__(self, timeline: Timeline, presenter: Presenter, observer: Observer) -> None:
         self._timeline, self._presenter, self._observer = timeline, presenter, observer
-        self._tap, self._register = timeline.tap(), ctypes.c_uint64()
+        self._tap = timeline.tap()
         self._stack_pointer = timeline.target.convention.stack_pointer
         self._around = presenter.context()
         self._plain = functools.cache(self._plain_step)
@@ -155,18 +156,17 @@ class Sweep:
 
         And for each step that stores, the old contents of its spans and then the new.
         """
-        tap, register, read_memory = self._tap, self._register, self._tap.machine.memory.read
+        tap, read_memory = self._tap, self._tap.machine.memory.read
         registers, contents = list[list[int]](), dict[int, list[bytes]]()
         steps = {at: self._plain(at) for at in self._timeline.steps.keys() & scan.addresses}
         readers_at = {at: step.readers if step else () for at, step in steps.items()}
         trace, offset = tap.addresses, -1
-        readers: Sequence[Callable[[], None]] = ()
+        readers: Sequence[_Reader] = ()
 
         def at_step(address: int) -> None:
             nonlocal readers, offset
             found = []
-            for read in readers:
-                register.value = 0
+            for read, register in readers:
                 read()
                 found.append(register.value)
             registers.append(found)
@@ -180,6 +180,10 @@ class Sweep:
         tap.actions.update(dict.fromkeys(steps, at_step))
         tap.play(scan.start // SEGMENT)
         return registers, contents
+
+    def _reader(self, register: str) -> _Reader:
+        into = ctypes.c_uint64()
+        return self._tap.cpu.reader(register, into), into
 
     def _plain_step(self, address: int) -> _PlainStep | None:
         """None for a step that may change more than the decoder says."""
@@ -204,7 +208,7 @@ class Sweep:
             end,
             (end - address) // target.instruction_alignment,
             written,
-            tuple(self._tap.cpu.reader(each, self._register) for each in written),
+            tuple(map(self._reader, written)),
             tuple(
                 (it.register, it.upper, 256**it.type.width - 1, self._shower(it)) for it in views
             ),

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class Written(NamedTuple):
 
 
 _NOWHERE = AddressContext()
+_START = operator.attrgetter("start")
 
 
 class Names:
@@ -37,6 +39,10 @@ class Names:
         self._image, self._target = image, image.target
         self._spell, self._source_map = image.executable.system.spell, image.source_map
         self.variables = Variables(image)
+        self._static_end = max(
+            [it.end for it in self.variables] + [it.end for it in image.rows], default=0
+        )
+        self._largest = 256**self._target.word // 2 - 1  # a search for a minimum starts with it
         convention = self._target.convention
         plain = (*convention.registers, *convention.float_registers)
         spellings = {name: Spelling(name, self._target.word) for name in plain}
@@ -54,16 +60,16 @@ class Names:
 
     def pointer(self, address: int, around: AddressContext = _NOWHERE) -> str | None:
         """The name of an address, if it is in something of the user's, or just past a variable."""
-        if variable := self.variables.at(address) or self.variables.at(address - 1):
-            return _offset(variable.name, address - variable.address)
-        if self._image.row_at(address) and (label := self._image.label_at(address)):
-            return _offset(label.name, address - label.address)
-        index = bisect.bisect_right(around.heap, address, key=lambda block: block.start)
+        if address <= self._static_end:
+            if variable := self.variables.at(address) or self.variables.at(address - 1):
+                return _offset(variable.name, address - variable.address)
+            if self._image.row_at(address) and (label := self._image.label_at(address)):
+                return _offset(label.name, address - label.address)
+        index = bisect.bisect_right(around.heap, address, key=_START)
         if index and address <= around.heap[index - 1].stop:
             return _offset(f"heap#{index}", address - around.heap[index - 1].start)
         stack = around.stack_pointer
-        is_largest = address == 256**self._target.word // 2 - 1  # a search for a minimum starts so
-        if is_largest or not stack:
+        if address == self._largest or not stack:
             return None
         if stack > _STACK_ABOVE and -_STACK_BELOW <= address - stack < _STACK_ABOVE:
             return _offset(self._spell(self._target.convention.stack_pointer), address - stack)

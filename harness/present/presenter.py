@@ -67,6 +67,8 @@ class Presenter:
         self._emulation, self.names = self._target.emulation, Names(self._image)
         self.views = RegisterViews(timeline, self.names)
         self._lowest = min(it.start for it in self._image.sections)  # no address is below it
+        # The stack pointer would be named after itself, and half of a product is no pointer.
+        self._unnamed = {self._target.convention.stack_pointer, *self._emulation.analysed_as}
         # A word that points into these is an address, even where it has no name.
         sections = (it for it in self._image.sections if it.writable and not it.is_runtime)
         self._data = [range(it.start, it.end) for it in sections]
@@ -103,12 +105,10 @@ class Presenter:
         """One of them, given the values of the registers at some moment."""
         view = view.fitted_to(values)
         bits = self._bits(view, values)
-        shown = self._show(view.name, view.register, view.type, bits, around)
-        if view.is_number and shown.type.kind == INTEGER:
-            return shown._replace(literal=str(shown.number), pointer=None)
-        # The stack pointer would be named after itself, and half of a product is no pointer.
-        unnamed = (self._target.convention.stack_pointer, *self._emulation.analysed_as)
-        return shown._replace(pointer=None) if view.register in unnamed else shown
+        context = None if view.is_number and view.type.kind == INTEGER else around
+        shown = self._show(view.name, view.register, view.type, bits, context)
+        is_misnamed = shown.pointer and view.register in self._unnamed
+        return shown._replace(pointer=None) if is_misnamed else shown
 
     def flags(self, before: Mapping[str, int] | None = None) -> list[ShownFlag]:
         """None, unless the program uses them."""
@@ -227,8 +227,14 @@ class Presenter:
         return self._show(name, where, element, bits, around)
 
     def _show(
-        self, name: str, where: str | range, element: Element, bits: int, around: AddressContext
+        self,
+        name: str,
+        where: str | range,
+        element: Element,
+        bits: int,
+        around: AddressContext | None,
     ) -> ShownValue:
+        """`around` is None for a number that is known to be no address."""
         (kind, width), pointer, character = element, None, ""
         if kind == FLOAT:
             literal = repr(floating(bits, width))
@@ -240,9 +246,11 @@ class Presenter:
             flags = self._emulation.flags.items()
             literal = "".join(flag for flag, (_, bit) in flags if bits >> bit & 1) or "none"
         else:
-            may_point = width == self._target.word and bits >= self._lowest
-            pointer = self.names.pointer(bits, around) if may_point else None
-            is_address = kind == ADDRESS or (may_point and any(bits in it for it in self._data))
+            is_address = kind == ADDRESS
+            if around is not None and bits >= self._lowest and width == self._target.word:
+                pointer = self.names.pointer(bits, around)
+                for each in self._data:
+                    is_address |= bits in each
             literal = hex(bits) if bits and is_address else str(signed(bits, width))
             character = _CHARACTERS.get(bits, "")
         return ShownValue(name, where, element, bits, literal, pointer, character)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from harness import replay
 from harness.diagnostics import shorten
-from harness.host.garbage import kept_until_exit
+from harness.host.garbage import collector_paused
 from harness.present.values import FLAGS, ShownValue
 from harness.sources import DISK
 from harness.text import KEEP_BYTES, legible, one_line, quoted_text
@@ -40,8 +40,7 @@ def trace(arguments: Namespace) -> int:
         from harness.replay.timeline import Stop
 
         timeline, end = playback.timeline, None
-        with kept_until_exit():  # or the collector would go through it all, again and again
-            tracer = Tracer(timeline, arguments.watch or (), arguments.function)
+        tracer = Tracer(timeline, arguments.watch or (), arguments.function)
         if arguments.last:
             while timeline.run() is Stop.WAITING and playback.supply_input():
                 pass
@@ -52,9 +51,11 @@ def trace(arguments: Namespace) -> int:
             sys.stdout.reconfigure(line_buffering=False, write_through=False)  # input flushes it
         steps = tracer.steps(playback.supply_input, end)
         if arguments.format == "json":
-            sys.stdout.writelines(_json(steps, timeline, end, has_gaps=not tracer.shows_all))
+            lines = _json(steps, timeline, end, has_gaps=not tracer.shows_all)
         else:
-            sys.stdout.writelines(_text(steps, timeline))
+            lines = _text(steps, timeline)
+        with collector_paused():  # steps make many objects, and no cycles
+            sys.stdout.writelines(lines)
         if not arguments.last:
             playback.settle()
         return playback.report()
@@ -112,12 +113,13 @@ def _text(steps: Iterable["TracedStep"], timeline: "Timeline") -> Iterator[str]:
         return one_line(f"{origin[0]!s:<{width}}  {statement:<{_CODE_WIDTH}}")
 
     for _, address, changes, taken, entry in steps:
+        if entry is None and taken is None and len(changes) == 1:  # most steps
+            yield f"{heading(address)}  {_change(*changes[0])}\n"
+            continue
         if entry and entry.step.calls_out:
             parts = list(_changes_by_call(changes))
         else:
-            parts = []
-            for old, new in changes:
-                parts.append(_change(old, new))
+            parts = list(itertools.starmap(_change, changes))
         if len(parts) > _CHANGES_SHOWN:
             parts[_CHANGES_SHOWN:] = [f"and {len(parts) - _CHANGES_SHOWN:,} more"]
         if entry and entry.step.input:

@@ -95,13 +95,12 @@ class Memory:
 
     def accessible(self, address: int, size: int, access: int) -> int:
         """How many of the bytes from an address allow an access."""
-        index, end = max(bisect.bisect(self.regions, (address, _SPACE + 1)) - 1, 0), address
-        for region in self.regions[index:]:
-            if end >= address + size or not region.start <= end < region.end:
+        index, end = bisect.bisect(self.regions, (address, _SPACE + 1)), address
+        for start, stop, allowed, _ in self.regions[index - 1 :] if index else ():
+            if not (start <= end < stop and allowed & access):
                 break
-            if not region.access & access:
-                break
-            end = region.end
+            if (end := stop) >= address + size:
+                return size
         return min(end - address, size)
 
     def read(self, address: int, size: int) -> bytes:
