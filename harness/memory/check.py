@@ -93,7 +93,7 @@ class MemoryCheck:
         if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
             end -= 1  # it waits or has stopped there, and may yet go on
         self._kinds.follow(scan, self.time, end)
-        self._accesses.start_segment(scan.start, scan.accesses or ())
+        self._accesses.start_segment(scan.accesses or ())
         while self.time < end:
             if self._is_outside:
                 self._follow_outside(scan, end)

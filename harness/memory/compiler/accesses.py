@@ -21,7 +21,10 @@ from harness.memory.values import (
     Value,
     added,
 )
+from harness.replay.history.history import SEGMENT
 from harness.replay.history.scanners import ScannedAccess
+
+_NO_ADDRESSES: list[int | None] = [None] * (SEGMENT + 1)  # with an uncounted delay slot
 
 # It judges an access by its address, which is None if it crashed, and gives its heap block.
 _Check = Callable[[int | None, int], Allocation | None]
@@ -40,19 +43,21 @@ class AccessActions:
         self._shadow, self._labels, self._detector = shadow, labels, detector
         self._heap, self._exposed = heap, exposed
         self._sp, self._fp = convention.stack_pointer, convention.frame_pointer
-        self._addresses: dict[int, int] = {}  # the first that is accessed at each time
+        self._addresses = list(_NO_ADDRESSES)  # the first that is accessed at each offset
         self.names = {  # for the expressions of GuardedActions
             "held": shadow.registers.get,
             "cell": shadow.cells.get,
             "shadow": shadow,
             "exposed": exposed.cells,
-            "address_at": self._addresses.get,
-            **{each.__name__: each for each in (LabelObject, Pointer, Taint)},
+            "addresses": self._addresses,
+            **{each.__name__: each for each in (LabelObject, Pointer, ShadowFrame, Taint)},
         }
 
-    def start_segment(self, start: int, accesses: Sequence[ScannedAccess]) -> None:
-        self._addresses.clear()
-        self._addresses.update({start + each[0]: each[1] for each in reversed(accesses)})
+    def start_segment(self, accesses: Sequence[ScannedAccess]) -> None:
+        addresses = self._addresses
+        addresses[:] = _NO_ADDRESSES
+        for offset, address, _, _ in reversed(accesses):
+            addresses[offset] = address
 
     def of(self, site: int, instruction: Instruction, effect: Access) -> GuardedAction:
         shadow, addresses = self._shadow, self._addresses
@@ -71,14 +76,17 @@ class AccessActions:
 
         may_expose = self._sp not in instruction.writes  # a push stores before it moves
 
+        def meets_exposed(address: int) -> bool:
+            return address // CELL in exposed or (address + size - 1) // CELL in exposed
+
         def load(time: int) -> None:
-            if (address := addresses.get(time + delay)) is None:
+            if (address := addresses[time % SEGMENT + delay]) is None:
                 if check:
                     check(None, time)
                 return
             address += shift
             block = check(address, time) if check else None
-            if exposed and is_exact:
+            if exposed and meets_exposed(address) and is_exact:
                 self._exposed.load(range(address, address + size), Execution(site, time))
             if not is_loaded:
                 return
@@ -88,7 +96,7 @@ class AccessActions:
                 held[register] = shadow.load(address, size, block, site, time)
 
         def store(time: int) -> None:
-            if (address := addresses.get(time + delay)) is None:
+            if (address := addresses[time % SEGMENT + delay]) is None:
                 if check:
                     check(None, time)
                 return
@@ -96,7 +104,7 @@ class AccessActions:
             if check:
                 check(address, time)
             is_below = may_expose and 0 < shadow.sp - address < REACH
-            if (is_below or exposed) and is_exact:
+            if (is_below or (exposed and meets_exposed(address))) and is_exact:
                 frame = shadow.frames[-1] if base == self._sp else _frame_of(held.get(base))
                 span, event = range(address, address + size), Execution(site, time)
                 self._exposed.store(span, frame, event, is_below=is_below)
@@ -110,17 +118,14 @@ class AccessActions:
         action = store if effect.is_store else load
         if not is_exact or (index and effect.base in (self._sp, self._fp)):
             return GuardedAction(action)
-        tests = [
-            "not exposed",
-            are_plain(register, index or 0),
-            f"(at := address_at(time + {delay}))",
-        ]
+        tests = ["not exposed", are_plain(register, index or 0)]
+        slot = f" + {delay}" if delay else ""
+        tests.append(f"(at := addresses[@time % {SEGMENT}{slot}])")
         tests += [f"(at := at + {shift})"] if shift else []
-        if may_expose and effect.is_store:
-            tests.append(f"not 0 < shadow.sp - at < {REACH}")
-        return GuardedAction(action, " and ".join(filter(None, tests + self._idle(site, effect))))
+        tests += self._idle(site, effect, may_expose=may_expose and effect.is_store)
+        return GuardedAction(action, " and ".join(filter(None, tests)))
 
-    def _idle(self, site: int, effect: Access) -> list[str]:
+    def _idle(self, site: int, effect: Access, *, may_expose: bool) -> list[str]:
         """Expressions: an access at `at` is inside its object, and meets only plain values."""
         base, size = effect.base, effect.size
         offsets = range(0, size, CELL) if effect.is_store else [0]
@@ -130,7 +135,7 @@ class AccessActions:
         if effect.is_store and size > 1:
             is_plain += f" and not at % {min(size, CELL)}"
         if base == self._sp:
-            return [is_plain]
+            return [is_plain, "shadow.sp <= at" if may_expose else ""]
         if label := self._labels.taken_by(site, effect):
             is_inside = f"{label.start} <= at <= {label.end - size}"
             is_sound = f"not isinstance(held({base!r}), Taint)"
@@ -141,6 +146,7 @@ class AccessActions:
             f"type(pointer := held({base!r})) is Pointer and pointer.was_inside",
             f"(region := pointer.region).start <= at <= region.end - {size} and region.is_live",
             is_plain,
+            "(type(region) is not ShadowFrame or shadow.sp <= at)" if may_expose else "",
         ]
 
     def _checker(

@@ -19,7 +19,7 @@ from harness.arch.instruction import (
     registers,
 )
 from harness.memory.compiler.accesses import AccessActions
-from harness.memory.compiler.blocks import GuardedAction, are_plain
+from harness.memory.compiler.blocks import ALWAYS, GuardedAction, are_plain
 from harness.memory.compiler.derived import Derivation
 from harness.memory.compiler.labels import LabelOrigins
 from harness.memory.detector import MisuseDetector
@@ -200,7 +200,7 @@ class Actions:
 
         if source in (self._sp, self._fp):
             return GuardedAction(copy_from_stack)
-        return GuardedAction(copy, "True" if to == source else f"held({to!r}) is held({source!r})")
+        return GuardedAction(copy, ALWAYS if to == source else f"held({to!r}) is held({source!r})")
 
     def _take(self, site: int, to: str, label: LabelObject) -> GuardedAction:
         held = self._shadow.registers

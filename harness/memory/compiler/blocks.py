@@ -11,17 +11,18 @@ from harness.analysis.code import Code
 from harness.arch.instruction import Flow, Term
 from harness.memory.shadow import Action
 
+ALWAYS, NEVER = "True", "False"
 _LONGEST = 64  # machine instructions
 
 
 class GuardedAction(NamedTuple):
     """`is_idle` is a Python expression that is true only when the action would change nothing.
 
-    It may use `time`, `held` (a register's shadow value) and the names that the blocks are given.
+    It may use `@time`, `held` (a register's shadow value) and the names that blocks are given.
     """
 
     action: Action
-    is_idle: str = "False"
+    is_idle: str = NEVER
 
 
 def are_plain(*terms: Term) -> str:
@@ -55,12 +56,11 @@ class CompiledBlocks(dict[int, CompiledBlock | None]):
         lines, length = ["def block(start):", "    pass"], 0
         while True:
             instruction = self._instructions[site]
-            if guarded := self._actions_at(site):
-                lines.append(f"    time = start + {length}")
-            for action, is_idle in guarded:
-                name = f"action{len(actions)}"
-                actions[name] = action
-                lines.append(f"    if not ({is_idle}): {name}(time)")
+            for action, is_idle in self._actions_at(site):
+                if is_idle != ALWAYS:
+                    name, time = f"action{len(actions)}", f"(start + {length})"
+                    actions[name] = action
+                    lines.append(f"    if not ({is_idle.replace('@time', time)}): {name}{time}")
             length, following = length + instruction.parts, site + instruction.size
             is_last = instruction.flow is not Flow.NEXT or following not in self._instructions
             if is_last or length >= _LONGEST:
