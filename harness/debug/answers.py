@@ -27,11 +27,13 @@ class Answers:
     def is_in_past(self) -> bool:
         """Whether the next answer to be read is one that the user has already seen read."""
         self.note_progress()
-        return self._typed.answers_read < self._seen
+        return not self._timeline.position.is_waiting and self._typed.answers_read < self._seen
 
     def note_progress(self) -> None:
-        if self._seen < len(self._typed.answers):
-            self._seen = max(self._seen, self._typed.answers_read)
+        """A step that waits has read every answer, though it has not yet been taken."""
+        if self._seen < (given := len(self._typed.answers)):
+            is_waiting = self._timeline.position.is_waiting
+            self._seen = given if is_waiting else max(self._seen, self._typed.answers_read)
 
     def keep_dropped(self, before: tuple[bytes, ...]) -> int:
         """Set aside those that the run had before, and has no longer. It gives their number."""

@@ -133,6 +133,14 @@ def test_answers_typed_ahead_wait_their_turn(write):
     assert (finish(session), console(session)) == (Stop.END, b"2\n3\n5")
 
 
+def test_a_call_that_waits_for_more_keeps_what_it_has_read_before_a_save(write):
+    path = write("main.s", LIBC_TOTALS)
+    session = session_on(path, inputs_to_repeat(answered(path, b"\n")))
+    assert move(session, Move.CONTINUE) is Stop.WAITING
+    session.feed(b"2\n")
+    assert (session.timeline.typed.answers, session.notices) == ((b"\n", b"2\n"), [])
+
+
 def test_a_run_from_the_start_stops_at_a_breakpoint_on_the_first_line(write):
     session = session_on(write("main.asm", ADDER))
     session.breakpoints.toggle(place(session, "main"))

@@ -1,12 +1,15 @@
 // The display that a program draws on, and its settings.
 
 import { send } from "./connection.js";
-import { byId, setAttributes, setText } from "./dom.js";
+import { byId, make, setAttributes, setText } from "./dom.js";
 import { isWatching, move } from "./player.js";
 
 /** @import {Devices, Screen, State} from "./protocol.js" */
 
 const OPAQUE = 255;
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const STRIDE = 8; // units, with Shift
 const NUMBERS = ["width", "height", "unitWidth", "unitHeight", "base"];
 
 /** @type {HTMLCanvasElement} */
@@ -17,6 +20,10 @@ const form = byId("display-form");
 let devices;
 let isLive = false;
 let nextPaint = 0;
+let chosen = { column: 0, row: 0 };
+
+const cursor = make("div", { id: "cursor" });
+canvas.after(cursor);
 
 /** @param {Screen} screen Of several that come between two paints, only the last is drawn. */
 export function drawScreen(screen) {
@@ -53,9 +60,9 @@ export function drawDevices(state) {
   setAttributes(document.body, { "data-draws": display !== null });
   if (display) {
     setText(byId("display-settings"), display.setting);
-    canvas.style.setProperty("--shape", String(display.width / display.height));
+    byId("stage").style.setProperty("--shape", String(display.width / display.height));
   }
-  canvas.title = isLive ? "" : "Click a pixel to go to the step that drew it";
+  canvas.title = isLive ? "" : "Click a pixel, or use the arrows and Enter, to go to the step that drew it";
   setAttributes(canvas, { "data-live": isLive });
 }
 
@@ -65,6 +72,29 @@ canvas.addEventListener("click", ({ clientX, clientY }) => {
   const column = Math.floor((clientX - left) / width * canvas.width);
   const row = Math.floor((clientY - top) / height * canvas.height);
   move("pixel", { column, row });
+});
+
+/**
+ * Moves the cursor by which the keyboard chooses a unit.
+ * @param {number} across
+ * @param {number} down
+ */
+function moveCursor(across, down) {
+  const column = Math.max(0, Math.min(chosen.column + across, canvas.width - 1));
+  const row = Math.max(0, Math.min(chosen.row + down, canvas.height - 1));
+  chosen = { column, row };
+  for (const [name, value] of Object.entries({ ...chosen, columns: canvas.width, rows: canvas.height })) {
+    cursor.style.setProperty(`--${name}-of-picture`, String(value));
+  }
+}
+
+canvas.addEventListener("focus", () => moveCursor(0, 0));
+canvas.addEventListener("keydown", (event) => {
+  if (isLive || !(event.key in ARROWS || event.key === "Enter")) return;
+  event.preventDefault();
+  const stride = event.shiftKey ? STRIDE : 1;
+  if (event.key === "Enter") move("pixel", chosen);
+  else moveCursor(ARROWS[event.key][0] * stride, ARROWS[event.key][1] * stride);
 });
 
 byId("pace").addEventListener("change", () => send("pace", { held: byId("pace").checked }));

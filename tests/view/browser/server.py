@@ -28,8 +28,11 @@ class ForkedServer:
         with reader, writer:
             self._process.start()
             self._output = open(os.dup(reader.fileno()))  # noqa: SIM115 - `interrupt` closes it
-        self.address = self._output.readline().strip()
-        assert self.address.startswith("http"), self.address + self.interrupt()
+        printed = ""  # a build's errors come first
+        while (line := self._output.readline()) and not line.startswith("http"):
+            printed += line
+        self.address = line.strip()
+        assert self.address, printed + self.interrupt()
 
     def send_signal(self, number):
         os.kill(self._process.pid, number)
