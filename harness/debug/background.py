@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from harness.memory.check import MemoryCheck
 
 MAX_AHEAD = 1_000_000_000  # instructions that are run unasked
-MAX_CHECKED = 20_000_000  # instructions that the memory check follows
+MAX_CHECKED = 50_000_000  # instructions that the memory check follows
 MAX_FOLLOWED = 200_000_000  # instructions in which calls are followed
 _SLICE = 0.015  # seconds
 _NEAR = 100_000  # instructions
