@@ -26,12 +26,6 @@ def to_origin(session: DebugSession, what: str | range) -> str:
     return ""
 
 
-def show_origin(session: DebugSession, what: str | range) -> None:
-    """The same, with the note left among the session's notices."""
-    if note := to_origin(session, what):
-        session.notices.append(note)
-
-
 def to_painter(session: DebugSession, column: int, row: int) -> None:
     """Go to the step that drew a unit of the display as it now shows."""
     timeline, display = session.timeline, session.display
@@ -39,7 +33,8 @@ def to_painter(session: DebugSession, column: int, row: int) -> None:
         return
     unit = display.unit_at(column, row)
     if display.repaint is None:
-        show_origin(session, unit)
+        if note := to_origin(session, unit):
+            session.notices.append(note)
         return
     session.pause()
     shown, now = session.screen(), timeline.now

@@ -11,6 +11,7 @@ from harness.present.presenter import Presenter
 from harness.present.registers import RegisterView
 from harness.present.values import DOUBLE, ShownValue
 from harness.replay.history.changes import Step, Write
+from harness.replay.kernel.heap import HeapBlock
 from harness.replay.timeline import Timeline
 
 _INT = 4
@@ -36,7 +37,7 @@ class Observer:
         self._timeline, self._image = timeline, timeline.image
         self._presenter, self._names = presenter, presenter.names
         self._target, self._convention = timeline.target, timeline.target.convention
-        self._heap: Sequence[range] = []
+        self._heap: Sequence[HeapBlock] = []
         self._arrived: int | None = None  # the moment that `_heap` is from
 
     def take_step(self) -> Entry | None:
@@ -56,7 +57,7 @@ class Observer:
         writes = step.writes
         if in_library:  # the rest is the library's own
             has_stack = own[-1].flow is Flow.CALL and not timeline.position.has_ended
-            kept = [block for block in self._heap if block in earlier_heap]
+            kept = [it for it in self._heap if it in earlier_heap and not it.is_freed]
             users = AddressContext(around.stack_pointer if has_stack else None, kept)
             writes = [each for each in writes if self._is_users(each, users)]
         changes = [
@@ -68,7 +69,7 @@ class Observer:
         changes += self._registers(step, shown, around)
         return Entry(step, origin, changes)
 
-    def _blocks(self) -> Sequence[range]:
+    def _blocks(self) -> Sequence[HeapBlock]:
         return self._presenter.context().heap
 
     # Memory

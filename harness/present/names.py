@@ -9,7 +9,9 @@ from typing import NamedTuple
 from harness.arch.target import Spelling
 from harness.diagnostics import Place
 from harness.host.process import MIB
+from harness.present.values import FREED
 from harness.present.variables import Variables
+from harness.replay.kernel.heap import HeapBlock
 from harness.source_map import plain_number
 from harness.toolchain.elf.image import Image
 
@@ -20,7 +22,7 @@ class AddressContext(NamedTuple):
     """The stack and the heap at one moment, which name the addresses that have no label."""
 
     stack_pointer: int | None = None
-    heap: Sequence[range] = ()  # its blocks, in the order of their addresses
+    heap: Sequence[HeapBlock] = ()  # in the order of their addresses, freed ones too
 
 
 class Written(NamedTuple):
@@ -31,7 +33,7 @@ class Written(NamedTuple):
 
 
 _NOWHERE = AddressContext()
-_START = operator.attrgetter("start")
+_START = operator.attrgetter("address")
 
 
 class Names:
@@ -66,8 +68,8 @@ class Names:
             if self._image.row_at(address) and (label := self._image.label_at(address)):
                 return _offset(label.name, address - label.address)
         index = bisect.bisect_right(around.heap, address, key=_START)
-        if index and address <= around.heap[index - 1].stop:
-            return _offset(f"heap#{index}", address - around.heap[index - 1].start)
+        if index and address <= (block := around.heap[index - 1]).extent.stop:
+            return _offset(block.name, address - block.address) + (FREED if block.is_freed else "")
         stack = around.stack_pointer
         if address == self._largest or not stack:
             return None
@@ -81,8 +83,7 @@ class Names:
             return self._image.labels[name]
         if self.typed_register(name) == {self._target.convention.stack_pointer}:
             return around.stack_pointer
-        starts = (block.start for block in around.heap)
-        return next((each for each in starts if self.pointer(each, around) == name), None)
+        return next((each.address for each in around.heap if each.name == name), None)
 
     def cell(self, address: int, size: int, around: AddressContext = _NOWHERE) -> str:
         """Some bytes of memory: `count`, `hand[2]`, or if they are not one element, `[sp+16]`."""

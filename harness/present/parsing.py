@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable
 
 from harness.diagnostics import refuse
-from harness.present.values import FLOAT_FORMATS, HEX
+from harness.present.values import FLOAT_FORMATS, FREED, HEX
 from harness.source_map import FLOAT, TEXT, Element
 from harness.text import KEEP_BYTES, count, legible
 from harness.toolchain.elf.image import Image
@@ -70,7 +70,7 @@ def _whole(text: str, bases: tuple[int, ...], address_named: AddressNamed) -> in
     for base in bases:
         with contextlib.suppress(ValueError):
             return int(text.removeprefix("#"), base)
-    named = re.fullmatch(r"([^\s+-]+)\s*(?:([-+])\s*(\w+))?", text)
+    named = re.fullmatch(r"([^\s+-]+)\s*(?:([-+])\s*(\w+))?", text.removesuffix(FREED))
     if named and (address := address_named(named[1])) is not None:
         with contextlib.suppress(ValueError):
             return address + (int(named[2] + named[3], 0) if named[2] else 0)

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from harness.arch.instruction import Flow, Instruction
-from harness.diagnostics import Place, refuse
-from harness.present.areas import Area
-from harness.present.frames import Frames, FrameSlot
+from harness.diagnostics import refuse
+from harness.present.areas import Area, label_area
 from harness.present.names import AddressContext, Names
 from harness.present.parsing import parse
 from harness.present.registers import RegisterView, RegisterViews
+from harness.present.stack import ShownStack
+from harness.present.structures import Structures
 from harness.present.values import (
     ADDRESS,
     FLAGS,
     HEX,
     UNSIGNED,
     ShownValue,
-    accessed_as,
     floating,
     quoted,
     signed,
@@ -34,25 +34,6 @@ class ShownFlag(NamedTuple):
     name: str
     is_set: bool
     has_changed: bool
-
-
-class ShownSlot(NamedTuple):
-    """Part of a frame. It is a local unless it has `saved` what a register held on entry."""
-
-    value: ShownValue
-    offset: str  # as in `sp+16`
-    saved: str | None
-    is_return_address: bool
-
-
-class ShownFrame(NamedTuple):
-    """`place` is the next line or, in a caller, the call. Slots rise from the stack pointer."""
-
-    function: str
-    place: Place | None
-    size: int
-    returns_to: Place | None
-    slots: list[ShownSlot]
 
 
 class Presenter:
@@ -76,14 +57,27 @@ class Presenter:
             self._data.append(range(display.base, display.base + display.size))
 
     @functools.cached_property
-    def frames(self) -> Frames:
-        return Frames(self._timeline)
+    def stack(self) -> ShownStack:
+        return ShownStack(self._timeline, self.names)
+
+    @functools.cached_property
+    def structures(self) -> Structures:
+        return Structures(self._timeline, self.names.variables)
 
     def context(self) -> AddressContext:
         """The stack pointer and the heap blocks now."""
         stack_pointer = self._timeline.register(self._target.convention.stack_pointer)
-        heap = [range(each.address, each.address + each.size) for each in self._timeline.heap()]
-        return AddressContext(stack_pointer, heap)
+        return AddressContext(stack_pointer, self._timeline.heap())
+
+    def value(self, what: str | range) -> ShownValue:
+        """A register, or some bytes with the name and type that their area gives them."""
+        around = self.context()
+        if isinstance(what, str):
+            return self.register(self.views.current(what), self._timeline.registers(), around)
+        area, content = self.area_at(what.start), self._timeline.read(what.start, len(what))
+        if area and len(what) == area.type.width and what.start in area.extent[:: len(what)]:
+            return self.element(area, what.start, content, around)
+        return self.cell(what.start, content, around)
 
     # Registers
 
@@ -129,6 +123,12 @@ class Presenter:
 
     # Memory
 
+    def area_at(self, address: int) -> Area | None:
+        """The label, block, field or slot that a pointer leads to."""
+        if variable := self.names.variables.at(address):
+            return label_area(self._timeline, variable)
+        return self.structures.area_at(address) or self.stack.area_at(address)
+
     def memory(self, area: Area, indexes: range, around: AddressContext) -> list[ShownValue]:
         """Some elements of an area. A character that crosses an end of them is whole."""
         width = area.type.width
@@ -161,30 +161,6 @@ class Presenter:
             if extent.start - len(content) < address < extent.stop:
                 yield address, content
             address += len(content)
-
-    # The stack
-
-    def stack(self, limit: int) -> list[ShownFrame]:
-        """The innermost frames, the innermost first."""
-        around = self.context()
-        return [
-            ShownFrame(
-                frame.function,
-                frame.place,
-                len(frame.extent),
-                None if frame.return_address is None else self._image.place(frame.return_address),
-                [self._slot(each, around) for each in frame.slots],
-            )
-            for frame in self.frames.now(limit)
-        ]
-
-    def _slot(self, slot: FrameSlot, around: AddressContext) -> ShownSlot:
-        offset = self.names.address(slot.address, around)
-        is_link = slot.saved == self._target.convention.link
-        kind = ADDRESS if is_link else accessed_as(len(slot.content), is_float=slot.is_float).kind
-        value = self._stored(f"[{offset}]", slot.address, slot.content, kind, around)
-        saved = self.names.register(slot.saved).name if slot.saved else None
-        return ShownSlot(value, offset, saved, is_link)
 
     # The current step
 

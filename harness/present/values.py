@@ -6,6 +6,7 @@ from typing import NamedTuple
 from harness.source_map import FLOAT, INTEGER, Element
 
 UNSIGNED, HEX, ADDRESS, FLAGS = "unsigned", "hex", "address", "flags"  # beside those declared
+FREED = " (freed)"  # after the name of an address in a block that has been given back
 SINGLE, DOUBLE = 4, 8
 FLOAT_FORMATS = {SINGLE: "<f", DOUBLE: "<d"}
 _SINGLE_DIGITS = 9

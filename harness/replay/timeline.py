@@ -18,6 +18,7 @@ from harness.replay.history.position import Position
 from harness.replay.history.search import Search, Watch
 from harness.replay.history.steps import InterruptedSearchError, Steps
 from harness.replay.history.writers import RegisterWriters
+from harness.replay.kernel.heap import HeapBlock
 from harness.replay.record import ReplayRecord
 from harness.replay.tap import Tap
 from harness.replay.typed import TypedInput
@@ -28,12 +29,12 @@ from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome
 from harness.run.setup import Setup
 from harness.systems.machine import StoppedMachine
-from harness.systems.system import Block
 from harness.toolchain.elf.image import load_image
 
 __all__ = ["Call", "Step", "Stop", "Timeline", "Triggers", "Watch"]
 
 _CALLS_LISTED, _CALLS_EFFORT = 200, 4 * SEGMENT
+THOROUGH = 256 * SEGMENT  # an effort for calls that the user has asked to see
 _NONE = Triggers()
 
 
@@ -159,12 +160,19 @@ class Timeline:
     def read(self, address: int, size: int) -> bytes:
         return self.position.machine().read(address, size)
 
-    def heap(self) -> list[Block]:
+    def heap(self) -> list[HeapBlock]:
+        """A freed block is among them until its memory is given out again."""
         return self._machine.heap.blocks(self.position.machine().kernel.state)
 
-    def calls(self, limit: int = _CALLS_LISTED, effort: int = _CALLS_EFFORT) -> list[Call]:
+    def calls(
+        self, limit: int = _CALLS_LISTED, effort: int = _CALLS_EFFORT, skip: int = 0
+    ) -> list[Call]:
         """Those that are waiting, the innermost first. See calls.py for `effort`."""
-        return self._calls.at(self.position.current_step, limit, effort)
+        return self._calls.at(self.position.current_step, limit, effort, skip)
+
+    def call_sites(self) -> list[int]:
+        """Those of all the calls that are waiting, the innermost first."""
+        return self._calls.sites(self.position.current_step, THOROUGH)
 
     def describe(self) -> Step | None:
         """What the current step does; None at the end, or if it waits or is interrupted."""

@@ -4,11 +4,11 @@ import re
 import time
 
 from harness.debug.goal import Move
-from harness.debug.origins import show_origin, to_painter
+from harness.debug.origins import to_painter
 from harness.debug.session import DebugSession
+from harness.debug.why import to_cause
 from harness.diagnostics import Place, refuse
 from harness.source_map import Element
-from harness.view.panels.areas import TYPES
 from harness.view.panels.state import StateWriter
 from harness.view.wire import Json
 
@@ -40,10 +40,10 @@ def obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
             session.go_to_step(number)
         case {"do": "breakpoint", "file": str(file), "line": int(line)}:
             session.breakpoints.toggle(writer.listing.as_built(Place(file, line)))
-        case {"do": "origin", "register": str(name)} if name in writer.presenter.views.listed:
-            show_origin(session, name)
-        case {"do": "origin"} if cell := _cell(command):
-            show_origin(session, cell)
+        case {"do": "origin"} if what := _value(command, writer):
+            writer.why = to_cause(session, writer.presenter, what)
+        case {"do": "follow"} if what := _value(command, writer):
+            writer.memory.follow(what)
         case {"do": "printer", "offset": int(piece), "index": int(index)} if piece >= 0:
             if (offset := writer.console_offset(piece, index)) is not None:
                 session.go(session.timeline.console.printer(offset))
@@ -64,12 +64,8 @@ def obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
             session.is_paced = is_held
         case {"do": "set", "value": str(text)}:
             _set(command, text, session, writer)
-        case {"do": "show", "area": str(id), "type": str(name)} if name in TYPES:
-            if writer.areas.shown(id):
-                writer.areas.types[id] = TYPES[name]
-                writer.areas.turn(id, 0)
-        case {"do": "show", "area": str(id), "first": int(first)} if writer.areas.shown(id):
-            writer.areas.turn(id, first)
+        case {"do": "show"}:
+            writer.memory.obey(command)
 
 
 def _set(command: Json, text: str, session: DebugSession, writer: StateWriter) -> None:
@@ -80,8 +76,8 @@ def _set(command: Json, text: str, session: DebugSession, writer: StateWriter) -
             for register, bits in values.items():
                 _edit(session, register, bits)
         case _ if cell := _cell(command):
-            area = writer.areas.shown(str(command.get("area")))
-            kind = area.type.kind if area else writer.stack.kind_of(cell)
+            area = writer.memory.areas.shown(str(command.get("area")))
+            kind = area.type.kind if area else presenter.value(cell).type.kind
             held = session.timeline.read(cell.start, len(cell))
             _edit(session, cell, presenter.parse_cell(Element(kind, len(cell)), text, held))
 
@@ -99,6 +95,12 @@ def _edit(session: DebugSession, where: str | range, bits: int) -> None:
             session.write(where.start, bits.to_bytes(len(where), order))
     except ValueError as error:
         raise refuse("usage", f"That cannot be changed: {error}.") from None
+
+
+def _value(command: Json, writer: StateWriter) -> str | range | None:
+    """The register or the cell that a command names."""
+    name = command.get("register")
+    return name if name in writer.presenter.views.listed else _cell(command)
 
 
 def _cell(command: Json) -> range | None:

@@ -18,8 +18,8 @@ from harness.diagnostics import Diagnostic, Refusal, refuse
 from harness.inferior.timelines import lacks_devices
 from harness.replay.timeline import Timeline
 from harness.run.journal.recorded_inputs import RecordedInputs
-from harness.source_map import Element
 from harness.view.commands import go_on, obey
+from harness.view.panels.areas import AreaChoice
 from harness.view.panels.listing import Listing
 from harness.view.panels.screen import ScreenWriter
 from harness.view.panels.state import StateWriter
@@ -62,7 +62,7 @@ class CommandLoop:
         self._serial, self._builds, self._polled = 0, 0, 0.0
         self._built = self._shown = Sources(path, ())  # they differ while the source has errors
         self._screen = ScreenWriter()
-        self._types: dict[str, Element] = {}  # that the user has chosen, by the id of the area
+        self._choices: dict[str, AreaChoice] = {}  # by the id of the area
         self._equipment = DeviceOptions()
         self._reported = 0.0
         self._build()
@@ -214,7 +214,7 @@ class CommandLoop:
         listing = Listing(sources, self._built, self.session)
         self._publish(listing.message(self._path.name, self.errors))
         if self.session:
-            self._writer = StateWriter(self.session, listing, self._types)
+            self._writer = StateWriter(self.session, listing, self._choices)
             self._publish_state()
 
     def _publish_state(self) -> None:

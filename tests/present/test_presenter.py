@@ -8,7 +8,7 @@ import pytest
 from harness.debug.gdb.views import Views
 from harness.diagnostics import Refusal
 from harness.observe.trace import Tracer
-from harness.present.areas import block_area, label_area
+from harness.present.areas import label_area
 from harness.present.presenter import Presenter
 from harness.present.values import FLAGS, HEX, UNSIGNED, floating
 from harness.replay.timeline import Stop, Timeline, Triggers
@@ -179,21 +179,22 @@ def test_a_character_is_whole_even_where_a_page_cuts_it(arm):
 
 def test_a_heap_block_holds_words_until_it_holds_text(mars):
     (block,) = mars.heap()
-    area = block_area(mars, 1, block)
+    (area,) = Presenter(mars).structures.areas([block], [block])
     assert (area.name, area.type, area.length, area.place.line) == ("heap#1", (INTEGER, 4), 3, 20)
     mars.edits.write(block.address, b"hello")
-    assert block_area(mars, 1, block).type == (TEXT, 1)
+    assert Presenter(mars).area_at(block.address).type == (TEXT, 1)
 
 
 def test_a_frame_says_what_each_slot_holds(arm):
-    frame, caller = Presenter(arm).stack(10)
-    assert (frame.function, frame.size, caller.function) == ("keep", 64, "_start")
+    frame, caller = Presenter(arm).stack.now(10)
+    assert (frame.function, len(frame.extent), caller.function) == ("keep", 64, "_start")
     assert frame.returns_to.line == caller.place.line + 1
     slots = {each.offset: each for each in frame.slots}
     assert [each.offset for each in frame.slots if each.is_return_address] == ["sp+8"]
-    assert (slots["sp+8"].value.text, slots["sp+16"].saved) == ("_start+36", "x20")
-    assert (slots["sp+24"].value.text, slots["sp+24"].saved) == ("-3.0", None)
-    assert slots["sp+32"].value.type == (INTEGER, 16)
+    values = {offset: Presenter(arm).value(it.area.extent) for offset, it in slots.items()}
+    assert (values["sp+8"].text, slots["sp+16"].saved) == ("_start+36", "x20")
+    assert (values["sp+24"].text, slots["sp+24"].saved) == ("-3.0", None)
+    assert values["sp+32"].type == (INTEGER, 16)
 
 
 def test_only_a_branch_is_foretold(arm):

@@ -31,6 +31,10 @@ def test_each_frame_of_a_recursion_has_its_own_saves_and_locals(write):
     shapes = [(each.function, each.place.line, len(each.extent)) for each in frames]
     assert shapes == [("down", 15, 32), ("down", 14, 32), ("down", 14, 32), ("_start", 6, 0)]
     for depth, frame in enumerate(frames[:3]):
-        saved = {name: int.from_bytes(it.content, "little") for name, it in frame.saved.items()}
+        held = {
+            it: int.from_bytes(timeline.read(frame.top + it.offset, it.size), "little")
+            for it in Frames(timeline).members(frame)
+        }
+        saved = {name: held[it] for name, it in frame.saves.items()}
         assert saved == {"x29": 0, "x30": frame.return_address, "x19": 77}
-        assert frame.locals[-1].content == depth.to_bytes(4, "little")
+        assert list(held.values())[-1] == depth

@@ -192,7 +192,7 @@ def test_libc_calls_are_single_steps_with_their_output_and_blocks(write):
     timeline, seen = replay(write("heap.s", source)), []
     while step := timeline.describe():
         timeline.step()
-        seen.append((step.output, [each.size for each in timeline.heap()]))
+        seen.append((step.output, [it.size for it in timeline.heap() if not it.is_freed]))
     assert seen[1:8] == [(b"", []), *[(b"", [20])] * 3, (b"hi", [20]), (b"", [20]), (b"", [])]
     assert (len(seen), seen[-1][0], printed(timeline)) == (11, b"", b"hi")
 

@@ -4,6 +4,7 @@ import pytest
 
 from harness.diagnostics import Place
 from harness.present.names import AddressContext, Names
+from harness.replay.kernel.heap import HeapBlock
 from harness.toolchain import builder
 from harness.toolchain.elf.image import load_image
 from tests.support import EXIT, START
@@ -86,7 +87,7 @@ sw $t1, table($t0)
     assert found.address(grid.address + 13) == "grid+13"
     assert found.cell(grid.address + 8, 4) == "grid[2]"
     assert found.cell(grid.address + 9, 1) == "[grid+9]"
-    around = AddressContext(0x7FFF_0000, [range(0x1004_0000, 0x1004_0010)])
+    around = AddressContext(0x7FFF_0000, [HeapBlock(0x1004_0000, 16, site=0, number=1)])
     assert found.cell(0x7FFF_0004, 4, around) == "[$sp+4]"
     assert found.pointer(0x1004_0008, around) == "heap#1+8"
 

@@ -11,8 +11,8 @@ from harness.debug.gdb.expressions import ExpressionTranslator, gdb_name
 from harness.debug.gdb.views import Views
 from harness.debug.goal import Move, Unit
 from harness.debug.label_types import LabelTypes
-from harness.debug.origins import show_origin
 from harness.debug.session import DebugSession
+from harness.debug.why import Derivation, to_cause
 from harness.diagnostics import Refusal, refuse
 from harness.present.names import Names
 from harness.replay.timeline import Timeline
@@ -44,6 +44,7 @@ class RequestHandler:
         self._types, self._names = LabelTypes(session.timeline, presenter), presenter.names
         self._known_variables = list(self._names.variables)
         self.successor: Timeline | None = None
+        self._cause: Derivation | None = None
 
     def answer(self, line: bytes) -> bytes:
         """A line of JSON names one of the methods below, and gives its arguments."""
@@ -121,8 +122,16 @@ class RequestHandler:
     def origin_of_memory(self, address: int, size: int) -> None:
         self._go_to_origin(range(address, address + size))
 
+    def origin_of_source(self) -> None:
+        """Go on to the first value that the last one came from."""
+        if not (self._cause and self._cause.sources and self._cause.moment == self._timeline.now):
+            raise refuse("usage", "`origin` takes a variable or a register, as in `origin count`.")
+        self._go_to_origin(self._cause.sources[0].where)
+
     def _go_to_origin(self, what: str | range) -> None:
-        show_origin(self._session, what)
+        _, sentence, sources = self._cause = to_cause(self._session, self._views.presenter, what)
+        onward = f" `origin` alone goes on to `{sources[0].name}`." if sources else ""
+        self._session.notices.append(printable(sentence + onward))
         self._stay()
 
     def _stay(self) -> None:
@@ -144,8 +153,20 @@ class RequestHandler:
             "caller": {gdb_name(timeline, each): value for each, value in caller.items()},
         }
 
-    def frames(self) -> str:
-        return printable("\n".join(self._views.stack()))
+    def frames(self, start: str) -> str:
+        """From a level, or from the newest call of a function."""
+        if start.isdecimal() or not start:
+            level = int(start or 0)
+        elif start in (names := self._views.presenter.stack.frames.names()):
+            level = names.index(start)
+        else:
+            raise refuse("usage", f"No call of `{start}` is under way.")
+        return printable("\n".join(self._views.stack(level)) or "There are not that many calls.")
+
+    def heap(self, start: str) -> str:
+        if not (number := start.removeprefix("heap#") or "1").isdecimal():
+            raise refuse("usage", "`heap` takes the number of a block, as in `heap 3`.")
+        return printable("\n".join(self._views.heap(int(number))) or "There is no such block.")
 
     def console(self) -> str:
         text = decode(b"".join(each.text for each in self._session.output()))

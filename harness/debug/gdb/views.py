@@ -1,19 +1,21 @@
-"""The text that GDB shows of a moment: its stop screen and its frames."""
+"""The text that GDB shows of a moment: its stop screen, its frames and its heap."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from harness.debug.gdb.screen import RegisterCell, StopScreen, render
+from harness.present.areas import Area
 from harness.present.presenter import Presenter
 from harness.present.values import FLAGS
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
-from harness.source_map import FLOAT
+from harness.source_map import FLOAT, TEXT
 from harness.sources import DISK, SourceStore
 
 _COMPARED = 1 << 20  # bytes of each variable
 _CHANGES_SHOWN = 8
-_FRAMES_SHOWN, _SLOTS_SHOWN = 20, 32
+_FRAMES_SHOWN, _BLOCKS_SHOWN, _ELEMENTS_SHOWN = 20, 20, 64
 
 
 class Views:
@@ -102,16 +104,43 @@ class Views:
     # The stack
 
     def kept_for_caller(self, level: int) -> dict[str, int]:
-        return self.presenter.frames.kept_for_caller(level)
+        return self.presenter.stack.frames.kept_for_caller(level)
 
-    def stack(self) -> Iterator[str]:
-        frames = self.presenter.stack(_FRAMES_SHOWN + 1)
-        for level, frame in enumerate(frames[:_FRAMES_SHOWN]):
-            yield f"#{level}  {frame.function} ({frame.place}), {frame.size} bytes"
-            for slot in frame.slots[:_SLOTS_SHOWN]:
-                role = f"saved {slot.saved}" if slot.saved else ""
-                yield f"    {slot.offset:10}{slot.value.text:15} {role}".rstrip()
-            if frame.slots[_SLOTS_SHOWN:]:
-                yield "    ..."
+    def stack(self, first: int) -> Iterator[str]:
+        frames = self.presenter.stack.now(_FRAMES_SHOWN + 1, first)
+        for level, frame in enumerate(frames[:_FRAMES_SHOWN], first):
+            yield f"#{level}  {frame.function} ({frame.place}), {len(frame.extent)} bytes"
+            for message, place in frame.damage:
+                yield f"    damaged: {message} by {place}" if place else f"    damaged: {message}"
+            for slot in frame.slots:
+                role = f"saved {slot.saved}" if slot.saved else slot.name
+                yield f"    {slot.offset:10}{self._contents(slot.area):15} {role}".rstrip()
         if frames[_FRAMES_SHOWN:]:
-            yield "... `bt` lists more calls."
+            yield f"... `frames {first + _FRAMES_SHOWN}` shows older calls."
+
+    # The heap
+
+    def heap(self, first: int) -> Iterator[str]:
+        """The blocks from one number on."""
+        heap = self._timeline.heap()
+        blocks = sorted((it for it in heap if it.number >= first), key=lambda it: it.number)
+        areas = self.presenter.structures.areas(blocks[:_BLOCKS_SHOWN], heap)
+        for block, area in zip(blocks, areas, strict=False):
+            where = f" at {self._image.place(block.freed_at)}" if block.freed_at else ""
+            freed = f", freed{where}" if block.is_freed else ""
+            yield f"{area.name} ({area.place}), {block.size} bytes at {block.address:#x}{freed}"
+            for field in area.fields or [area]:
+                offset, name = field.extent.start - block.address, field.name.partition(".")[2]
+                yield f"    {offset:<+10}{self._contents(field):15} {name}".rstrip()
+        if blocks[_BLOCKS_SHOWN:]:
+            yield f"... `heap {blocks[_BLOCKS_SHOWN].number}` shows later blocks."
+
+    def _contents(self, area: Area) -> str:
+        shown = range(min(area.length, _ELEMENTS_SHOWN))
+        values = self.presenter.memory(area, shown, self.presenter.context())
+        more = "..." if area.length > len(shown) else ""
+        if area.type.kind == TEXT:
+            text, terminator, _ = "".join(each.character for each in values).partition("\0")
+            return json.dumps(text, ensure_ascii=False) + ("" if terminator else more)
+        texts = ", ".join(each.text for each in values)
+        return texts if area.length == 1 else f"{{{texts}{more}}}"

@@ -4,6 +4,8 @@ They are followed from the start of the run, which is exact even when the stack 
 that would take too long, they are read off the stack, as in a crash report.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from harness.analysis.code import Code
@@ -44,20 +46,31 @@ class CallStack:
         self._stack_pointers: dict[int, int] = {}
         history.on_forget.append(self._forget_after)
 
-    def at(self, moment: int, limit: int, effort: int) -> list[Call]:
+    def at(self, moment: int, limit: int, effort: int, skip: int = 0) -> list[Call]:
         """The innermost first. `effort` is how many instructions may be scanned to be exact."""
-        segment = moment // SEGMENT
-        if (segment - len(self._stacks)) * SEGMENT >= effort:
-            return self._unwound(moment)[:limit]
-        while len(self._stacks) <= segment:
-            self._stacks.append(self._follow(len(self._stacks) - 1, len(self._stacks) * SEGMENT))
-        link, links = self._follow(segment, moment + 1).top, list[_Link]()
-        while link and len(links) < limit:
-            if link.time < moment:
-                links.append(link)
-            link = link.caller
+        if not self._is_in_reach(moment, effort):
+            return self._unwound(moment)[skip : skip + limit]
+        links = list(islice(self._links(moment), skip, skip + limit))
         calls = [Call(it.site, self._stack_pointer(it.time), it.time) for it in reversed(links)]
         return calls[::-1]
+
+    def sites(self, moment: int, effort: int) -> list[int]:
+        """Of them all, which is quick as no stack pointer is looked up."""
+        is_exact = self._is_in_reach(moment, effort)
+        return [each.site for each in (self._links(moment) if is_exact else self._unwound(moment))]
+
+    def _is_in_reach(self, moment: int, effort: int) -> bool:
+        return (moment // SEGMENT - len(self._stacks)) * SEGMENT < effort
+
+    def _links(self, moment: int) -> Iterator[_Link]:
+        segment = moment // SEGMENT
+        while len(self._stacks) <= segment:
+            self._stacks.append(self._follow(len(self._stacks) - 1, len(self._stacks) * SEGMENT))
+        link = self._follow(segment, moment + 1).top
+        while link:
+            if link.time < moment:
+                yield link
+            link = link.caller
 
     def _follow(self, segment: int, until: int) -> _Stack:
         (top, previous), scan = self._stacks[segment], self._history.scan(segment)

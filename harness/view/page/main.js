@@ -1,6 +1,7 @@
 // Hands what the server sends to the panels.
 
 import { drawCalls, followCalls } from "./calls.js";
+import { showTarget } from "./areas.js";
 import { startTheme } from "./choices.js";
 import { connect } from "./connection.js";
 import { drawConsole } from "./console.js";
@@ -17,6 +18,7 @@ import { drawRegisters, followRegisters } from "./registers.js";
 import { drawSlider } from "./slider.js";
 import { drawSource, followSource, loadSource, revealPlace } from "./source.js";
 import { drawStack, followStack } from "./stack.js";
+import { drawWhy } from "./why.js";
 import { counted, nameFiles } from "./words.js";
 
 /** @import {Diagnostic, Program, State} from "./protocol.js" */
@@ -67,11 +69,13 @@ function onState(next) {
   drawStack(state);
   drawCalls(state);
   drawData(state);
+  drawWhy(state);
   drawConsole(state);
   drawDevices(state);
   followPlay(state);
   setAttributes(document.body, { "data-moment": state.moment, "data-serial": state.serial });
   // Scrolling comes last, so that the page is laid out once. A panel stays put until the run stops elsewhere.
+  if (state.target) showTarget(state.target);
   if (!hasMoved || state.status === "running") return;
   followSource();
   followRegisters();

@@ -7,8 +7,9 @@
  * @typedef {[kind: string, text: string]} Token
  * @typedef {{path: string, name: string, lines: Token[][], code: number[]}} SourceFile
  * @typedef {{address: string, size: number, value: string, mark: string, pointer: boolean}} Cell
- * @typedef {Cell & {offset: string, role: string}} Slot
- * @typedef {{function: string, place: Place | null, returnsTo: Place | null, slots: Slot[]}} Frame
+ * @typedef {{id: string, name: string, offset: string, role: string, cell?: Cell | null, array?: Area, isDamaged?: boolean}} Member
+ * @typedef {{address: string, place: Place | null}} Target
+ * @typedef {{function: string, place: Place | null, returnsTo: Place | null, slots: Member[], damage: Note[]}} Frame
  * @typedef {{number: number, depth: number, call: string, place: Place | null, start: number, result: string | null, end: number | null, notes: string, isRunning: boolean, isAhead: boolean}} CallRow Without a place, it stands for calls that are left out.
  * @typedef {{stream: string, offset: number, text: string}} Piece
  * @typedef {{what: string, old: string, new: string}} Change
@@ -42,12 +43,18 @@
  */
 
 /**
- * @typedef {object} Area A label's data, or a block of the heap.
+ * @typedef {object} Area A label's data, a block of the heap, or an array among the members of a block or a frame.
  * @property {string} id
  * @property {string} name
  * @property {string} address
  * @property {number} size In bytes.
- * @property {string} type
+ * @property {string} type It is "fields" for a structure that is shown as one.
+ * @property {boolean} hasFields
+ * @property {Member[]} [fields]
+ * @property {boolean} [isFreed]
+ * @property {Place | null} [freedAt]
+ * @property {number} columns The elements in a row, or 0 if it has no rows.
+ * @property {number} pageLength
  * @property {number} length In elements.
  * @property {number} first The index of the first of `cells`.
  * @property {number} end The index after their last.
@@ -88,7 +95,11 @@
  * @property {Area[]} data
  * @property {Area[]} heap
  * @property {number} hiddenAreas
+ * @property {string} query What the names of the areas must hold.
+ * @property {Target | null} target Where a pointer has just led.
+ * @property {{sentence: string, sources: {name: string, where: object}[]} | null} why
  * @property {Frame[]} frames
+ * @property {number} firstFrame Its level; the newest call has 0.
  * @property {boolean} hasOlderFrames
  * @property {{hidden: number, pieces: Piece[]}} console
  * @property {string[][]} setAside Lists of answers that a change took out of the run, the newest first.

@@ -1,6 +1,7 @@
-// A value of the machine: a click goes to the step that wrote it, and its pencil edits it.
+// A value of the machine: a click goes to the step that wrote it, its pencil edits it, and a pointer's arrow leads to its target.
 
 import { currentBuild } from "./connection.js";
+import { send } from "./connection.js";
 import { button, byId, make, setAttributes, setText } from "./dom.js";
 import { keyName } from "./keyboard.js";
 import { move } from "./player.js";
@@ -60,11 +61,15 @@ export function makeValue() {
   // Unlike a button, a span lets a string's characters wrap as words.
   const text = make("span", { class: "value", role: "button", tabindex: "-1" });
   const pencil = button({ class: "edit pencil", tabindex: "-1", title: "Edit (E)" }, () => edit(value, text));
+  /** @type {HTMLElement | undefined} */
+  let arrow;
+  const follow = () => send("follow", value.where);
   text.addEventListener("click", () => move("origin", value.where));
   text.addEventListener("keydown", (event) => {
     const key = keyName(event);
     if (key === "Enter" || key === " ") text.click();
     else if (key === "E" || key === "F2") edit(value, text);
+    else if (key === "G" && value.isPointer) follow();
     else return;
     event.preventDefault();
   });
@@ -83,6 +88,9 @@ export function makeValue() {
         pencil.ariaLabel = `Edit ${name}`;
       } else if (shown.text === value.text && shown.mark === mark && shown.isPointer === isPointer) return;
       setText(text, value.text);
+      if (!isPointer) arrow?.remove();
+      else text.after(arrow ??= button({ class: "follow", tabindex: "-1", title: "Show what it points at (G)" }, follow, "↗"));
+      if (arrow) arrow.ariaLabel = `Follow ${name}`;
       setAttributes(element, { "data-mark": mark, "data-pointer": isPointer });
       text.ariaLabel = `${name} = ${value.text}${mark ? `, just ${mark}` : ""}`;
     },

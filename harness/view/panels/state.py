@@ -4,18 +4,19 @@ from collections import Counter
 
 from harness.debug.label_types import LabelTypes
 from harness.debug.session import DebugSession
+from harness.debug.why import Derivation
 from harness.observe.changes import Change, Entry, Observer
 from harness.present.names import AddressContext
 from harness.present.presenter import Presenter
 from harness.replay.kernel.state import ERRORS, INPUT, OUTPUT
 from harness.run.outcome import Reason
-from harness.source_map import Element
 from harness.text import KEEP_BYTES, legible
-from harness.view.panels.areas import Areas
+from harness.view.panels.areas import AreaChoice
 from harness.view.panels.cells import Cells
 from harness.view.panels.listing import Listing
+from harness.view.panels.memory import MemoryPanels
 from harness.view.panels.registers import registers_message
-from harness.view.panels.stack import Stack
+from harness.view.panels.why import why_message
 from harness.view.wire import Json, problem_json
 
 MAX_CONSOLE = 32 * 1024  # bytes, from the end
@@ -24,13 +25,15 @@ _STREAMS = {INPUT: "input", OUTPUT: "output", ERRORS: "errors"}
 
 
 class StateWriter:
-    def __init__(self, session: DebugSession, listing: Listing, types: dict[str, Element]) -> None:
+    def __init__(
+        self, session: DebugSession, listing: Listing, choices: dict[str, AreaChoice]
+    ) -> None:
         self._session, self._timeline, self.listing = session, session.timeline, listing
         self.presenter = Presenter(self._timeline)
         self._observer = Observer(self._timeline, self.presenter)
         self._label_types = LabelTypes(self._timeline, self.presenter)
-        self.areas = Areas(self._timeline, self.presenter, types, listing.locate)
-        self.stack = Stack(self.presenter, listing.locate)
+        self.memory = MemoryPanels(self._timeline, self.presenter, choices, listing.locate)
+        self.why: Derivation | None = None  # it lapses with the next move
 
     def message(self) -> Json:
         session, timeline, locate = self._session, self._timeline, self.listing.locate
@@ -43,7 +46,9 @@ class StateWriter:
         place, *macros = timeline.image.origin(timeline.pc) or [None]
         step, ending = previous.step if previous else None, timeline.ending
         cells, around = Cells(step), self.presenter.context()
-        areas = self.areas.message(cells, around)  # first, as changes are named after its cells
+        if self.why and self.why.moment != timeline.now:
+            self.why = None
+        memory = self.memory.message(cells, around)  # first, as changes are named after its cells
         return {
             "type": "state",
             "status": self._status(),
@@ -60,8 +65,8 @@ class StateWriter:
             "breakpoints": [locate(each) for each in sorted(session.breakpoints.places)],
             "counts": None if counts is None else self._by_line(counts),
             **registers_message(self.presenter, step),
-            **areas,
-            **self.stack.message(cells),
+            **memory,
+            "why": self.why and why_message(self.why),
             "console": self._console(),
             "setAside": [
                 [legible(it.decode(errors=KEEP_BYTES)) for it in each.answers]
@@ -124,7 +129,7 @@ class StateWriter:
     def _change(self, change: Change, around: AddressContext) -> Json:
         """A cell has the name and the type that it has in its panel."""
         old, new = change
-        if isinstance(cell := new.where, range) and (area := self.areas.with_cell(cell)):
+        if isinstance(cell := new.where, range) and (area := self.memory.areas.with_cell(cell)):
             order = self._timeline.target.byte_order
             contents = (each.bits.to_bytes(len(cell), order) for each in change)
             old, new = (self.presenter.element(area, cell.start, it, around) for it in contents)

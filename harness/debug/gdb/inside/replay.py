@@ -35,6 +35,7 @@ _HELP = {
     "reverse-step": "go back; also reverse-next, reverse-finish and reverse-continue",
     "origin deck[3]": "go back to the line that last wrote a variable or a register",
     "frames": "show each call's part of the stack",
+    "heap": "show each block of the heap, with its fields",
     "console": "show all that the program has printed up to here",
     "answer 17": "go back to the last answer that was read, and give this one instead",
     "set var count = 5": "change a variable or a register; what came later is forgotten",
@@ -107,10 +108,10 @@ class ReplayClient:
         self._resume(is_backward=is_backward)
 
     def origin(self, expression: str) -> None:
-        if not expression:
-            raise gdb.GdbError("`origin` takes a variable or a register, as in `origin count`.")
         _selected_level()
-        if not ask("origin_of_register", expression):
+        if not expression:
+            ask("origin_of_source")
+        elif not ask("origin_of_register", expression):
             value = gdb.parse_and_eval(expression)
             if value.address is None:
                 raise gdb.GdbError(f"`{expression}` is neither a register nor in memory.")
@@ -200,7 +201,8 @@ def begin(path: str) -> None:
     )
     for each in ("run", "starti"):
         gdb.execute(f"define hook-{each}\npython import {__name__}; {__name__}.rebuild()\nend")
-    GdbCommand("frames", "Show each call's part of the stack.", lambda _: print(ask("frames")))
+    GdbCommand("frames", "Show each call's part of the stack.", lambda it: print(ask("frames", it)))
+    GdbCommand("heap", "Show the blocks of the heap.", lambda it: print(ask("heap", it)))
     GdbCommand("console", "Show what has been printed so far.", lambda _: print(ask("console")))
     GdbCommand("start", "Go back to the first line.", lambda _: gdb.execute("starti"))
     session.show()
