@@ -20,7 +20,7 @@ ENDLESS = "endless-loop"
 _MAX_ANSWERS = 2_000  # system calls, other than printing
 _MAX_SECONDS = 1.5  # of the processor's time, after which no further stretch is looked at
 # The segments to look at, until some show a cause. Most hangs start early and have short passes.
-_STRETCHES = (range(3), range(64, 66), range(16), range(1_000, 1_016))
+_STRETCHES = (range(1), range(4), range(64, 66), range(16), range(1_000, 1_016))
 _SHORTEST_EXCERPT = 2_000  # instructions
 _MAX_PERIOD = 12  # passes, after which a state may come again
 _MAX_EXITS = 6
@@ -34,6 +34,7 @@ class Hang(NamedTuple):
     tip: str = ""
     is_endless: bool = False
     is_about_input: bool = False
+    is_progressing: bool = False
     diagnosis: Diagnosis | None = None
 
 
@@ -127,6 +128,7 @@ class _LoopReplay:
         tip = "it may only be slow; if not, check that each pass brings the test closer"
         if any(each.is_counting() for each in self._exits):
             tip = "it was making progress, so it may only be slow; if not, check the loop's bound"
+            return Hang(None, notes, tip, is_progressing=True)
         return Hang(None, notes or context.note(max(loop.times), "the loop goes round here"), tip)
 
     def _hang(self, diagnosis: Diagnosis, *, repeats: bool) -> Hang:

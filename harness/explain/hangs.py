@@ -41,8 +41,11 @@ def explain_replayed(
     if (cause := hang.cause) is None:
         if outcome.reason is Reason.OUTPUT:  # more time would not help
             hang = hang._replace(tip="check that each pass brings the loop's test closer")
-        notes, tip = _with_callers(context, _loops(context), hang.notes, hang.tip)
-        return None, _stop(context, outcome, "while looping here", notes, tip)
+        loops = _loops(context)
+        notes, tip = _with_callers(context, loops, hang.notes, hang.tip)
+        found = [] if hang.is_progressing else _causes(context, loops)
+        errors = (each.diagnostic for each in found if each.diagnostic.severity == "error")
+        return next(errors, None), _stop(context, outcome, "while looping here", notes, tip)
     if hang.diagnosis and (finding := _finding_behind(context, hang.diagnosis)):
         cause = cause._replace(
             code=finding.diagnostic.code, tip=finding.diagnostic.tip or cause.tip

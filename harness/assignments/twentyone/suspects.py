@@ -19,7 +19,12 @@ _GAME_CHANGING_CODES = {
     "wrong-slot",
     "clobbered-register",
 }
-CONVENTION_CODES = {*_GAME_CHANGING_CODES, "unsaved-register", "unrestored-register"}
+CONVENTION_CODES = {
+    *_GAME_CHANGING_CODES,
+    "unsaved-register",
+    "unrestored-register",
+    "overwritten-return-address",
+}
 
 Suspects = tuple[Item, ...]
 Counts = dict[str, int]  # of cards, by owner
