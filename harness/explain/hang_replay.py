@@ -111,10 +111,11 @@ class _LoopReplay:
         diagnoses = [each.diagnose() for each in self._exits]
         notes = tuple(note for each in diagnoses[:_MAX_EXITS] for note in each.notes)
         repeats = self._repeats()
-        if found := self._spent_input():
-            return self._hang(found, repeats=False)._replace(is_about_input=True)
         faults = [each for each in diagnoses if each.fault]
         is_stuck = len(faults) == len(loop.exits) and not self._callee_may_exit()
+        is_miscounted = is_stuck and any(it.fault and it.fault < Fault.UNCHANGED for it in faults)
+        if not is_miscounted and (found := self._spent_input()):
+            return self._hang(found, repeats=False)._replace(is_about_input=True)
         if faults and (repeats or is_stuck):
             return self._hang(min(faults, key=lambda it: it.fault or 0), repeats=repeats)
         if not loop.exits and (repeats or is_stuck):
