@@ -5,7 +5,7 @@ from harness.diagnostics import Diagnostic
 from harness.explain.context import CrashContext
 from harness.explain.excerpt import Def, Excerpt
 from harness.explain.loops import CallTrace, Invocation
-from harness.explain.origins import variable_at
+from harness.explain.origins import note_now, variable_at
 from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
 
@@ -43,11 +43,13 @@ def explain_loss(
     right = next(each for each in excerpt.defs if each.location == link)
     entry = context.code.instructions[call.site].target
     name = context.function(entry if isinstance(entry, int) else site)
-    returns = context.note(site, f"so this does not return to the caller of {name}")
+    timeline.go(time)
+    returns = note_now(context, timeline, f"so this does not return to the caller of {name}")
     cells = [each for each in used.lineage() if isinstance(each.location, int)]
     for cell in cells:
         if (store := _replacement(cell, right)) and store.replaced:
-            saved = context.note(store.replaced.site, "it was saved here")
+            timeline.go(store.replaced.time)
+            saved = note_now(context, timeline, "it was saved here")
             message = f"this overwrote the saved return address of {name}"
             tip = _store_tip(context, store)
             code = "overwritten-return-address"

@@ -101,8 +101,8 @@ def test_run_ends_with_the_command_that_goes_back(write):
 
 def test_a_note_knows_the_moment_of_its_step(asm, write):
     result = asm.run(write("p.asm", OVERWRITTEN_RETURN.format(rounds=1)))
-    overwrote, saved = result.diagnostics[-1].notes
-    assert saved.moment < overwrote.moment
+    saved, returned = result.diagnostics[0].notes
+    assert saved.moment < returned.moment
 
 
 def test_a_pointer_that_was_read_past_a_table_is_blamed_on_that_load(asm, write):
