@@ -6,7 +6,7 @@ from harness.analysis import cfg
 from harness.analysis.dataflow.events import EventKind
 from harness.arch.instruction import FLAGS, Flow
 from harness.check.findings import Finding
-from harness.diagnostics import Diagnostic, Note
+from harness.diagnostics import CONVENTION, Diagnostic, Note
 from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.explain.faults import Explanation
 from harness.explain.loops import static_loop
@@ -23,7 +23,7 @@ _LOSES_RETURN_ADDRESS = (
     EventKind.INTO_FUNCTION,
 )
 _CLOBBERS_SAVED_REGISTER = (EventKind.UNSAVED, EventKind.UNRESTORED, EventKind.WRONG_SLOT)
-_READS_UNDEFINED = (EventKind.OVERWRITTEN, EventKind.MAYBE_OVERWRITTEN, EventKind.UNSET)
+_READS_CLOBBERED = (EventKind.OVERWRITTEN, EventKind.MAYBE_OVERWRITTEN)
 _STOPS = {
     Reason.INTERRUPT: ("interrupted", "the program was interrupted", "note"),
     Reason.TIME: ("timeout", "the program was stopped after {}", "error"),
@@ -90,7 +90,7 @@ def _finding_behind(context: CrashContext, diagnosis: "Diagnosis") -> Finding | 
         is_callee = (
             event.kind in _CLOBBERS_SAVED_REGISTER and diagnosis.site in finding.function.body
         )
-        is_call = event.kind in _READS_UNDEFINED and event.other == diagnosis.site
+        is_call = event.kind in _READS_CLOBBERED and event.other == diagnosis.site
         if event.register == diagnosis.location and (is_callee or is_call):
             return finding
     return None
@@ -184,8 +184,8 @@ def _causes(context: CrashContext, loops: list[set[int]]) -> list[Finding]:
                 found.append(finding)
         for loop, callees, deciding in facts:
             is_clobbered = event.kind in _CLOBBERS_SAVED_REGISTER and entry in callees
-            if is_clobbered or (event.kind in _READS_UNDEFINED and event.address in loop):
-                if event.register in deciding:
+            if is_clobbered or (event.kind in _READS_CLOBBERED and event.address in loop):
+                if event.register in deciding and finding.diagnostic.impact != CONVENTION:
                     found.append(finding)
     return found
 
