@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from harness.cli import output
 from harness.cli.playback import playing
 from harness.diagnostics import refuse, shorten
+from harness.host.garbage import collector_paused
 from harness.observe.calls.interfaces import Carrier
 from harness.observe.calls.outline import Outline
 from harness.observe.calls.tree import MAX_CALLS, CallTree, Invocation
@@ -31,7 +32,8 @@ def trace_calls(arguments: Namespace) -> int:
         timeline = playback.timeline
         tree = CallTree(timeline)
         while True:
-            tree.follow(timeline.interrupted)
+            with collector_paused():
+                tree.follow(timeline.interrupted)
             timeline.go(tree.time)
             if not playback.supply_input():
                 break

@@ -94,6 +94,13 @@ def test_one_call(write, body, expected):
     assert lines(followed(write("one.s", f"{START}{body}\n"))[1]) == [expected]
 
 
+def test_a_computed_jump_to_just_after_a_call_is_no_return(write):
+    source = f"""{START}mov x0, 1\nbl f\n{EXIT}f: {PUSH}adr x9, 2f\ncbnz x0, 1f\nbr x9
+1: mov x0, 0\nbl f\n2: add x0, x0, 5\n{POP}ret
+"""
+    assert lines(followed(write("switch.s", source))[1]) == ["f(1) = 10", "  f(0) = 5"]
+
+
 def test_longjmp_abandons_the_calls_that_it_leaves(write):
     source = f""".bss\n.balign 16\nplace: .skip 512\n.text\n.global main
 main: {PUSH}ldr x0, =place\nbl _setjmp\ncbnz w0, 1f\nbl leave\n1: bl after\n{POP}ret

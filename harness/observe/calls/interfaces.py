@@ -53,6 +53,7 @@ class Interfaces:
         self._convention, self._word = self._image.target.convention, self._image.target.word
         self._passed = (*self._convention.arguments, *self._convention.float_arguments)
         self._results = (self._convention.results[0], self._convention.float_results[0])
+        self._known_inputs: dict[int, dict[str, list[Instruction]]] = {}
         self._live = functools.cache(self._live_in)
 
     def format_register(self, site: int, entry: int) -> str | None:
@@ -67,7 +68,7 @@ class Interfaces:
         name, function = self._name(site, entry), self._functions.get(entry)
         if function is None:
             return self._of_library(name, site, text)
-        read, convention = self._inputs(function, frozenset()), self._convention
+        read, convention = self._inputs(function), self._convention
         ordinary = (it for it in self._passed if it in read)
         others = (it for it in (*convention.registers, *convention.float_registers) if it in read)
         return Interface(
@@ -93,8 +94,14 @@ class Interfaces:
 
     # Arguments
 
-    def _inputs(self, function: Function, outer: frozenset[int]) -> dict[str, list[Instruction]]:
+    def _inputs(self, function: Function) -> dict[str, list[Instruction]]:
         """The registers whose first values matter, each with the instructions that read it."""
+        if function.entry not in self._known_inputs:
+            self._known_inputs[function.entry] = {}  # as far as a recursive call is concerned
+            self._known_inputs[function.entry] = self._find_inputs(function)
+        return self._known_inputs[function.entry]
+
+    def _find_inputs(self, function: Function) -> dict[str, list[Instruction]]:
         summary, convention = function.summary, self._convention
         fixed = {convention.stack_pointer, convention.link, convention.frame_pointer}
         fixed.update(convention.constant, convention.also_given, convention.reserved)
@@ -110,13 +117,12 @@ class Interfaces:
                         found.setdefault(str(base), []).append(_as_if(instruction, register, base))
         for call in function.calls.values():
             callee = None if call.target is None else self._functions.get(call.target)
-            if callee and callee.entry not in (outer := outer | {function.entry}):
-                outer |= {callee.entry}
-                for register, readers in self._inputs(callee, outer).items():
+            if callee:
+                for register, readers in self._inputs(callee).items():
                     if register in self._passed and any(
                         each[register].is_entry_of(register) for each in call.before
                     ):
-                        found.setdefault(register, []).extend(readers)
+                        found[register] = list(dict.fromkeys([*found.get(register, ()), *readers]))
         uppers = {it.upper for each in found.values() for one in each for it in one.takes}
         return {register: each for register, each in found.items() if register not in uppers}
 

@@ -5,6 +5,7 @@ top of the running function is a loop. There may be millions of calls, so they a
 """
 
 import bisect
+import ctypes
 import functools
 from array import array
 from collections import Counter
@@ -69,7 +70,7 @@ class CallTree:
         self._returns_to, self._stack_pointers = array("Q"), array("Q")
         self._abandoned: set[int] = set()
         self._open: list[int] = []
-        self._awaited: Counter[int] = Counter()  # the return addresses of the open calls
+        self._awaited = Counter[int]()  # the return addresses of the open calls
         self._invocation = functools.lru_cache(_SHARED)(Invocation)
         self._route, self._plan = functools.cache(self._route_of), functools.cache(self._plan_of)
         self._segment, self._is_quiet = 0, False
@@ -166,7 +167,7 @@ class CallTree:
     def _arrive(self, address: int) -> None:
         self._is_quiet = False
         source, linkage, may_return = self._plan(self._tap.previous, address)
-        if may_return and self._awaited[address]:
+        if may_return and self._awaited[address] and not self._is_switch(source):
             self._return(address)
         elif linkage:
             self._enter(source, address, linkage)
@@ -177,6 +178,12 @@ class CallTree:
                 self._entries.add(target)
                 self._listen(target)
                 self._plan.cache_clear()
+
+    def _is_switch(self, source: int) -> bool:
+        """Whether a jump through a register stays in a frame, although it lands after a call."""
+        if source not in self._indirect:
+            return False
+        return self._read_stack_pointer() < self._stack_pointers[self._open[-1]]
 
     def _plan_of(self, previous: int | None, address: int) -> tuple[int, Linkage | None, bool]:
         """The instruction that led to an address, how it enters it, and whether it may return."""
@@ -277,7 +284,9 @@ class CallTree:
         return Route(site, linkage, interface, is_library, readers, read_result)
 
     def _reader(self, register: str) -> Callable[[], int]:
-        return functools.partial(self._tap.cpu.register, register)
+        value = ctypes.c_uint64()
+        read = self._tap.cpu.reader(register, value)
+        return lambda: read() or value.value
 
     def _carried(self, carrier: Carrier) -> Callable[[], int]:
         read, width, offset = self._reader(carrier.register), carrier.type.width, carrier.offset
