@@ -115,7 +115,7 @@ class BackgroundScan:
             with within(timeline, _SLICE):
                 timeline.counts.by_address(timeline.position.last)
             self.is_unreported |= self.is_counted
-        elif self._lacks_calls(timeline.now if is_live else _NEAR):
+        elif self._lacks_calls(timeline.now if is_live else max(timeline.now, _NEAR)):
             self.follow_calls(_SLICE)
         elif not self._is_checked and not (is_live and self._is_checked_so_far()):
             self._check_memory(min(self._limit, timeline.now) if is_live else self._limit)

@@ -281,8 +281,9 @@ def test_gdb_the_page_and_the_trace_show_the_same_values(arm, mars):
         rows = registers_message(Presenter(timeline), None)["registers"]
         on_page = {it["id"]: (it["name"], it["pointer"] or it["signed"]) for it in rows}
         timeline.now = timeline.position.start
-        entries = Tracer(timeline, (), None).entries(lambda: False, end)
-        traced = {new.where: (new.name, new.text) for it in entries for _, new in it.changes}
+        steps = Tracer(timeline, (), None).steps(lambda: False, end)
+        changes = (change for _, _, changes, _, _ in steps for change in changes)
+        traced = {new.where: (new.name, new.text) for _, new in changes}
         for register in last_written:
             assert on_page[register] == traced[register]
             assert traced[register][1] in [each.value for each in in_gdb]

@@ -12,6 +12,7 @@ from harness.replay.kernel.state import ERRORS, INPUT, OUTPUT
 from harness.run.outcome import Reason
 from harness.text import KEEP_BYTES, legible
 from harness.view.panels.areas import AreaChoice
+from harness.view.panels.calls import CallsPanel
 from harness.view.panels.cells import Cells
 from harness.view.panels.listing import Listing
 from harness.view.panels.memory import MemoryPanels
@@ -34,6 +35,7 @@ class StateWriter:
         self._label_types = LabelTypes(self._timeline, self.presenter)
         self.memory = MemoryPanels(self._timeline, self.presenter, choices, listing.locate)
         self.why: Derivation | None = None  # it lapses with the next move
+        self._calls = CallsPanel(session, self.presenter, listing.locate)
 
     def message(self) -> Json:
         session, timeline, locate = self._session, self._timeline, self.listing.locate
@@ -67,6 +69,7 @@ class StateWriter:
             **registers_message(self.presenter, step),
             **memory,
             "why": self.why and why_message(self.why),
+            "calls": self._calls.message(),
             "console": self._console(),
             "setAside": [
                 [legible(it.decode(errors=KEEP_BYTES)) for it in each.answers]
