@@ -3,10 +3,13 @@
 import math
 import re
 
+from harness.arch.target import Spelling, Target
+from harness.present.names import Names
 from harness.present.presenter import Presenter
 from harness.present.values import DOUBLE, SINGLE, floating, signed
 from harness.replay.timeline import Timeline
 from harness.source_map import FLOAT
+from harness.toolchain.elf.image import Image
 
 # A format, a literal and a member are matched so as to be passed over.
 _TOKEN = re.compile(
@@ -17,8 +20,36 @@ _TOKEN = re.compile(
 _FLOAT_TYPES = {SINGLE: "float", DOUBLE: "double"}
 
 
-def gdb_name(timeline: Timeline, register: str) -> str:
-    return timeline.target.gdb_names.get(register, register.lstrip("$"))
+def gdb_name(target: Target, register: str) -> str:
+    return target.gdb_names.get(register, register.lstrip("$"))
+
+
+def macros(image: Image, names: Names) -> dict[str, str]:
+    """For each alias that stands for one general register or one number throughout the program.
+
+    GDB would expand a macro after a `$` too, so none has the name of a register.
+    """
+    target, found = image.target, {}
+    convention = target.convention
+    registers = (*convention.registers, *convention.float_registers, *target.spellings, "pc")
+    taken = {"int", *image.labels, *(each.lstrip("$") for each in registers)}
+    for name, definitions in image.source_map.aliases.items():
+        meanings = {
+            (names.spelling(name, it.place), names.constant(name, it.place)) for it in definitions
+        }
+        if len(meanings) == 1 and name.isidentifier() and name.isascii() and name not in taken:
+            spelling, number = meanings.pop()
+            if spelling and spelling.register in convention.registers:
+                found[name] = _general(target, spelling)
+            elif number is not None:
+                found[name] = f"({number})"
+    return found
+
+
+def _general(target: Target, spelling: Spelling) -> str:
+    """GDB's own name for the low half is unsigned, and is lost in a caller's frame."""
+    whole = f"${gdb_name(target, spelling.register)}"
+    return whole if spelling.size == target.word else f"(((int[2]){whole})[0])"
 
 
 class ExpressionTranslator:
@@ -45,13 +76,10 @@ class ExpressionTranslator:
             number = self._names.constant(word, place)
             return None if number is None else f"({number})"
         register, size = spelling
-        name = f"${gdb_name(self._timeline, register)}"
-        if is_place:
-            return None if word.startswith("$") and not word[1:].isdigit() else name
-        if register in self._target.convention.float_registers:
-            is_vector = word.lstrip("$")[0] in "qv" and word not in self._image.source_map.aliases
-            return None if is_vector else self._float(register, size)
-        return name if size == self._target.word else f"((int){name})"
+        if register not in self._target.convention.float_registers:
+            return _general(self._target, spelling)
+        is_vector = word.lstrip("$")[0] in "qv" and word not in self._image.source_map.aliases
+        return None if is_place or is_vector else self._float(register, size)
 
     def _float(self, register: str, size: int) -> str:
         """GDB knows neither a pair of registers nor an integer in one, so it is given the value."""

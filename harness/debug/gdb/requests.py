@@ -150,7 +150,7 @@ class RequestHandler:
         caller = self._views.kept_for_caller(level) | {name: stack, "pc": site + target.call_size}
         return {
             "id": [stack, site, level if moment is None else moment % 256**target.word],
-            "caller": {gdb_name(timeline, each): value for each, value in caller.items()},
+            "caller": {gdb_name(target, each): value for each, value in caller.items()},
         }
 
     def frames(self, start: str) -> str:

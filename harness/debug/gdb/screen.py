@@ -8,7 +8,7 @@ from harness.diagnostics import Place
 from harness.sources import DISK, SourceStore
 from harness.text import printable
 
-_PER_LINE, _VALUE_WIDTH = 4, 14
+_PER_LINE, _NAME_WIDTH, _VALUE_WIDTH = 4, 4, 14
 _LINES_BEFORE, _LINES_AFTER = 2, 3
 
 
@@ -37,9 +37,12 @@ def render(screen: StopScreen, sources: SourceStore = DISK) -> str:
 
 
 def _grid(registers: Sequence[RegisterCell]) -> Iterator[str]:
+    """A column is as wide as its longest name, which may be the user's own."""
+    columns = (registers[each::_PER_LINE] for each in range(_PER_LINE))
+    widths = [max([_NAME_WIDTH, *(len(each.name) for each in column)]) for column in columns]
     cells = [
-        f"{name:>4}{'*' if has_changed else ' '}{value:<{_VALUE_WIDTH}}"
-        for name, value, has_changed in registers
+        f"{name:>{widths[at % _PER_LINE]}}{'*' if has_changed else ' '}{value:<{_VALUE_WIDTH}}"
+        for at, (name, value, has_changed) in enumerate(registers)
     ]
     for start in range(0, len(cells), _PER_LINE):
         yield " ".join(cells[start : start + _PER_LINE]).rstrip()

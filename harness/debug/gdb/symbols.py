@@ -1,6 +1,7 @@
 """Symbols that GDB cannot get from assembly: labels' types, aliases, and where functions end."""
 
 import io
+import json
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,9 +12,9 @@ from elftools.dwarf.enums import ENUM_DW_AT, ENUM_DW_ATE, ENUM_DW_FORM, ENUM_DW_
 from elftools.elf.elffile import ELFFile
 
 from harness.analysis.program import analyse
+from harness.debug.gdb.expressions import macros
 from harness.diagnostics import refuse
 from harness.present.names import Names
-from harness.present.values import signed
 from harness.present.variables import Variable
 from harness.source_map import FLOAT, TEXT
 from harness.text import gnu_string
@@ -36,10 +37,6 @@ _ENTRIES = {
     "variable": (
         False,
         {"name": "string", "type": "ref4", "external": "udata", "location": "exprloc"},
-    ),
-    "constant": (
-        False,
-        {"name": "string", "type": "ref4", "external": "udata", "const_value": "sdata"},
     ),
 }
 _DIRECTIVES = {
@@ -91,10 +88,14 @@ def _function_sizes(image: Image) -> dict[int, int]:
 
 
 def types_of_variables(image: Image, names: Names, scratch: Path) -> Path:
-    """An object file with nothing in it but DWARF for the user's data labels and aliases."""
+    """An object file with nothing in it but DWARF for the user's data labels.
+
+    Beside it, with the suffix `.json`, are the macros that stand for the user's aliases.
+    """
     source, made = scratch / "types.s", scratch / "types.o"
     source.write_text("\n".join([*_abbreviations(), *_unit(image, names), ""]))
     _run(image, "as", [*image.target.assembler_flags, "-o", made, source], scratch)
+    made.with_suffix(".json").write_text(json.dumps(macros(image, names)))
     return made
 
 
@@ -139,31 +140,8 @@ def _unit(image: Image, names: Names) -> Iterator[str]:
             f".byte {1 + word}, {DW_OP_name2opcode['DW_OP_addr']}; .{word}byte {variable.address}"
         )
         yield _entry("variable", variable.name, whole if variable.length > 1 else element, 1, place)
-    yield from _aliases(image, names)
     yield _END_OF_CHILDREN
     yield ".Lend:"
-
-
-def _aliases(image: Image, names: Names) -> Iterator[str]:
-    """Those that stand for one general register or one number throughout the program."""
-    general = image.target.convention.registers  # in the order of DWARF's numbers
-    for size in (4, 8):
-        yield f".Lint{size}: " + _entry(
-            "base_type", f"int{8 * size}_t", size, ENUM_DW_ATE["DW_ATE_signed"]
-        )
-    for name, definitions in image.source_map.aliases.items():
-        places = [each.place for each in definitions]
-        meanings = {(names.spelling(name, at), names.constant(name, at)) for at in places}
-        if len(meanings) != 1 or name in image.labels:
-            continue
-        spelling, number = meanings.pop()
-        if spelling and spelling.register in general:
-            where = (
-                f".byte 2, {DW_OP_name2opcode['DW_OP_regx']}, {general.index(spelling.register)}"
-            )
-            yield _entry("variable", name, f".Lint{spelling.size}", 1, where)
-        elif number is not None:
-            yield _entry("constant", name, ".Lint8", 1, signed(number, 8))
 
 
 def _element_type(variable: Variable, label: str) -> Iterator[str]:

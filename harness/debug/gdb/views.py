@@ -7,10 +7,9 @@ from itertools import islice
 from harness.debug.gdb.screen import RegisterCell, StopScreen, render
 from harness.present.areas import Area
 from harness.present.presenter import Presenter
-from harness.present.values import FLAGS
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
-from harness.source_map import FLOAT, TEXT
+from harness.source_map import TEXT
 from harness.sources import DISK, SourceStore
 
 _COMPARED = 1 << 20  # bytes of each variable
@@ -67,16 +66,12 @@ class Views:
         return min(self._names.typed_register(word) or others, default=None)
 
     def _registers(self) -> Iterator[RegisterCell]:
-        """A register keeps the name that `print` knows, unless its whole would read otherwise."""
         target = self._timeline.target
         always = set(target.convention.registers).difference(target.convention.reserved)
         for value in self.presenter.registers(self._last_registers):
-            register, (kind, width) = str(value.where), value.type
+            register = str(value.where)
             if register in always or self.presenter.views.is_used(register):
-                is_part = width < target.word and (kind == FLOAT or value.number < 0)
-                is_own = is_part or kind == FLAGS
-                name = value.name if is_own else self._names.register(register).name
-                yield RegisterCell(name, value.text, value.has_changed)
+                yield RegisterCell(value.name, value.text, value.has_changed)
 
     # Memory
 

@@ -26,6 +26,7 @@ _HELP = {
 }
 _LAST_HELP = {"help COMMAND, help all": "GDB's own help", "quit": "leave"}
 _DESCRIPTIONS: dict[str, str] = {}  # of our own commands
+_MACROS: set[str] = set()  # those that we have defined
 
 
 class GdbCommand(gdb.Command):
@@ -64,6 +65,13 @@ def prepare(path: str) -> dict[str, Any]:
 
 def load_types(path: str) -> None:
     """Earlier ones go only afterwards, or GDB would disable a condition that names one of them."""
+    with open(os.path.splitext(path)[0] + ".json") as file:
+        macros: dict[str, str] = json.load(file)
+    for name in _MACROS - macros.keys():
+        gdb.execute(f"macro undef {name}")
+    for name, text in macros.items():
+        gdb.execute(f"macro define {name} {text}")
+    _MACROS.update(macros)
     loaded = [each.filename or "" for each in gdb.objfiles()]
     with_path("add-symbol-file", path)
     for each in loaded:
