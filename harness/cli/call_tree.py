@@ -12,13 +12,13 @@ from harness.cli.playback import playing
 from harness.diagnostics import refuse, shorten
 from harness.host.garbage import collector_paused
 from harness.observe.calls.interfaces import Carrier
-from harness.observe.calls.outline import Outline
+from harness.observe.calls.outline import Outline, as_lines
 from harness.observe.calls.tree import MAX_CALLS, CallTree, Invocation
 from harness.present.presenter import Presenter
 from harness.present.values import floating, signed
 from harness.replay.timeline import Timeline
 from harness.source_map import FLOAT
-from harness.text import count, legible, one_line
+from harness.text import count, legible
 
 _WHOLE, _FOLDED = 5_000, 200  # rows
 _REMEMBERED = 4096  # lines of JSON
@@ -52,10 +52,7 @@ def trace_calls(arguments: Namespace) -> int:
 
 
 def _text(tree: CallTree, timeline: Timeline) -> Iterator[str]:
-    rows = Outline(timeline, Presenter(timeline), tree).rows(_WHOLE, _FOLDED)
-    places = [one_line(str(row.place or "")) for row in rows]
-    width = max(map(len, places), default=0)
-    return (f"{place:<{width}}  {row}" for place, row in zip(places, rows, strict=True))
+    return as_lines(Outline(timeline, Presenter(timeline), tree).rows(_WHOLE, _FOLDED))
 
 
 def _json(tree: CallTree, timeline: Timeline) -> Iterator[str]:

@@ -33,7 +33,7 @@ _Shower = Callable[[int, int, int], ShownValue]  # of bits, an upper half and a 
 
 
 class _PlainStep(NamedTuple):
-    """`shown` has the register of each view, its upper half, the mask of its bits and its shower."""
+    """`shown` has each view's register, its upper half, the mask of its bits and its shower."""
 
     end: int
     length: int  # the most instructions that it takes

@@ -14,14 +14,16 @@ from harness.debug.label_types import LabelTypes
 from harness.debug.session import DebugSession
 from harness.debug.why import Derivation, to_cause
 from harness.diagnostics import Refusal, refuse
+from harness.observe.calls.outline import Outline, as_lines
 from harness.present.names import Names
 from harness.replay.timeline import Timeline
 from harness.run.outcome import Reason
-from harness.text import decode, encode, printable
+from harness.text import count, decode, encode, printable
 
 Rebuild = Callable[[DebugSession], Timeline | None]  # a new build's run, if the source has changed
 
 _MOVES = {"step": Move.STEP, "next": Move.OVER, "finish": Move.OUT}
+_CALL_ROWS, _CALLS_SECONDS = 40, 5.0
 
 
 class RequestHandler:
@@ -152,6 +154,17 @@ class RequestHandler:
             "id": [stack, site, level if moment is None else moment % 256**target.word],
             "caller": {gdb_name(target, each): value for each, value in caller.items()},
         }
+
+    def calls(self) -> str:
+        """The tree of the whole run as far as it is known, open around the current call."""
+        tree = self._session.scan.follow_calls(_CALLS_SECONDS)
+        moment = self._timeline.position.current_step
+        outline = Outline(self._timeline, self._views.presenter, tree)
+        rows = outline.rows(_CALL_ROWS, _CALL_ROWS, moment if moment < tree.time else None)
+        lines = list(as_lines(rows))
+        if not tree.is_whole:
+            lines.append(f"The run has been followed for {count(len(tree), 'call')} so far.")
+        return "\n".join(lines) or "The program makes no calls."
 
     def frames(self, start: str) -> str:
         """From a level, or from the newest call of a function."""

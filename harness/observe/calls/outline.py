@@ -44,6 +44,14 @@ class CallRow(NamedTuple):
         return f"{indent}{self.call}{result}{notes}"
 
 
+def as_lines(rows: list[CallRow]) -> Iterator[str]:
+    """Each follows the place of its call. An arrow marks the call that is running."""
+    places = [one_line(str(row.place or "")) for row in rows]
+    width = max(map(len, places), default=0)
+    for place, row in zip(places, rows, strict=True):
+        yield f"{place:<{width}}  {row}{'  <- you are here' if row.is_running else ''}"
+
+
 class _Valued(NamedTuple):
     time: int
     carrier: Carrier

@@ -35,6 +35,7 @@ _HELP = {
     "reverse-step": "go back; also reverse-next, reverse-finish and reverse-continue",
     "origin deck[3]": "go back to the line that last wrote a variable or a register",
     "frames": "show each call's part of the stack",
+    "calls": "show the tree of calls, with their arguments and results",
     "heap": "show each block of the heap, with its fields",
     "console": "show all that the program has printed up to here",
     "answer 17": "go back to the last answer that was read, and give this one instead",
@@ -202,6 +203,7 @@ def begin(path: str) -> None:
     for each in ("run", "starti"):
         gdb.execute(f"define hook-{each}\npython import {__name__}; {__name__}.rebuild()\nend")
     GdbCommand("frames", "Show each call's part of the stack.", lambda it: print(ask("frames", it)))
+    GdbCommand("calls", "Show the tree of calls.", lambda _: print(ask("calls")))
     GdbCommand("heap", "Show the blocks of the heap.", lambda it: print(ask("heap", it)))
     GdbCommand("console", "Show what has been printed so far.", lambda _: print(ask("console")))
     GdbCommand("start", "Go back to the first line.", lambda _: gdb.execute("starti"))
