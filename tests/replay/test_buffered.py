@@ -63,8 +63,12 @@ def test_each_word_leads_to_its_call_and_a_prompt_is_shown_once(write, stdin):
     echo.show()
     assert check("one", "RAW", "two", "three", "age") == terminal.text
     assert terminal.text == b"RAW one two\nthree age? "
+    echo.end_line()
+    echo.repeat_prompt()
+    assert terminal.text.endswith(b"age? \nthree age? ")
+    terminal.text = b""
     console.feed(b"nine\n")
     timeline.run()
     echo.show()
     check("one", "RAW", "two", "three", "age", "nine")
-    assert terminal.text == b"RAW one two\nthree age? "
+    assert terminal.text == b""

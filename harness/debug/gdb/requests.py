@@ -60,6 +60,7 @@ class RequestHandler:
     def stop(self) -> dict[str, object]:
         """The user is back at the prompt, so whatever they asked for is over."""
         ending = self._timeline.ending
+        self._echo.end_line()
         self._types.learn()
         text = self._views.text(self._session.last_stop, self._session.notices)
         self._session.notices.clear()

@@ -2,6 +2,7 @@
 
 import select
 import socket
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -171,6 +172,8 @@ class Stub:
             stop = self._session.advance(_SLICE, one_step=one_step)
             self._echo.show()
             if stop is Stop.WAITING:
+                if self._reads_stdin and sys.stdin.isatty():
+                    self._echo.repeat_prompt()
                 if (line := read_line(self._gdb) if self._reads_stdin else b"") is None:
                     return Stop.INTERRUPTED
                 self._session.feed(line)
