@@ -75,6 +75,8 @@ class Presenter:
         if isinstance(what, str):
             return self.register(self.views.current(what), self._timeline.registers(), around)
         area, content = self.area_at(what.start), self._timeline.read(what.start, len(what))
+        if len(content) < len(what):
+            raise refuse("usage", f"The program has no memory at {what.start:#x}.")
         if area and len(what) == area.type.width and what.start in area.extent[:: len(what)]:
             return self.element(area, what.start, content, around)
         return self.cell(what.start, content, around)

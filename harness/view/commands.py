@@ -64,6 +64,7 @@ def obey(command: Json, session: DebugSession, writer: StateWriter) -> None:
             session.is_paced = is_held
         case {"do": "set", "value": str(text)}:
             _set(command, text, session, writer)
+            writer.why = None  # the step that it tells of may now do something else
         case {"do": "show"}:
             writer.memory.obey(command)
 

@@ -175,6 +175,7 @@ def test_every_frame_of_a_deep_recursion_can_be_reached():
     stack = at.presenter.stack
     assert stack.frames.names() == ["down"] * 300 + ["main"]
     assert [each.function for each in stack.now(5, skip=299)] == ["down", "main"]
+    assert stack.now(5, skip=301) == stack.now(5, skip=10**30) == []
     assert stack.area_at(at.timeline.register("$a1")).length == 300
 
 

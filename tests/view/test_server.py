@@ -142,6 +142,11 @@ def test_malformed_messages_change_nothing(serve):
         {"do": "set", "address": "0x0", "size": 4, "value": "1"},
         {"do": "set", "area": "nonesuch", "index": -1, "value": ""},
         {"do": "show", "area": start["data"][0]["id"], "type": "nonesuch"},
+        {"do": "show", "area": start["data"][0]["id"], "columns": -1},
+        {"do": "show", "level": 10**30},
+        {"do": "show", "findCall": "nonesuch"},
+        {"do": "follow", "address": "0x0", "size": 4},
+        {"do": "follow", "register": "$zero"},
     ]
     after = state_after(
         server,

@@ -50,7 +50,7 @@ class CallStack:
         """The innermost first. `effort` is how many instructions may be scanned to be exact."""
         if not self._is_in_reach(moment, effort):
             return self._unwound(moment)[skip : skip + limit]
-        links = list(islice(self._links(moment), skip, skip + limit))
+        links = list(islice(self._links(moment), min(skip + limit, moment)))[skip:]
         calls = [Call(it.site, self._stack_pointer(it.time), it.time) for it in reversed(links)]
         return calls[::-1]
 
