@@ -24,7 +24,8 @@ PARTS = {
     "grading": "intake marking gradebook",
     "cli": "commands invoke",
 }
-NEED_LINUX = ("host.linux", "run.native", "debug.gdb", "grading.sandbox")
+FORMS = ("host.linux", "host.macos", "host.portable", "host.posix", "host.windows")
+NEED_LINUX = ("host.linux", "host.posix", "run.native", "debug.gdb", "grading.sandbox")
 LINUX = re.compile(
     r"""fcntl|grp|pty|pwd|resource|select|termios|tty|pexpect|pyseccomp
     |os\.(fork\w*|kill\w*|wait\w*|pread|pwrite|memfd_create|pidfd_open|openpty|mkfifo|uname|chroot
@@ -158,7 +159,7 @@ def test_only_a_few_places_need_linux():
     found = [
         (module, use)
         for module, path in MODULES.items()
-        if not within(module, *NEED_LINUX)
+        if not within(module, "host.windows", *NEED_LINUX)
         for use in uses_of_linux(path.read_text())
     ]
     assert found == []
@@ -168,7 +169,7 @@ def test_the_rest_reach_linux_only_through_the_host():
     found = [
         (module, used)
         for module, used in EDGES
-        if within(used, "host.linux") and not within(module, "host", *NEED_LINUX)
+        if within(used, *FORMS) and not within(module, "host", *NEED_LINUX)
     ]
     assert found == []
 

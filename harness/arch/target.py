@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from harness.host import process
+from harness.host import forms, process
 
 if TYPE_CHECKING:
     from harness.arch.emulation import Emulation
@@ -160,7 +160,7 @@ class Target(NamedTuple):
     @property
     def runs_natively(self) -> bool:
         """A 64-bit kernel runs our static executables even under a 32-bit system."""
-        return process.machine() == self.host
+        return forms.IS_LINUX and process.machine() == self.host
 
     @property
     def builds_natively(self) -> bool:

@@ -15,6 +15,7 @@ from harness.cli.parser import HELP_FLAGS, parse
 from harness.cli.table import COMMANDS
 from harness.diagnostics import KILLED_BY_SIGNAL, NEVER_STARTED, Refusal, refuse
 from harness.files import DISK_FULL, disk_full
+from harness.host import terminal
 from harness.host.signals import TERMINATIONS
 from harness.text import nearest
 
@@ -29,6 +30,7 @@ def guarded(action: Callable[[], int]) -> int:
     """The action's status, or that of the expected error or the signal that ended it."""
     gc.freeze()  # collecting Invoke's modules at exit would take as long as a whole game
     _open_closed_streams()
+    terminal.prepare_streams()
     for number in TERMINATIONS:
         if signal.getsignal(number) == signal.SIG_DFL:  # unwind, so that no child is left behind
             signal.signal(number, lambda received, _: sys.exit(KILLED_BY_SIGNAL + received))
@@ -41,11 +43,11 @@ def guarded(action: Callable[[], int]) -> int:
         failure = refusal
     except KeyboardInterrupt:
         return KILLED_BY_SIGNAL + Signal.SIGINT
-    except BrokenPipeError:
-        # Python flushes standard output as it exits, and would report the closed pipe again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return KILLED_BY_SIGNAL + Signal.SIGPIPE
     except OSError as error:
+        if terminal.is_broken_pipe(error):
+            # Python flushes standard output as it exits, and would report the closed pipe again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return KILLED_BY_SIGNAL + Signal.SIGPIPE
         where = f"{error.filename}: " if error.filename else ""
         failure = refuse("bad-file", f"{where}{error.strerror or error}; mend that and try again")
         if error.errno in DISK_FULL:

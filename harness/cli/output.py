@@ -21,7 +21,8 @@ def report(diagnostics: Iterable[Diagnostic]) -> None:
 def start_line() -> None:
     """Where both streams go to one place, a program may have stopped in the middle of a line."""
     with contextlib.suppress(OSError, ValueError):  # a stream may be closed
-        is_shared = os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+        ours, theirs = (os.fstat(each.fileno()) for each in (sys.stderr, sys.stdout))
+        is_shared = ours.st_ino != 0 and os.path.samestat(ours, theirs)  # Windows's pipes are all 0
         if is_shared or (sys.stdout.isatty() and sys.stderr.isatty()):
             say("")
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from harness.cli import output
 from harness.diagnostics import Diagnostic, Refusal, refuse
 from harness.explain import explain
+from harness.host.terminal import as_typed
 from harness.inferior.backends import as_recorded
 from harness.run.inputs import Inputs, Stdin
 from harness.run.journal import store
@@ -65,7 +66,7 @@ def read_input(path: str | None) -> bytes | None:
         content = file.read(MAX_FILE_SIZE + 1)
     if len(content) > MAX_FILE_SIZE:
         raise refuse("too-large", f"{path} is over the limit of 16 MiB for --stdin")
-    return content
+    return as_typed(content)
 
 
 def keep(setup: Setup, inputs: Inputs, journal: Journal) -> None:

@@ -14,11 +14,14 @@ from pathlib import Path
 from harness import replay
 from harness.arch import TARGETS
 from harness.diagnostics import Refusal, refuse
-from harness.host.linux import chroot, landlock, seccomp
-from harness.host.linux.workers import become_child
+from harness.host import forms
 from harness.host.process import MIB, Launch
 from harness.resources import ASM, PACKAGE
 from harness.toolchain import tools
+
+if forms.IS_LINUX:  # elsewhere there is only Unconfined
+    from harness.host.linux import chroot, landlock, seccomp
+    from harness.host.linux.workers import become_child
 
 PROGRAM_MEMORY = 512 * MIB
 FILE_SIZE = 16 * MIB
@@ -227,6 +230,8 @@ def _can_limit_size() -> bool:
 
 def bubblewrap_problem() -> str | None:
     """Why bubblewrap cannot be used here, if it cannot."""
+    if not forms.IS_LINUX:
+        return forms.needs_linux("the grading sandbox")
     path = tools.BUBBLEWRAP.find()
     if path is None:
         return f"bubblewrap is not installed; {tools.install_advice(tools.BUBBLEWRAP.package)}"

@@ -2,8 +2,7 @@
 
 import time
 
-from harness.host.linux.clock import is_computing, processor_time
-from harness.host.linux.processes import children
+from harness.host.forms import clock
 
 _MAX_STRETCH = 50  # times the limit, by the clock
 
@@ -13,23 +12,30 @@ class Stopwatch:
 
     def __init__(self, pid: int) -> None:
         """The program has started. A sandbox may stand between it and the process that we made."""
-        self.startup = processor_time(pid).running  # the processor time that they have all had
-        while below := children(pid):
+        self.startup = clock.processor_time(
+            pid
+        ).running  # the processor time that they have all had
+        while below := clock.children(pid):
             pid = below[0]
-            self.startup += processor_time(pid).running
+            self.startup += clock.processor_time(pid).running
         self.pid = pid
         self.start(time.monotonic())
 
     def start(self, now: float) -> None:
-        self.began, self._theirs, self._ours = now, processor_time(self.pid), processor_time()
+        self.began, self._theirs, self._ours = (
+            now,
+            clock.processor_time(self.pid),
+            clock.processor_time(),
+        )
 
     def left(self, limit: float) -> float:
         """One that is computing is charged its processor time, and any other its sleeps too."""
-        elapsed, theirs = time.monotonic() - self.began, processor_time(self.pid)
+        elapsed, theirs = time.monotonic() - self.began, clock.processor_time(self.pid)
         if elapsed > _MAX_STRETCH * limit:
             return 0
         running = theirs.running - self._theirs.running
-        if theirs.running and is_computing(self.pid):
+        if theirs.running and clock.is_computing(self.pid):
             return limit - running
-        queued = theirs.queued - self._theirs.queued + processor_time().queued - self._ours.queued
+        ours = clock.processor_time()
+        queued = theirs.queued - self._theirs.queued + ours.queued - self._ours.queued
         return limit - max(running, elapsed - queued)

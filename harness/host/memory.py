@@ -1,10 +1,9 @@
 """The store behind an emulated program's memory."""
 
-import mmap
 from collections.abc import Iterator
 from typing import Protocol
 
-from harness.host.linux.memory import SparseFile
+from harness.host.forms import memory
 
 
 class GuestMemory(Protocol):
@@ -14,12 +13,12 @@ class GuestMemory(Protocol):
 
     def write(self, address: int, content: bytes) -> None: ...
 
-    def view(self, start: int, end: int) -> tuple[mmap.mmap, int]:
-        """A mapping in this process, and the span's address in it while the mapping lives."""
+    def views(self, start: int, end: int) -> Iterator[tuple[int, memoryview]]:
+        """The span in this process's own memory: the start of each piece, and its bytes."""
 
     def touched(self, start: int, end: int) -> Iterator[range]:
         """Spans of whole pages, outside which all is zero."""
 
 
 def guest_memory(size: int) -> GuestMemory:
-    return SparseFile(size)
+    return memory.address_space(size)

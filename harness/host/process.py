@@ -6,38 +6,22 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from harness.host.linux.processes import (
-    cores,
-    end,
-    group,
-    has_no_room,
-    limit_own_heap,
-    machine,
-    popen_options,
-    scratch_file,
-    user,
-    wait,
-    wrote_too_much,
-)
-
-__all__ = [
-    "MIB",
-    "Confinement",
-    "Launch",
-    "cores",
-    "end",
-    "group",
-    "has_no_room",
-    "limit_own_heap",
-    "machine",
-    "scratch_file",
-    "start",
-    "user",
-    "wait",
-    "wrote_too_much",
-]
+from harness.host.forms import processes
 
 MIB = 1 << 20
+
+command_line = processes.command_line
+cores = processes.cores
+end = processes.end
+group = processes.group
+has_no_room = processes.has_no_room
+limit_own_heap = processes.limit_own_heap
+machine = processes.machine
+scratch_file = processes.scratch_file
+user = processes.user
+user_cache = processes.user_cache
+wait = processes.wait
+wrote_too_much = processes.wrote_too_much
 
 
 class Launch(NamedTuple):
@@ -77,5 +61,5 @@ class Confinement(Protocol):
 
 
 def start(launch: Launch, **options: Any) -> "subprocess.Popen[bytes]":
-    options |= popen_options(launch.limits, launch.descriptors, launch.prepare)
+    options |= processes.popen_options(launch.limits, launch.descriptors, launch.prepare)
     return subprocess.Popen(launch.argv, cwd=launch.cwd, env=launch.env, **options)

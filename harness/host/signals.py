@@ -4,26 +4,15 @@ import contextlib
 import signal
 from collections.abc import Callable, Iterable, Iterator
 
-from harness.host.linux.signals import (
-    INTERRUPTS,
-    RESUMPTIONS,
-    TERMINATIONS,
-    alarm,
-    deferred,
-    pending,
-    stop_loop_with,
-)
+from harness.host.forms import signals
 
-__all__ = [
-    "INTERRUPTS",
-    "RESUMPTIONS",
-    "TERMINATIONS",
-    "alarm",
-    "deferred",
-    "handling",
-    "pending",
-    "stop_loop_with",
-]
+INTERRUPTS = signals.INTERRUPTS
+RESUMPTIONS = signals.RESUMPTIONS
+TERMINATIONS = signals.TERMINATIONS
+alarm = signals.alarm
+deferred = signals.deferred
+pending = signals.pending
+stop_loop_with = signals.stop_loop_with
 
 
 @contextlib.contextmanager

@@ -1,15 +1,19 @@
-"""The terminal of a program on the replay engine: its keys and lines, and its output."""
+"""Our standard streams, and the keys and lines that a program on the engine gets from them."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 
-from harness.host.linux.terminal import TerminalModes, is_readable, wait_writable
+from harness.host.forms import terminal
 from harness.host.signals import RESUMPTIONS, handling
 
-__all__ = ["Keyboard", "take_line", "wait_writable"]
+as_typed = terminal.as_typed
+has_desktop = terminal.has_desktop
+is_broken_pipe = terminal.is_broken_pipe
+is_terminal = terminal.is_terminal
+prepare_streams = terminal.prepare_streams
+write = terminal.write
 
-_INPUT, _CHUNK = 0, 1 << 16
+_INPUT = 0
 _GLANCE = 0.02  # seconds between looks for a reason to stop waiting
 
 
@@ -25,8 +29,8 @@ class Keyboard:
 
     def __init__(self, given: bytes | None) -> None:
         self._typed, self._has_ended = bytearray(given or b""), given is not None
-        self._is_terminal = given is None and os.isatty(_INPUT)
-        self._modes = TerminalModes(_INPUT) if self._is_terminal else None
+        self._is_terminal = given is None and is_terminal(_INPUT)
+        self._input = terminal.open_input(_INPUT, is_terminal=self._is_terminal)
         self._is_direct = self._was_set = False
 
     @contextlib.contextmanager
@@ -68,9 +72,8 @@ class Keyboard:
 
     def _receive(self, patience: float) -> bool:
         try:
-            if self._has_ended or not is_readable(_INPUT, patience):
+            if self._has_ended or (content := self._input.read(patience)) is None:
                 return False
-            content = os.read(_INPUT, _CHUNK)
         except OSError:  # it is closed, or the terminal has gone
             content = b""
         self._typed += content
@@ -78,5 +81,5 @@ class Keyboard:
         return bool(content)
 
     def _set_mode(self, *, is_direct: bool) -> None:
-        if self._modes and self._modes.set(is_direct=is_direct):
+        if self._is_terminal and self._input.set_mode(is_direct=is_direct):
             self._is_direct, self._was_set = is_direct, True

@@ -5,7 +5,8 @@ over, so in grading the process is confined, and nothing that it sends can be mo
 `in_parallel` spreads trusted jobs over the cores.
 
 Not every host can fork. So work is a named function, or a `functools.partial` of one, and all of
-its arguments can be pickled.
+its arguments can be pickled. To start Python and import the engine takes far longer than most runs,
+so there a worker is dismissed and hired again. Such a host has no sandbox to confine it.
 """
 
 import contextlib
@@ -19,23 +20,27 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from enum import Enum
 from multiprocessing.connection import Connection, wait
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from harness.diagnostics import Diagnostic, Refusal
 from harness.host.clock import Stopwatch
-from harness.host.linux.workers import START_METHOD, become_child, drop_descriptors
+from harness.host.forms import workers as form
 from harness.host.process import MIB, cores
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Services = Mapping[str, Callable[..., object]]
 
+START_METHOD = form.START_METHOD
 _MAX_MESSAGE = 128 * MIB
 _TICK = 0.1
 _GRACE = 5  # seconds for a job to end what it started
+_ENDED = "the replay's process has ended"
+_MAX_IDLE = 3
+_DISMISSAL_SECONDS = 1  # one that is slower is killed
 
 
 class _Subprocess:
@@ -81,6 +86,14 @@ class _Failure(NamedTuple):
     message: str = ""
 
 
+class _Dismissal(NamedTuple):
+    """To a child, the order to drop its work; from it, the word that it has."""
+
+
+class _Dismissed(BaseException):
+    """It unwinds a child's work."""
+
+
 class _DataOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> type:
         found = getattr(sys.modules.get(module), name, None)
@@ -104,6 +117,8 @@ class Link:
     def receive(self) -> Any:
         while isinstance(message := self._next(), _Request):
             self.send(self.services[message.service](*message.arguments))
+        if isinstance(message, _Dismissal):
+            raise _Dismissed
         if not isinstance(message, _Failure):
             return message
         if message.diagnostics:
@@ -118,7 +133,7 @@ class Link:
         try:
             return _DataOnly(io.BytesIO(self._connection.recv_bytes(_MAX_MESSAGE))).load()
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise ReplayLostError("the replay's process has ended") from None
+            raise ReplayLostError(_ENDED) from None
 
 
 class Worker(Link):
@@ -131,8 +146,10 @@ class Worker(Link):
         services: Services | None = None,
         seconds: float = math.inf,
     ) -> None:
-        self._child = _Subprocess(_serve, confine, work, is_daemon=True)
+        self._child = _hire(confine, work)
         super().__init__(self._child.connection, services or {})
+        self._is_listening = False  # the child, which then does nothing until we send something
+        self._is_closed = False
         self.pid = self._child.pid
         self._stopwatch, self._seconds = Stopwatch(self.pid), seconds
 
@@ -143,32 +160,101 @@ class Worker(Link):
         self.close()
 
     def close(self) -> None:
-        self._child.end()
+        if self._is_closed:
+            return
+        self._is_closed = True
+        if START_METHOD == "spawn" and len(_idle) < _MAX_IDLE and self._dismiss():
+            _idle.append(self._child)
+        else:
+            self._child.end()
+
+    def send(self, message: object) -> None:
+        self._is_listening = False
+        if not self._is_closed:
+            super().send(message)
+
+    def _dismiss(self) -> bool:
+        """Whether the child has dropped its work, and can be given more."""
+        if not self._is_listening:
+            return False
+        super().send(_Dismissal())
+        with contextlib.suppress(ReplayLostError, OSError):
+            has_answered = self._connection.poll(_DISMISSAL_SECONDS)
+            return has_answered and isinstance(super()._next(), _Dismissal)
+        return False
 
     def _next(self) -> object:
+        if self._is_closed:  # its process may be another's by now
+            raise ReplayLostError(_ENDED)
         while self._seconds < math.inf and not self._connection.poll(_TICK):
             if self._stopwatch.left(self._seconds) <= 0:
                 raise ReplayLostError(f"the replay takes more than {self._seconds:g} seconds")
-        return super()._next()
+        message = super()._next()
+        self._is_listening = not isinstance(message, _Failure)
+        return message
 
 
-def _serve(
-    confine: Callable[[], object], work: Callable[[Link], object], connection: Connection
-) -> NoReturn:
+_idle: list[_Subprocess] = []
+
+
+def _hire(confine: Callable[[], object], work: Callable[[Link], object]) -> _Subprocess:
+    if START_METHOD == "fork":
+        return _Subprocess(_serve_once, confine, work, is_daemon=True)
+    order = (os.getcwd(), dict(os.environ), confine, work)
+    while _idle:
+        child = _idle.pop()
+        try:
+            child.connection.send(order)
+            return child
+        except OSError:  # it has been killed meanwhile
+            child.end()
+    child = _Subprocess(_serve_many, is_daemon=True)
+    child.connection.send(order)
+    return child
+
+
+@contextlib.contextmanager
+def _as_worker(connection: Connection) -> Iterator[Link]:
+    """The process ends with the block, and tells its parent of any error."""
     link = Link(connection, {})
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        become_child(unwinds=False)
+        form.become_child(unwinds=False)
         faulthandler.disable()  # pytest's would print a traceback
-        drop_descriptors(connection.fileno())
-        confine()
-        link.send(work(link))
+        form.drop_descriptors(connection.fileno())
+        yield link
     except Refusal as refusal:
         link.send(_Failure(refusal.diagnostics))
     except Exception as error:  # noqa: BLE001 - it is the parent's to deal with
         link.send(_Failure(message=repr(error)))
     finally:
         os._exit(0)
+
+
+def _serve_once(
+    confine: Callable[[], object], work: Callable[[Link], object], connection: Connection
+) -> None:
+    with _as_worker(connection) as link:
+        confine()
+        link.send(work(link))
+
+
+def _serve_many(connection: Connection) -> None:
+    """Each job gets the folder and the environment that a fork would have had."""
+    with _as_worker(connection) as link:
+        while True:
+            folder, environment, confine, work = connection.recv()
+            os.chdir(folder)
+            if os.environ != environment:
+                os.environ.clear()
+                os.environ.update(environment)
+            with contextlib.suppress(_Dismissed):
+                confine()
+                link.send(work(link))
+                link.receive()
+            os.chdir(sys.prefix)  # Windows cannot remove a folder that a process is in
+            link.services = {}
+            link.send(_Dismissal())
 
 
 def in_parallel(
@@ -200,7 +286,7 @@ def in_parallel(
 
 def _do_job(work: Callable[[Job], object], job: Job, connection: Connection) -> None:
     signal.signal(signal.SIGTERM, _unwind)
-    become_child(unwinds=True)
+    form.become_child(unwinds=True)
     try:
         result = work(job)
     except KeyboardInterrupt:

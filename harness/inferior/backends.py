@@ -1,7 +1,6 @@
 """The choice between a real process and the engine. Each is imported only once it is chosen."""
 
 import contextlib
-import sys
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from harness import replay
 from harness.arch.signals import Signal
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Refusal
+from harness.host import forms
 from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
 from harness.run.outcome import Outcome, Reason
@@ -20,16 +20,19 @@ if TYPE_CHECKING:
     from harness.inferior.protocol import Inferior
     from harness.run.journal.recorded_inputs import RepeatListener
 
-HAS_PROCESSES = sys.platform == "linux"
-
 
 class Backend(Enum):
     NATIVE = auto()  # a process with the probe, on the CPU itself or under QEMU
     EMULATED = auto()  # the replay engine
 
 
+def usual_backend(target: Target) -> Backend:
+    """For a program that needs no devices."""
+    return Backend.NATIVE if forms.IS_LINUX else Backend.EMULATED
+
+
 def choose(executable: Executable) -> Backend:
-    return Backend.NATIVE if HAS_PROCESSES and not executable.needs_replay else Backend.EMULATED
+    return Backend.EMULATED if executable.needs_replay else usual_backend(executable.target)
 
 
 def start(
@@ -107,7 +110,7 @@ def require_process(executable: Executable, consequence: str) -> None:
 
 def require_cpu(target: Target, cpu: str) -> None:
     """Refuse a CPU that QEMU lacks. The engine refuses its own as it starts."""
-    if HAS_PROCESSES:
+    if usual_backend(target) is Backend.NATIVE:
         from harness.run.native import qemu
 
         qemu.command(target, cpu)
@@ -115,7 +118,7 @@ def require_cpu(target: Target, cpu: str) -> None:
 
 def qemu_fault(target: Target) -> str | None:
     """Why the QEMU that would run a target's programs cannot be trusted, if it cannot."""
-    if target.runs_natively or not HAS_PROCESSES:
+    if target.runs_natively or usual_backend(target) is Backend.EMULATED:
         return None
     from harness.run.native import qemu
 

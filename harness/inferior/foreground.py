@@ -1,13 +1,11 @@
 """A run of the engine on our own standard streams."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 
 from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL
-from harness.host import signals
-from harness.host.terminal import Keyboard, wait_writable
+from harness.host import signals, terminal
 from harness.inferior.driver import Driver, to_repeat
 from harness.replay.kernel.state import INPUT
 from harness.replay.timeline import Timeline
@@ -26,7 +24,7 @@ class ForegroundDriver(Driver):
 
     def __init__(self, inputs: Inputs, timeout: float | None, shown: int = 0) -> None:
         super().__init__(timeout)
-        self.keyboard, self._shown = Keyboard(inputs.given), shown
+        self.keyboard, self._shown = terminal.Keyboard(inputs.given), shown
 
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
@@ -42,12 +40,11 @@ class ForegroundDriver(Driver):
 
     def show(self, stream: int, text: bytes) -> None:
         text, self._shown = text[self._shown :], max(self._shown - len(text), 0)
-        if _FORM_FEED in text and os.isatty(stream):
+        if _FORM_FEED in text and terminal.is_terminal(stream):
             text = text.replace(_FORM_FEED, _CLEAR_SCREEN)
         try:
             while text and not self.stop:
-                wait_writable(stream)
-                text = text[os.write(stream, text) :]
+                text = text[terminal.write(stream, text) :]
         except BrokenPipeError:
             self.stop = Outcome(Reason.EXIT, KILLED_BY_SIGNAL + Signal.SIGPIPE)
         except OSError:  # like MARS, we drop what cannot be written

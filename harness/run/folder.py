@@ -37,5 +37,5 @@ class WorkingFolder:
                 if (room := room - status.st_size) < 0 or len(found) == MAX_FILES:
                     raise QuotaError
                 path.chmod(status.st_mode | stat.S_IRUSR)  # a beginner's `open` often has no mode
-                found[str(path.relative_to(self.path))] = path.read_bytes()
+                found[path.relative_to(self.path).as_posix()] = path.read_bytes()
         return found

@@ -36,7 +36,7 @@ Result = dict[str, Any]
 
 @functools.cache
 def _default_folder() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    home = os.environ.get("XDG_CACHE_HOME") or process.user_cache()
     with contextlib.suppress(OSError):
         os.makedirs(Path(home, "asmlab"), mode=0o700, exist_ok=True)
         if os.path.isabs(home) and os.access(Path(home, "asmlab"), os.W_OK):

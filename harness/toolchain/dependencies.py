@@ -44,7 +44,7 @@ def spellings_on_disk(path: str) -> list[str]:
 
     There, letter case and the encoding of accents do not matter. An exact name wins at each level.
     """
-    found = [os.sep]
+    found = [Path(path).anchor]
     for part in Path(path).parts[1:]:
         exact = [it for folder in found if os.path.lexists(it := os.path.join(folder, part))]
         found = exact or [each for folder in found for each in _named_alike(folder, part)]

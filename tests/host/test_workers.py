@@ -22,6 +22,7 @@ from tests.support import EXIT, START
 @pytest.fixture(autouse=True, params=["fork", "spawn"])
 def start_method(request, monkeypatch):
     monkeypatch.setattr(workers, "START_METHOD", request.param)
+    return request.param
 
 
 def test_each_job_gives_its_result_or_its_exception():
@@ -39,8 +40,24 @@ def test_a_worker_may_ask_its_parent():
     work = operator.methodcaller("ask", "double", 21)
     with Worker(os.getpid, work, {"double": functools.partial(operator.mul, 2)}) as worker:
         assert worker.receive() == 42
+    with pytest.raises(ReplayLostError):
+        worker.ask("double", 1)
+
+
+def test_a_worker_that_is_still_busy_is_killed():
+    with Worker(functools.partial(time.sleep, 600), repr) as worker:
+        pass
     with pytest.raises(ProcessLookupError):
         os.kill(worker.pid, 0)
+
+
+def test_only_a_spawned_worker_is_used_again_and_it_follows_our_folder(start_method, write):
+    with Worker(os.getpid, operator.methodcaller("ask", "wait"), {"wait": int}) as first:
+        first.receive()
+    write("here", "")
+    with Worker(functools.partial(os.remove, "here"), bool) as second:
+        assert second.receive()
+    assert (os.listdir(), first.pid == second.pid) == ([], start_method == "spawn")
 
 
 def test_only_data_comes_back_from_a_worker():

@@ -84,7 +84,7 @@ int main(int count, char **words) {
 @pytest.fixture(params=Backend, ids=lambda it: it.name.lower(), autouse=True)
 def backend(request, monkeypatch):
     """The engine is chosen as it is on a host that has no Linux processes."""
-    monkeypatch.setattr(backends, "HAS_PROCESSES", request.param is Backend.NATIVE)
+    monkeypatch.setattr(backends, "usual_backend", lambda _: request.param)
     return request.param
 
 

@@ -8,6 +8,7 @@ from harness import replay
 from harness.cli import output
 from harness.cli.runs import keep, report_stop, run_from
 from harness.diagnostics import Refusal, refuse
+from harness.host import forms
 from harness.inferior.backends import Backend, choose, require_process
 from harness.run.inputs import Inputs
 from harness.run.journal.recorded_inputs import RecordedInputs
@@ -34,6 +35,9 @@ class _Terminal:
 
 
 def debug(arguments: Namespace) -> int:
+    if not forms.IS_LINUX:
+        tip = f"`{arguments.invoked_as} view` steps forward and backward, and works here"
+        raise refuse("missing-tool", forms.needs_linux("debugging with GDB"), tip=tip)
     setup, inputs = run_from(arguments)
     tools.debugger(setup.executable.target).require()
     if arguments.live:

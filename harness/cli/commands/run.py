@@ -1,7 +1,6 @@
 """The command `run`."""
 
 import functools
-import shlex
 import sys
 from argparse import Namespace
 
@@ -9,6 +8,7 @@ from harness import replay
 from harness.cli import output
 from harness.cli.runs import command_for, keep, report_stop, run_from
 from harness.diagnostics import NEVER_STARTED, Diagnostic
+from harness.host.process import command_line
 from harness.inferior.backends import run_in_foreground
 from harness.run.outcome import Reason
 from harness.text import one_line
@@ -59,4 +59,4 @@ def _verdict(misuses: list[Diagnostic]) -> int:
 
 
 def _view_command(arguments: Namespace, *options: str) -> str:
-    return one_line(shlex.join([*command_for("view", arguments), *options]), _LONGEST_COMMAND)
+    return one_line(command_line([*command_for("view", arguments), *options]), _LONGEST_COMMAND)

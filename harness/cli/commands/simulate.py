@@ -4,7 +4,6 @@ import functools
 import importlib
 import json
 import math
-import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from harness.cli.progress import progress_bar
 from harness.cli.runs import build_from, command_for, read_input
 from harness.diagnostics import NEVER_STARTED, STOPPED_BY_LIMIT, Diagnostic, refuse
 from harness.explain import explain
+from harness.host.process import command_line
 from harness.inferior import simulate as simulation
 from harness.inferior.simulate import CRASHED, HUNG, OTHER, FailedGame, Plan, Tally
 from harness.run.outcome import Outcome
@@ -121,10 +121,8 @@ def _replay(failure: FailedGame, arguments: Namespace) -> str:
         words += ["--timeout", f"{arguments.timeout:g}"]
     if arguments.cpu:
         words += ["--cpu", arguments.cpu]
+    if arguments.stdin is not None:
+        words += ["--stdin", arguments.stdin]
     if arguments.rest:
         words += ["--", *arguments.rest]
-    command = shlex.join(words)
-    if arguments.stdin is not None:
-        return f"{command} < {shlex.quote(arguments.stdin)}"
-    typed = b"".join(failure.answers).decode().replace("\n", "\\n")
-    return f"printf '{typed}' | {command}" if typed else command
+    return command_line(words, b"".join(failure.answers).decode().splitlines())

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import os
 import threading
 import webbrowser
 from argparse import Namespace
@@ -12,6 +11,7 @@ from harness import replay
 from harness.cli import output
 from harness.cli.runs import keep, run_from
 from harness.diagnostics import KILLED_BY_SIGNAL
+from harness.host.terminal import has_desktop
 from harness.run.inputs import Inputs, Stdin
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.setup import Setup
@@ -66,9 +66,7 @@ def view(arguments: Namespace) -> int:
 
 def _announce(address: str, arguments: Namespace) -> None:
     print(address, flush=True)
-    # With no desktop, Python would start a text browser in this terminal.
-    has_browser = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-    if has_browser and not arguments.no_browser:
+    if has_desktop() and not arguments.no_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         output.say("The page follows your saves. Ctrl-C stops it.")
     else:

@@ -1,16 +1,10 @@
 """The scheduler's figures for a process. They are zero where Linux keeps none."""
 
 import contextlib
-from typing import NamedTuple
+
+from harness.host.portable.clock import ProcessorTime
 
 _NANOSECOND = 1e-9
-
-
-class ProcessorTime(NamedTuple):
-    """Seconds on a processor, and seconds spent waiting for one."""
-
-    running: float = 0.0
-    queued: float = 0.0
 
 
 def processor_time(pid: int | None = None) -> ProcessorTime:
@@ -21,6 +15,10 @@ def processor_time(pid: int | None = None) -> ProcessorTime:
 
 def is_computing(pid: int) -> bool:
     return _read(f"/proc/{pid}/stat").rpartition(b")")[2].startswith(b" R")
+
+
+def children(pid: int) -> list[int]:
+    return list(map(int, _read(f"/proc/{pid}/task/{pid}/children").split()))
 
 
 def _read(path: str) -> bytes:

@@ -1,6 +1,5 @@
 """Guest memory on Linux: a sparse file in memory, whose holes are the untouched pages."""
 
-import ctypes
 import mmap
 import os
 import weakref
@@ -21,10 +20,10 @@ class SparseFile:
     def write(self, address: int, content: bytes) -> None:
         os.pwrite(self._file, content, address)
 
-    def view(self, start: int, end: int) -> tuple[mmap.mmap, int]:
+    def views(self, start: int, end: int) -> Iterator[tuple[int, memoryview]]:
         margin = start % mmap.ALLOCATIONGRANULARITY
         mapping = mmap.mmap(self._file, end - start + margin, offset=start - margin)
-        return mapping, ctypes.addressof(ctypes.c_char.from_buffer(mapping)) + margin
+        yield start, memoryview(mapping)[margin:]
 
     def touched(self, start: int, end: int) -> Iterator[range]:
         while start < end:
@@ -35,3 +34,7 @@ class SparseFile:
             hole = os.lseek(self._file, start, os.SEEK_HOLE)
             yield range(start, min(hole, end))
             start = hole
+
+
+def address_space(size: int) -> SparseFile:
+    return SparseFile(size)

@@ -1,24 +1,39 @@
-"""Processes on Linux: their limits, their descendants, and the user and computer that they have."""
+"""Processes on Linux: their descendants, quick waits, and the computer that they have."""
 
 import contextlib
 import os
 import resource
 import select
-import signal
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from typing import BinaryIO
 
-_RESOURCES = {
-    "core": resource.RLIMIT_CORE,
-    "cpu": resource.RLIMIT_CPU,
-    "file_size": resource.RLIMIT_FSIZE,
-    "memory": resource.RLIMIT_AS,
-    "open_files": resource.RLIMIT_NOFILE,
-    "processes": resource.RLIMIT_NPROC,
-    "stack": resource.RLIMIT_STACK,
-}
+from harness.host.linux.clock import children
+from harness.host.posix.processes import (
+    command_line,
+    group,
+    has_no_room,
+    kill,
+    popen_options,
+    user,
+    wrote_too_much,
+)
+
+__all__ = [
+    "command_line",
+    "cores",
+    "end",
+    "group",
+    "has_no_room",
+    "limit_own_heap",
+    "machine",
+    "popen_options",
+    "scratch_file",
+    "user",
+    "user_cache",
+    "wait",
+    "wrote_too_much",
+]
 
 
 def machine() -> str:
@@ -26,13 +41,9 @@ def machine() -> str:
     return os.uname().machine
 
 
-def user() -> int:
-    """It is 0 for an administrator."""
-    return os.geteuid()
-
-
-def group() -> int:
-    return os.getegid()
+def user_cache() -> str:
+    """The folder in which programs keep their caches."""
+    return os.path.expanduser("~/.cache")
 
 
 def cores() -> int:
@@ -45,60 +56,15 @@ def scratch_file(name: str) -> BinaryIO:
     return open(os.memfd_create(name), "rb")
 
 
-def has_no_room(folder: Path, size: int, files: int) -> bool:
-    """Whether a child could not make so many bytes or files there. Not every disk counts both."""
-    disk = os.statvfs(folder)
-    lacks_files = disk.f_files > 0 and disk.f_favail < files
-    return lacks_files or (disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < size)
-
-
 def limit_own_heap(size: int) -> None:
     with contextlib.suppress(ValueError):  # the limit is lower already
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (size, hard))
 
 
-def popen_options(
-    limits: Mapping[str, int], descriptors: Iterable[int], prepare: Sequence[Callable[[], object]]
-) -> dict[str, Any]:
-    """With nothing to do in the child, Python starts it by `vfork`, which is much the quicker."""
-    limits = {"core": 0, **limits}
-
-    def in_child() -> None:  # it makes system calls only, and takes no lock
-        for name, wanted in limits.items():
-            ceiling = resource.getrlimit(_RESOURCES[name])[1]
-            limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-            resource.setrlimit(_RESOURCES[name], (limit, limit))
-        for step in prepare:
-            step()
-
-    is_ready = not prepare and all(_is_inherited(*each) for each in limits.items())
-    return {"pass_fds": descriptors, "preexec_fn": None if is_ready else in_child}
-
-
-def _is_inherited(name: str, limit: int) -> bool:
-    """Only a limit that confines nothing may be left as a soft one, which a child could raise."""
-    return name in ("core", "stack") and resource.getrlimit(_RESOURCES[name])[0] == limit
-
-
-def wrote_too_much(process: "subprocess.Popen[bytes]") -> bool:
-    """Whether its `file_size` limit ended it, or the program that it wraps."""
-    return process.returncode in (-signal.SIGXFSZ, 128 + signal.SIGXFSZ)
-
-
 def end(process: "subprocess.Popen[bytes]") -> None:
     """Kill a process, its descendants and, if it leads one, its group."""
-    family = [process.pid, *_descendants(process.pid)] if process.returncode is None else []
-    for pid in (*family, -process.pid):
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, signal.SIGKILL)
-    process.wait()
-
-
-def children(pid: int) -> list[int]:
-    with contextlib.suppress(OSError):
-        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
-    return []
+    kill(process, _descendants(process.pid))
 
 
 def _descendants(pid: int) -> Iterator[int]:

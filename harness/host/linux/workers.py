@@ -1,6 +1,5 @@
 """The start of a worker on Linux, where it is forked and so has all that its parent had."""
 
-import ctypes
 import gc
 import os
 import signal
@@ -12,6 +11,8 @@ _PR_SET_PDEATHSIG = 1
 
 def become_child(*, unwinds: bool) -> None:
     """Die with the parent. One that `unwinds` gets SIGTERM, so it can end what it started."""
+    import ctypes
+
     gc.freeze()  # the parent's garbage has finalizers, which would end the parent's programs
     signal.signal(signal.SIGINT, lambda *_: None)  # the parent decides
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM if unwinds else signal.SIGKILL)

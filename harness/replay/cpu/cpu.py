@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import mmap
 from collections.abc import Callable
 from typing import Any
 
@@ -82,7 +81,7 @@ class Cpu:
         self._uc.hook_add(unicorn.UC_HOOK_INTR, self._on_interrupt)
         self._uc.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access)
         self._handle.value = self._uc._uch.value
-        self._mapped: dict[Region, mmap.mmap] = {}
+        self._mapped: dict[Region, list[tuple[int, memoryview]]] = {}
         self._regions: tuple[Region, ...] = ()
         for hook in self._hooks:
             self._install(*hook)
@@ -118,10 +117,12 @@ class Cpu:
         self._regions = self._memory.regions
         for region in self._mapped.keys() - set(self._regions):
             self._uc.mem_unmap(region.start, region.end - region.start)
-            self._mapped.pop(region).close()
+            del self._mapped[region]
         for region in set(self._regions) - self._mapped.keys():
-            self._mapped[region], pointer = self._memory.view(region)
-            self._uc.mem_map_ptr(region.start, region.end - region.start, region.access, pointer)
+            self._mapped[region] = self._memory.views(region)
+            for start, piece in self._mapped[region]:
+                pointer = ctypes.addressof(ctypes.c_char.from_buffer(piece))
+                self._uc.mem_map_ptr(start, len(piece), region.access, pointer)
 
     def _on_interrupt(self, _: object, number: int, __: object) -> None:
         received = self._emulation.signals.get(number, Signal.SIGSEGV)

@@ -30,7 +30,8 @@ def new_stack(setup: Setup, args: Sequence[str], image: Image) -> InitialStack:
     """For a run that was not recorded."""
     target, elf = image.target, image.elf
     arguments = [os.fsencode(each) for each in (str(setup.executable.path), *args)]
-    environment = [] if setup.confinement else [b"%s=%s" % it for it in os.environb.items()]
+    variables = {} if setup.confinement else os.environ
+    environment = [os.fsencode(f"{name}={value}") for name, value in variables.items()]
     strings = b"".join(each + b"\0" for each in (*arguments, *environment, arguments[0]))
     start = target.emulation.stack_top - target.word - len(strings)
     random_at = page_down(start, _STACK_ALIGNMENT) - _RANDOM_SIZE

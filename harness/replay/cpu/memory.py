@@ -4,7 +4,6 @@ Several CPUs share it. The host knows which pages have been touched, which makes
 """
 
 import bisect
-import mmap
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -47,9 +46,9 @@ class Memory:
         self.regions: tuple[Region, ...] = ()
         self._last: Mapping[int, bytes] = {}
 
-    def view(self, region: Region) -> tuple[mmap.mmap, int]:
-        """A mapping in this process, and the region's address in it while the mapping lives."""
-        return self._store.view(region.start, region.end)
+    def views(self, region: Region) -> list[tuple[int, memoryview]]:
+        """The region in this process's own memory: the start of each piece, and its bytes."""
+        return list(self._store.views(region.start, region.end))
 
     # The map
 

@@ -1,4 +1,4 @@
-"""The signals that Linux sends to asmlab itself."""
+"""The signals that Linux and macOS send to asmlab itself."""
 
 import contextlib
 import signal

@@ -1,0 +1,1 @@
+"""The services that macOS has in a way of its own."""

@@ -1,0 +1,1 @@
+"""Stand-ins, made of what Python has everywhere, for services that only Linux has."""

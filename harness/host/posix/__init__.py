@@ -1,0 +1,1 @@
+"""The services that Linux and macOS have alike."""

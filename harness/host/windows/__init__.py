@@ -1,0 +1,1 @@
+"""The services that Windows has in a way of its own."""
