@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from harness.arch.errors import Errno
 
-ACCESS_MODE, READ_ONLY, WRITE_ONLY = 3, 0, 1  # open's flags that all architectures share
+READ_ONLY, WRITE_ONLY, READ_WRITE, ACCESS_MODE = range(4)  # open's flags that all machines share
 
 
 class Addressing(NamedTuple):
@@ -17,15 +17,49 @@ class Addressing(NamedTuple):
     is_write: bool
 
 
-class Abi(NamedTuple):
-    """Linux's constants that differ between architectures."""
-
+class OpenFlags(NamedTuple):
     create: int
     exclusive: int
     truncate: int
     append: int
+    non_blocking: int
+    synchronous: int
+    directory: int
+    no_follow: int
+    implied: int  # O_LARGEFILE, on a machine that always sets it
+    unsupported: int  # O_ASYNC, O_DIRECT, O_NOATIME and O_PATH, which the engine refuses
+    close_on_exec: int = 0x8_0000
+    nameless: int = 0x40_0000  # the bit that O_TMPFILE adds to O_DIRECTORY
+
+    @property
+    def remembered(self) -> int:
+        """Those that an open file still has."""
+        of_path = self.directory | self.no_follow | self.nameless
+        return self.append | self.non_blocking | self.synchronous | of_path
+
+
+class TerminalAbi(NamedTuple):
+    """`modes` and `characters` are a `termios` that reads whole lines and echoes them."""
+
+    get_modes: int  # TCGETS
+    other_requests: tuple[int, ...]  # the three forms of TCSETS, and TIOCGWINSZ
+    modes: tuple[int, int, int, int]
+    characters: bytes
+
+
+def numbered_names(runs: Mapping[int, str]) -> dict[int, str]:
+    """From the first number of each run of names."""
+    return {n: name for first, run in runs.items() for n, name in enumerate(run.split(), first)}
+
+
+class Abi(NamedTuple):
+    """Linux's constants that differ between architectures."""
+
+    names: Mapping[int, str]  # of all its system calls
+    open: OpenFlags
+    terminal: TerminalAbi
     anonymous: int
-    get_terminal: int  # TCGETS
+    user_space: int  # the address at which it ends
     errors: Mapping[Errno, int]  # those that do not have their usual numbers
 
     def error(self, usual: Errno) -> int:

@@ -14,12 +14,24 @@ class Errno(IntEnum):
     ENOMEM = 12
     EACCES = 13
     EFAULT = 14
+    EBUSY = 16
     EEXIST = 17
+    EXDEV = 18
     ENOTDIR = 20
+    EISDIR = 21
     EINVAL = 22
     EMFILE = 24
     ENOTTY = 25
     ESPIPE = 29
+    ERANGE = 34
     ENAMETOOLONG = 36
     ENOSYS = 38
+    ENOTEMPTY = 39
     ELOOP = 40
+
+
+class SyscallError(Exception):
+    """A failure that an emulated program is told of."""
+
+    def __init__(self, number: Errno) -> None:
+        self.number = number

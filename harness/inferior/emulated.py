@@ -5,9 +5,9 @@ import functools
 
 from harness.host.workers import Worker
 from harness.inferior import worker
-from harness.inferior.worker import Ended, Paused, Resume, Trap
+from harness.inferior.worker import Ended, OverQuota, Paused, Resume, Trap
 from harness.replay.cpu import loader
-from harness.run.folder import WorkingFolder
+from harness.run.folder import QuotaError, WorkingFolder
 from harness.run.frame import Frame
 from harness.run.inputs import Inputs, Stdin
 from harness.run.journal.journal import Intervention, Journal, Recording, heap_of
@@ -141,6 +141,8 @@ class EmulatedInferior:
 
     def _next_event(self) -> Pause | Trap | Ended:
         paused: Paused = self._worker.receive()
+        if isinstance(paused.event, OverQuota):
+            raise QuotaError
         self.streams.stdout += paused.stdout
         self.streams.stderr += paused.stderr
         self._is_at_trap = isinstance(paused.event, Trap)

@@ -6,7 +6,6 @@ stops it at the same instruction in every run.
 """
 
 import collections
-import os
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
@@ -16,7 +15,6 @@ from harness.host.terminal import take_line
 from harness.host.workers import Link
 from harness.inferior.driver import Driver
 from harness.replay.history.emulator import Emulator
-from harness.replay.kernel.files import FileChange
 from harness.replay.kernel.state import ERRORS, OUTPUT
 from harness.run.frame import register_names
 from harness.run.inputs import Inputs
@@ -29,6 +27,7 @@ from harness.systems.machine import StoppedMachine
 
 _BILLION = 10**9
 _EPOCH = 1_736_000_000 * _BILLION  # early in 2025, and weeks before MARS's low word changes sign
+_PROCESS_ID = 1000
 
 
 class Resume(NamedTuple):
@@ -45,6 +44,10 @@ class Trap(NamedTuple):
     address: int
 
 
+class OverQuota(NamedTuple):
+    """The program is about to put too much in its folder. It is not resumed."""
+
+
 class Ended(NamedTuple):
     outcome: Outcome  # without its machine
     signal: int
@@ -54,7 +57,7 @@ class Ended(NamedTuple):
 class Paused(NamedTuple):
     """With what has been printed since the last. After Pause.PRINTED there are no registers."""
 
-    event: Pause | Trap | Ended
+    event: Pause | Trap | OverQuota | Ended
     registers: dict[str, int]
     stdout: bytes
     stderr: bytes
@@ -98,11 +101,12 @@ class _RemoteDriver(Driver):
         self._machine = machine
         self._offer(machine, None)
         outside = machine.kernel.outside
-        outside.clock = lambda slept: _EPOCH + machine.effort + slept
+        outside.clocks.count(_EPOCH, lambda: machine.effort)
+        outside.process_id = _PROCESS_ID
         if self._start.flags & SCRIPTED:
             outside.script = self._scripted
-        for name, content in (self._inputs.files or {}).items():
-            outside.files.change(FileChange(0, outside.path(os.fsencode(name)), None, content))
+        if self._inputs.files is not None:
+            outside.files.furnish(self._inputs.files, lambda: self._pause(OverQuota()))
 
     def at_trap(self, address: int) -> None:
         intervention = self._pause(Trap(address)).intervention
@@ -152,7 +156,7 @@ class _RemoteDriver(Driver):
 
     # What the owner asks of the run
 
-    def _pause(self, event: Pause | Trap | Ended) -> Resume:
+    def _pause(self, event: Pause | Trap | OverQuota | Ended) -> Resume:
         names = () if event is Pause.PRINTED else register_names(self._machine.target)
         registers = {name: self._examined.register(name) for name in names}
         self._link.send(Paused(event, registers, *map(bytes, self._printed.values())))
@@ -173,7 +177,7 @@ class _RemoteDriver(Driver):
             "register": machine.register,
             "read": machine.read,
             "write": self._machine.write,
-            "files": self._files,
+            "files": self._machine.kernel.outside.files.held,
             "journal": lambda: (final or self._so_far())._replace(interventions=()),
         }
 
@@ -181,8 +185,3 @@ class _RemoteDriver(Driver):
         peripherals = self._machine.peripherals
         keys = tuple(peripherals.keys) if peripherals else None
         return self._start._replace(answers=tuple(self._machine.kernel.answers), keys=keys)
-
-    def _files(self) -> dict[str, bytes]:
-        folder = f"{self._setup.cwd}/"
-        held = self._machine.kernel.outside.files.held()
-        return {at.removeprefix(folder): it for at, it in held.items() if at.startswith(folder)}

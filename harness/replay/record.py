@@ -72,7 +72,7 @@ class ReplayRecord:
         used = RecordedInputs.of(self.journal()._replace(answers=self._kernel.answers))
         random = max(used.random, outside.supply.random, key=len)
         clock = {**outside.supply.clock, **used.clock}
-        return RecordedInputs(tuple(outside.chunks), random, clock, used.keys)
+        return RecordedInputs(tuple(outside.chunks), random, clock, used.keys, used.process_id)
 
     def follow(self, journal: Journal) -> None:
         """Answer each system call as a journal of this very run does."""
@@ -92,13 +92,10 @@ class ReplayRecord:
         """Drop the answers that follow the machine's state. Random numbers will come again."""
         kernel, state = self._kernel, self._kernel.state
         kernel.outside.supply = kernel.outside.supply._replace(random=self.inputs().random)
-        del kernel.answers[state.answers :]
-        kernel.is_closed = False
-        kernel.transcript.truncate(state.transcript)
-        kernel.outside.files.rewind(state.answers)
+        kernel.truncate()
         self._machine.heap.truncate(state)
 
     def commit_files(self, *, even_if_repeated: bool = False) -> None:
         """Change the files that the program has changed by now. No change is made twice."""
         if even_if_repeated or not self._is_repeat:
-            self._kernel.outside.files.commit(self._position.machine().kernel.state.answers)
+            self._kernel.outside.files.commit(self._position.machine().kernel.state.calls)

@@ -1,6 +1,7 @@
 """The inputs of a run: all that may differ from one run of a setup to the next."""
 
 import os
+import stat
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
@@ -65,6 +66,16 @@ class Inputs(NamedTuple):
     @property
     def is_terminal(self) -> bool:
         return os.isatty(0) if self.stdin is Stdin.INHERITED else self.stdin is Stdin.TERMINAL
+
+    @property
+    def is_file(self) -> bool:
+        """Whether a process would have an ordinary file as its standard input."""
+        if self.stdin is not Stdin.INHERITED:
+            return self.given is not None
+        try:
+            return stat.S_ISREG(os.fstat(0).st_mode)
+        except OSError:  # it is closed
+            return False
 
     def conditions(self, setup: Setup) -> Conditions:
         executable = digest_of(setup.executable.path)

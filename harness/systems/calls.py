@@ -1,6 +1,7 @@
 """The Linux calls whose answers can be kept in a journal, and what each answer holds."""
 
-from enum import Enum, auto
+from collections.abc import Sequence
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 
@@ -21,6 +22,24 @@ class CallShape(NamedTuple):
     words: int = 0
 
 
+class Control(IntEnum):
+    """The commands of `fcntl` that a replay follows. Closing is the flag FD_CLOEXEC."""
+
+    DUPLICATE = 0
+    GET_CLOSING = 1
+    SET_CLOSING = 2
+    GET_FLAGS = 3
+    SET_FLAGS = 4
+    DUPLICATE_CLOSING = 1030
+
+
+def is_duplication(name: str, arguments: Sequence[int]) -> bool:
+    """Whether a call's result is another descriptor for its first argument."""
+    if name in ("fcntl", "fcntl64"):
+        return arguments[1] in (Control.DUPLICATE, Control.DUPLICATE_CLOSING)
+    return name in ("dup", "dup2", "dup3")
+
+
 _STAT_SIZE, _TERMIOS_SIZE, _UTSNAME_SIZE = 128, 36, 390
 
 CALLS = {
@@ -29,9 +48,12 @@ CALLS = {
     "getdents64": CallShape(3, 1, Extent.RESULT),
     "write": CallShape(3),
     "writev": CallShape(3),
+    "pwrite64": CallShape(3),
     "open": CallShape(2, 0, Extent.PATH),
     "openat": CallShape(2, 1, Extent.PATH),
     "close": CallShape(1),
+    "dup": CallShape(1),
+    **dict.fromkeys(("dup2", "dup3", "fcntl", "fcntl64"), CallShape(2)),
     "lseek": CallShape(3),
     "fstat": CallShape(2, 1, _STAT_SIZE),
     "newfstatat": CallShape(3, 2, _STAT_SIZE),
@@ -46,6 +68,7 @@ CALLS = {
     "uname": CallShape(1, 0, _UTSNAME_SIZE),
     "sysinfo": CallShape(1, 0, words=14),
     "prlimit64": CallShape(2, 3, 16),
+    "rt_sigprocmask": CallShape(3, 2, 8),
     "brk": CallShape(1),
     "mmap": CallShape(2),
     "munmap": CallShape(2),
@@ -54,7 +77,8 @@ CALLS = {
     **dict.fromkeys(
         "nanosleep clock_nanosleep getpid getppid gettid getuid geteuid getgid getegid "
         "set_tid_address set_robust_list rseq futex madvise sched_yield unlinkat mkdirat "
-        "rt_sigprocmask renameat faccessat fsync ftruncate fchmod fcntl".split(),
+        "renameat faccessat fsync fdatasync ftruncate fchmod "
+        "unlink mkdir rmdir rename access".split(),
         CallShape(),
     ),
 }

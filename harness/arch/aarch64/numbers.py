@@ -2,6 +2,8 @@
 
 NUMBERS = {
     "getcwd": 17,
+    "dup": 23,
+    "dup3": 24,
     "fcntl": 25,
     "ioctl": 29,
     "mkdirat": 34,
@@ -18,10 +20,12 @@ NUMBERS = {
     "write": 64,
     "writev": 66,
     "pread64": 67,
+    "pwrite64": 68,
     "readlinkat": 78,
     "newfstatat": 79,
     "fstat": 80,
     "fsync": 82,
+    "fdatasync": 83,
     "exit": 93,
     "exit_group": 94,
     "set_tid_address": 96,

@@ -7,10 +7,11 @@ so accesses are worked out from the instructions instead.
 import unicorn
 from unicorn import mips_const
 
-from harness.arch.emulation import Abi, Addressing, Emulation
+from harness.arch.emulation import Abi, Addressing, Emulation, OpenFlags, TerminalAbi
 from harness.arch.errors import Errno
 from harness.arch.instruction import FLAGS, PRODUCT
 from harness.arch.mips import MIPS_REGISTERS
+from harness.arch.mips.call_names import NAMES
 from harness.arch.signals import Signal
 
 # Sizes by opcode. Of lwl, lwr, swl and swr, which touch part of a word, we count one byte.
@@ -51,13 +52,28 @@ EMULATION = Emulation(
     },
     prepare=lambda _: None,
     abi=Abi(
-        create=0x100,
-        exclusive=0x400,
-        truncate=0x200,
-        append=0x8,
+        names=NAMES,
+        open=OpenFlags(
+            create=0x100,
+            exclusive=0x400,
+            truncate=0x200,
+            append=0x8,
+            non_blocking=0x80,
+            synchronous=0x4010,
+            directory=0x1_0000,
+            no_follow=0x2_0000,
+            implied=0,
+            unsupported=0x24_9000,
+        ),
+        terminal=TerminalAbi(
+            get_modes=0x540D,
+            other_requests=(0x540E, 0x540F, 0x5410, 0x4008_7468),
+            modes=(0x500, 0x5, 0xBF, 0xB3B),
+            characters=bytes.fromhex("031c7f15 01000000 11131a00 120f1716 04"),
+        ),
         anonymous=0x800,
-        get_terminal=0x540D,
-        errors={Errno.ENAMETOOLONG: 78, Errno.ENOSYS: 89, Errno.ELOOP: 90},
+        user_space=0x7FFF_8000,
+        errors={Errno.ENAMETOOLONG: 78, Errno.ENOSYS: 89, Errno.ELOOP: 90, Errno.ENOTEMPTY: 93},
     ),
     stack_top=0x4080_1000,
     capabilities=0,

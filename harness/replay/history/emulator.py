@@ -5,7 +5,6 @@ import functools
 import gc
 import weakref
 from collections.abc import Collection
-from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from harness.analysis.code import Code
@@ -14,8 +13,10 @@ from harness.replay.cpu import loader, withheld
 from harness.replay.cpu.cpu import Context, Cpu
 from harness.replay.cpu.halt import Cause, Halt
 from harness.replay.cpu.memory import READ, WRITE, Contents, Memory, Region
+from harness.replay.kernel.clocks import SLEEPS
+from harness.replay.kernel.descriptors import standard_descriptors
 from harness.replay.kernel.heap import Heap, Hook
-from harness.replay.kernel.kernel import SLEEPS, Kernel
+from harness.replay.kernel.kernel import Kernel
 from harness.replay.kernel.peripherals import Peripherals
 from harness.replay.kernel.state import INPUT, OUTPUT, KernelState
 from harness.replay.kernel.syscalls import SyscallEmulator
@@ -82,18 +83,10 @@ class Emulator:
         for address, content in inputs.memory(setup).items():
             self.memory.write(address, content)
         self.call_site = 0  # of the latest system call
-        outside = SyscallEmulator(
-            self.target,
-            self.memory,
-            supply,
-            folder=setup.cwd or Path.cwd(),
-            stack_top=loaded.stack_top,
-            is_terminal=inputs.is_terminal,
-            is_confined=setup.confinement is not None,
-            world=world,
-        )
+        outside = SyscallEmulator(setup, inputs, supply, stack_top=loaded.stack_top, world=world)
         settings = encode_settings(self.target, inputs.numeric_seed, flags)
-        state = KernelState(loaded.program_break)
+        descriptors = standard_descriptors(is_terminal=outside.is_terminal)
+        state = KernelState(loaded.program_break, loaded.program_break, descriptors)
         self.kernel = Kernel(self.image, self.memory, outside, state, settings)
         self.kernel.withheld = stack.withheld
         executable = self.image.executable
@@ -215,7 +208,7 @@ class Emulator:
         if own := device.own_memory:
             self.memory.map(Region(own.start, own.stop, READ))
         device.boot(self)
-        self.kernel.has_devices = self.kernel.outside.is_paced = True
+        self.kernel.has_devices = self.kernel.outside.clocks.is_paced = True
         return Peripherals(device, self, self.kernel, supply.keys)
 
     def _run_catching(self, count: int) -> Halt | None:

@@ -1,123 +1,200 @@
-"""Files as the replayed program sees them. The disk changes only when a change is committed."""
+"""The changes that a program makes to its files. They reach the disk only when committed."""
 
-import errno
+import functools
 import os
 import stat
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from harness.arch.errors import Errno
 from harness.host.process import MIB
 from harness.replay.cpu.halt import cannot_replay
+from harness.replay.kernel import disk
+from harness.replay.kernel.descriptors import Descriptor
+from harness.replay.kernel.inodes import FileTree, Inode, PathEnd
+from harness.run.folder import MAX_FILES, MAX_SIZE
 
-MAX_SIZE = 64 * MIB  # of all files that are opened and all that is written
+MAX_TRAFFIC = 2 * MAX_SIZE  # of all files that are read, and all that is written
+TEMPORARY_FOLDER = "/tmp"
 
-
-class SyscallError(Exception):
-    """A failure that the program is told of."""
-
-    def __init__(self, number: Errno) -> None:
-        self.number = number
-
-    @classmethod
-    def from_host(cls, error: OSError) -> "SyscallError":
-        """Hosts agree on the names of errors, and not on their numbers."""
-        return cls(Errno.__members__.get(errno.errorcode.get(error.errno or 0, ""), Errno.EIO))
+Action = Callable[[], object]
 
 
 class FileChange(NamedTuple):
-    """`content` at an offset; with no offset, the whole file; with no content, its removal."""
-
-    answer: int  # the number of the system call that made it
-    path: str
-    offset: int | None
-    content: bytes | None
-    mode: int = 0o666
+    call: int  # the number of the system call that made it
+    undo: Action | None
+    commit: Action | None
 
 
 class FileOverlay:
-    """With `is_confined`, the disk is out of reach: there are only the files that it has made."""
+    """With `is_confined`, the disk is out of reach. `call` and `now` date the next change."""
 
-    def __init__(self, *, is_confined: bool) -> None:
-        self._is_confined = is_confined
-        self._originals: dict[str, bytes | None] = {}
-        self._contents: dict[str, bytearray | None] = {}
+    def __init__(self, folder: Path, *, is_confined: bool) -> None:
+        self._is_confined, self._path = is_confined, folder
+        self.tree = FileTree(has_disk=not is_confined)
+        self.call = self.now = 0
+        self._openings: dict[int, Inode] = {}
         self._changes: list[FileChange] = []
-        self._committed = self._size = 0
+        self._committed = self._traffic = self._made = 0
+        self._on_full: Action | None = None
 
-    def content(self, path: str) -> bytearray | None:
-        """None if there is no such file. Raises SyscallError if it cannot be read."""
-        if path not in self._contents:
-            if path not in self._originals:
-                try:
-                    self._originals[path] = None if self._is_confined else self._read(path)
-                except OSError as error:
-                    raise SyscallError.from_host(error) from None
-            original = self._originals[path]
-            self._contents[path] = None if original is None else bytearray(original)
-        return self._contents[path]
+    @functools.cached_property
+    def working_folder(self) -> Inode:
+        if not self._is_confined:
+            return self.tree.folder_at(os.path.realpath(self._path))
+        self.tree.folder_at(TEMPORARY_FOLDER)
+        return self.tree.folder_at(str(self._path))
+
+    @functools.cached_property
+    def _mask(self) -> int:
+        return disk.USUAL_MASK if self._is_confined else disk.creation_mask()
+
+    # A test's folder
+
+    def furnish(self, files: Mapping[str, bytes], on_full: Action) -> None:
+        """The working folder has just these. `on_full` is called before it outgrows its limit."""
+        self.working_folder.origin, self._on_full = None, on_full
+        for name, content in files.items():
+            folder = self.tree.folder_at(os.path.dirname(name), self.working_folder)
+            inode = self.tree.put(folder, os.path.basename(name), stat.S_IFREG | 0o644)
+            inode.content = bytearray(content)
+            self._traffic += len(content)
+        self._made = len(list(self.working_folder.beneath()))
 
     def held(self) -> dict[str, bytes]:
-        """Every file that has been opened or made, and is still there."""
-        return {path: bytes(it) for path, it in self._contents.items() if it is not None}
+        """The files of a furnished folder."""
+        top = self.working_folder
+        return {
+            PurePath(each.path).relative_to(top.path).as_posix(): bytes(each.content)
+            for each in top.beneath()
+            if each.content is not None
+        }
 
-    def require_writable(self, path: str) -> None:
-        if self._is_confined:
-            return
-        folder = os.path.dirname(path)
-        if not os.path.isdir(folder):
-            raise SyscallError(Errno.ENOENT)
-        if not os.access(path if os.path.exists(path) else folder, os.W_OK):
-            raise SyscallError(Errno.EACCES)
+    # Reading
 
-    def change(self, change: FileChange) -> None:
-        self._spend(len(change.content or b""))
-        self._apply(change)
-        self._changes.append(change)
+    def note_opening(self, inode: Inode) -> None:
+        self._openings[self.call] = inode
 
-    def commit(self, answers: int) -> None:
+    def inode_of(self, descriptor: Descriptor) -> Inode:
+        """One that was opened in a journal is known only by its path."""
+        if descriptor.opening not in self._openings:
+            inode = self.tree.resolve(self.working_folder, descriptor.path, follows=True).inode
+            if inode is None:
+                raise cannot_replay(f"it goes on using {descriptor.path}, which is now gone")
+            self._openings[descriptor.opening] = inode
+        return self._openings[descriptor.opening]
+
+    def content(self, inode: Inode) -> bytearray:
+        if inode.content is None:
+            if not (stat.S_ISREG(inode.mode) and inode.origin):
+                raise cannot_replay(f"it opens {inode.path}, which is not an ordinary file")
+            self._spend(inode.size)
+            with disk.as_guest_errors(), open(inode.origin, "rb") as file:
+                inode.content = bytearray(file.read(MAX_TRAFFIC))
+        return inode.content
+
+    # Changing
+
+    def create(self, end: PathEnd | None, kind: int, mode: int) -> Inode:
+        """With no place for it, it has no name."""
+        self._made += 1
+        self._require_quota(files=1)
+        inode = self.tree.new(kind | mode & ~self._mask)
+        inode.modified, inode.is_linked = self.now, False
+        if end:
+            self._link(inode, end)
+            self._on_disk(os.mkdir if inode.is_folder else disk.create, inode, mode)
+        return inode
+
+    def write(self, inode: Inode, offset: int, written: bytes) -> None:
+        content, end = self.content(inode), offset + len(written)
+        size, replaced = len(content), content[offset:end]
+        self._spend(len(replaced), growth=max(end - size, 0))
+
+        def undo() -> None:
+            content[offset:end] = replaced
+            del content[size:]
+
+        content += bytes(max(offset - size, 0))
+        content[offset:end] = written
+        self._changes.append(FileChange(self.call, undo, None))
+        self._set(inode, modified=self.now)
+        self._on_disk(disk.write, inode, offset, written)
+
+    def resize(self, inode: Inode, size: int) -> None:
+        kept = self.content(inode)[:size] if size else bytearray()
+        self._spend(len(kept), growth=size - len(kept))
+        self._set(inode, content=kept.ljust(size, b"\0"), modified=self.now)
+        self._on_disk(disk.resize, inode, size)
+
+    def set_mode(self, inode: Inode, mode: int) -> None:
+        self._set(inode, mode=stat.S_IFMT(inode.mode) | mode)
+        self._on_disk(os.chmod, inode, mode)
+
+    def remove(self, inode: Inode) -> None:
+        self._on_disk(disk.remove, inode)
+        self._unlink(inode)
+
+    def rename(self, inode: Inode, new: PathEnd) -> None:
+        self._on_disk(disk.rename, inode, os.path.join(new.folder.path, new.name))
+        for each in filter(None, (inode, new.inode)):
+            self._unlink(each)
+        self._link(inode, new)
+
+    def commit(self, calls: int) -> None:
         """Carry out, once, the changes that the first system calls have made."""
-        while self._committed < len(self._changes) and not self._is_confined:
-            number, path, offset, content, mode = self._changes[self._committed]
-            if number >= answers:
+        for change in self._changes[self._committed :]:
+            if change.call >= calls:
                 return
             self._committed += 1
-            if content is None:
-                os.unlink(path)
-                continue
-            flags = os.O_WRONLY | os.O_CREAT | (os.O_TRUNC if offset is None else 0)
-            with open(os.open(path, flags, mode), "wb") as file:
-                file.seek(0 if offset is None else offset)
-                file.write(content)
+            if change.commit:
+                change.commit()
 
-    def rewind(self, answers: int) -> None:
-        self._changes = [each for each in self._changes if each.answer < answers]
+    def rewind(self, calls: int) -> None:
+        while self._changes and self._changes[-1].call >= calls:
+            if undo := self._changes.pop().undo:
+                undo()
         self._committed = min(self._committed, len(self._changes))
-        self._contents.clear()
-        for change in self._changes:
-            self._apply(change)
 
-    def _apply(self, change: FileChange) -> None:
-        _, path, offset, content, _ = change
-        file = self.content(path)
-        if offset is None or content is None:
-            self._contents[path] = None if content is None else bytearray(content)
-        elif file is not None:
-            self._spend(max(offset - len(file), 0))
-            file += bytes(max(offset - len(file), 0))
-            file[offset : offset + len(content)] = content
+    def _link(self, inode: Inode, end: PathEnd) -> None:
+        self._set(inode, folder=end.folder, name=end.name, is_linked=True)
+        self._enter(end.folder, end.name, inode)
 
-    def _read(self, path: str) -> bytes | None:
-        try:
-            status = os.stat(path)
-        except FileNotFoundError:
-            return None
-        if not stat.S_ISREG(status.st_mode):
-            raise cannot_replay(f"it opens {path}, which is not an ordinary file")
-        self._spend(status.st_size)
-        with open(path, "rb") as file:
-            return file.read(MAX_SIZE)
+    def _unlink(self, inode: Inode) -> None:
+        assert inode.folder is not None
+        self._set(inode, is_linked=False)
+        self._enter(inode.folder, inode.name, None)
 
-    def _spend(self, size: int) -> None:
-        if self._size + size > MAX_SIZE:
-            raise cannot_replay(f"its files hold more than {MAX_SIZE // MIB} MiB")
-        self._size += size
+    def _enter(self, folder: Inode, name: str, inode: Inode | None) -> None:
+        entries, key = folder.entries, os.path.normcase(name)
+        undo = functools.partial(entries.update, {key: entries.get(key)})
+        self._changes.append(FileChange(self.call, undo, None))
+        entries[key] = inode
+
+    def _set(self, inode: Inode, **fields: object) -> None:
+        undo = functools.partial(vars(inode).update, {it: getattr(inode, it) for it in fields})
+        self._changes.append(FileChange(self.call, undo, None))
+        vars(inode).update(fields)
+
+    def _on_disk(self, action: Callable[..., object], inode: Inode, *arguments: object) -> None:
+        if inode.is_linked and not self._is_confined:
+            commit = functools.partial(action, inode.path, *arguments)
+            self._changes.append(FileChange(self.call, None, commit))
+
+    # Limits
+
+    def _spend(self, size: int, growth: int = 0) -> None:
+        if growth:
+            self._require_quota(growth=growth)
+        if self._traffic + size + growth > MAX_TRAFFIC:
+            raise cannot_replay(f"it reads and writes over {MAX_TRAFFIC // MIB} MiB of files")
+        self._traffic += size + growth
+
+    def _require_quota(self, files: int = 0, growth: int = 0) -> None:
+        """The folder is measured only once enough has been made to fill it."""
+        if self._on_full and (
+            (files and self._made > MAX_FILES) or self._traffic + growth > MAX_SIZE
+        ):
+            sizes = [each.size for each in self.working_folder.beneath()]
+            if len(sizes) + files > MAX_FILES or sum(sizes) + growth > MAX_SIZE:
+                self._on_full()

@@ -1,32 +1,37 @@
 """The system calls of a replayed program. Each is answered once, and then always alike."""
 
+import os
 from collections.abc import Mapping, Sequence
 
-from harness.arch.errors import Errno
+from harness.arch.emulation import ACCESS_MODE
+from harness.arch.errors import Errno, SyscallError
 from harness.arch.signals import Signal
 from harness.replay.cpu.halt import Cause, Halt, HaltError, cannot_replay, departed
-from harness.replay.cpu.memory import PAGE, READ, WRITE, Memory, Region, page_up
+from harness.replay.cpu.memory import READ, WRITE, Memory
 from harness.replay.cpu.withheld import require_known
-from harness.replay.kernel.state import (
+from harness.replay.kernel.clocks import SLEEPS, TIME_ZONE_SIZE, sleep_time
+from harness.replay.kernel.descriptors import (
+    DEVICES,
     ERRORS,
     INPUT,
     OUTPUT,
     STREAMS,
     Descriptor,
-    KernelState,
-    Transcript,
+    with_shared,
 )
-from harness.replay.kernel.syscalls import PROCESS_ID, SyscallEmulator
+from harness.replay.kernel.memory_calls import change_map, map_zeros
+from harness.replay.kernel.path_calls import device_named
+from harness.replay.kernel.request import WORKING_FOLDER, Request, as_int, name_as_text
+from harness.replay.kernel.state import KernelState, Transcript
+from harness.replay.kernel.syscalls import SyscallEmulator
 from harness.run.journal.journal import Answer, Intervention, WithheldValue
-from harness.run.journal.recorded_inputs import CLOCK_CALLS, RANDOM_DEVICES
-from harness.run.protocol import ROUTES
-from harness.systems.calls import BEYOND_REPLAY, CALLS, CallShape, Extent
+from harness.run.journal.recorded_inputs import CLOCK_CALLS, RANDOM_DEVICES, reading_of
+from harness.systems.calls import BEYOND_REPLAY, CALLS, CallShape, Control, Extent, is_duplication
 from harness.toolchain.elf.image import Image
 
 MAX_ANSWERS = 500_000
 _MAX_VECTORS = 1024
-_ANY_ACCESS = 7
-SLEEPS = ("nanosleep", "clock_nanosleep")
+_WRITES = ("write", "writev", "pwrite64")
 # A game that waits by reading the clock over and over would fill the journal, so it gets naps.
 _READINGS_AWAKE, _NAP = 8, 4_000_000
 
@@ -47,10 +52,12 @@ class Kernel:
         settings: bytes,
     ) -> None:
         self._image, self._target, self._memory = image, image.target, memory
-        self._names = {number: name for name, number in self._target.linux.numbers.items()}
+        self._abi = self._target.emulation.abi
+        self._names = {**self._abi.names, **{n: it for it, n in self._target.linux.numbers.items()}}
         self._settings = settings
         self.outside, self.state, self.transcript = outside, state, Transcript()
         self.answers: list[Answer] = []
+        self._redirected: list[Answer] = []
         self.interventions: Sequence[Intervention] = ()
         self.withheld: Sequence[WithheldValue] = ()
         self.is_closed = self.is_sealed = self.has_devices = False
@@ -58,31 +65,36 @@ class Kernel:
 
     def call(self, address: int, number: int, arguments: Sequence[int]) -> int:
         name = self.name_of(number)
+        call = Request(self._target, self._memory, self.state, arguments)
         if name in ("exit", "exit_group"):
             raise HaltError(Halt(Cause.EXIT, arguments[0] & 0xFF))
         if name in ("kill", "tgkill"):
-            raise self._raise(arguments[1 if name == "kill" else 2])
-        if name in ("write", "writev") and arguments[0] in (OUTPUT, ERRORS):
-            return self._print(name, arguments)
+            raise self._raise(name, call, is_own=address in self._image.own_calls)
+        if name in ("write", "writev") and as_int(arguments[0]) in (OUTPUT, ERRORS):
+            return self._print(name, number, call)
         if address in self._image.own_calls:
             return self._own_call(name, arguments)
         if name in BEYOND_REPLAY:
             raise cannot_replay(f"it uses {BEYOND_REPLAY[name]}")
-        answer = self._recorded(name, number, arguments) or self._new(name, number, arguments)
+        if (answer := self._recorded(name, number, arguments)) is None:
+            self.answers.append(answer := self._new(name, number, call))
+        try:
+            if answer.result >= 0:
+                self._apply(name, call, answer)
+        except SyscallError:
+            raise departed(f"it gives {name} a bad argument") from None
         self.state.answers += 1
-        if answer.result >= 0:
-            self._apply(name, arguments, answer)
         return answer.result
 
     def name_of(self, number: int) -> str:
         return self._names.get(number, "")
 
-    def pause_in(self, name: str, arguments: Sequence[int]) -> int:
-        """The nanoseconds for which a call, made now, would sleep."""
-        if name in SLEEPS:
-            return self._duration(arguments[0 if name == "nanosleep" else 2])
-        is_spinning = name in CLOCK_CALLS and self.state.recent_readings >= _READINGS_AWAKE
-        return _NAP if is_spinning and self.has_devices else 0
+    def truncate(self) -> None:
+        """Forget all that follows the current state."""
+        del self.answers[self.state.answers :], self._redirected[self.state.redirected :]
+        self.is_closed = False
+        self.transcript.truncate(self.state.transcript)
+        self.outside.files.rewind(self.state.calls)
 
     def intervene(self) -> Mapping[str, int] | None:
         """At a trap, do what a test did there, and give the registers that it left."""
@@ -96,7 +108,10 @@ class Kernel:
             self._memory.write(address, content)
         return registers
 
-    def _raise(self, number: int) -> HaltError:
+    def _raise(self, name: str, call: Request, *, is_own: bool) -> HaltError:
+        number = call.integer(1 if name == "kill" else 2)
+        if not is_own and call.integer(0) not in (0, self.state.process_id):
+            return cannot_replay("it signals another process")
         if self._target.linux.signals.get(number, number) != Signal.SIGABRT:
             return cannot_replay("it uses signals")
         return HaltError(Halt(Cause.SIGNAL, Signal.SIGABRT))
@@ -107,33 +122,52 @@ class Kernel:
             self._memory.write(arguments[1], self._settings)
             return len(self._settings)
         if name == "mmap":
-            self._map(arguments[0], *arguments[1:3])
+            map_zeros(self._memory, *arguments[:3])
             return arguments[0]
         if name == "ioctl":  # as on a terminal, prints must keep their order with a device's
             return 0 if self.has_devices else -Errno.ENOTTY
-        return PROCESS_ID if name == "getpid" else 0
+        return self.outside.process_id if name == "getpid" else 0
 
-    def _written(self, name: str, arguments: Sequence[int]) -> bytes | None:
-        """What a write passes; None if not all of it can be read."""
-        spans, word, order = [arguments[1:3]], self._target.word, self._target.byte_order
+    def _written(self, name: str, call: Request) -> bytes:
+        """What a write passes. One with several parts stops before the first that is not there."""
+        spans = [(call.arguments[1], call.arguments[2])]
         if name == "writev":
-            table = self._memory.read(arguments[1], 2 * word * min(arguments[2], _MAX_VECTORS))
-            words = [int.from_bytes(table[n : n + word], order) for n in range(0, len(table), word)]
-            spans = list(zip(words[::2], words[1::2], strict=False))
-        if any(self._memory.accessible(start, size, READ) < size for start, size in spans):
-            return None
-        for span in spans:
-            require_known(self.withheld, *span)
-        self.transfers += [(start, size, False) for start, size in spans]
-        return b"".join(self._memory.read(*span) for span in spans)
+            if not 0 <= call.integer(2) <= _MAX_VECTORS:
+                raise SyscallError(Errno.EINVAL)
+            words = call.words(1, 2 * call.integer(2))
+            spans = list(zip(words[::2], words[1::2], strict=True))
+        content = b""
+        for start, size in spans:
+            if self._memory.accessible(start, size, READ) < size:
+                if content:
+                    break
+                raise SyscallError(Errno.EFAULT)
+            require_known(self.withheld, start, size)
+            self.transfers.append((start, size, False))
+            content += self._memory.read(start, size)
+        return content
 
-    def _print(self, name: str, arguments: Sequence[int]) -> int:
-        if arguments[0] not in self.state.descriptors:
-            return -Errno.EBADF
-        if (content := self._written(name, arguments)) is None:
-            return -Errno.EFAULT
-        self.transcript.add(self.state, arguments[0], content)
-        return len(content)
+    def _print(self, name: str, number: int, call: Request) -> int:
+        """A write to descriptor 1 or 2, which a journal leaves out wherever it goes."""
+        state = self.state
+        try:
+            if not (descriptor := call.descriptor()).is_writable:
+                raise SyscallError(Errno.EBADF)
+            content = self._written(name, call)
+        except SyscallError as error:
+            return -error.number
+        if descriptor.path in STREAMS:
+            self.transcript.add(state, max(STREAMS[descriptor.path], OUTPUT), content)
+        if descriptor.path in DEVICES:
+            return len(content)
+        if state.redirected == len(self._redirected):
+            has_happened = state.answers < len(self.answers) or self.is_closed or self.is_sealed
+            as_asked = Answer(number, (), len(content))
+            self._redirected.append(as_asked if has_happened else self._new(name, number, call))
+        if (answer := self._redirected[state.redirected]).result >= 0:
+            self._move_position(name, call, answer)
+        state.redirected += 1
+        return answer.result
 
     # Finding an answer
 
@@ -154,103 +188,113 @@ class Kernel:
             raise cannot_replay(f"it makes the system call {name or number}")
         return answer
 
-    def _new(self, name: str, number: int, arguments: Sequence[int]) -> Answer:
-        if len(self.answers) == MAX_ANSWERS:
+    def _new(self, name: str, number: int, call: Request) -> Answer:
+        if self.state.calls >= MAX_ANSWERS:
             raise cannot_replay(f"it has made {MAX_ANSWERS:,} system calls other than printing")
-        if pause := self.pause_in(name, arguments):
-            self.outside.sleep(pause)
-        if name in ("write", "writev"):
-            content = self._written(name, arguments)
-            result = -Errno.EFAULT
-            if content is not None:
-                result = self.outside.write(self.state, arguments[0], content)
-            data = b""
-        elif name or 0 <= number - self._target.linux.first_number < ROUTES:
-            result, data = self.outside.answer(name or str(number), arguments, self.state)
-        else:
-            result, data = -self._target.emulation.abi.error(Errno.ENOSYS), b""
-        self.answers.append(Answer(number, tuple(arguments[:3]), result, data))
-        return self.answers[-1]
+        self.outside.sleep(self._nap_in(name))
+        try:
+            if not name:
+                raise SyscallError(Errno.ENOSYS)
+            if name in _WRITES:
+                transfers = len(self.transfers)
+                call = call._replace(content=self._written(name, call))
+                del self.transfers[transfers:]  # they are noted when the answer is applied
+            result, data = self.outside.answer(name, call)
+        except SyscallError as error:
+            result, data = -self._abi.error(error.number), b""
+        return Answer(number, tuple(call.arguments[:3]), result, data)
+
+    def _nap_in(self, name: str) -> int:
+        is_spinning = name in CLOCK_CALLS and self.state.recent_readings >= _READINGS_AWAKE
+        return _NAP if is_spinning and self.has_devices else 0
 
     # Applying it
 
-    def _apply(self, name: str, arguments: Sequence[int], answer: Answer) -> None:
-        call, state, (_, _, result, data) = CALLS[name], self.state, answer
-        if call.buffer is not None and call.size is not Extent.PATH and arguments[call.buffer]:
-            address = arguments[call.buffer]
+    def _apply(self, name: str, call: Request, answer: Answer) -> None:
+        shape, state, (_, _, result, data) = CALLS[name], self.state, answer
+        if shape.buffer is not None and shape.size is not Extent.PATH:
+            self._store(call.arguments[shape.buffer], data)
+        if name in ("open", "openat"):
+            at = call.given(WORKING_FOLDER, *call.arguments) if name == "open" else call
+            state.descriptors = {**state.descriptors, result: self._opened(at, data)}
+        elif name in _WRITES:
+            content, descriptor = self._written(name, call), state.descriptors.get(call.integer(0))
+            if descriptor and descriptor.path in STREAMS:
+                self.transcript.add(state, max(STREAMS[descriptor.path], OUTPUT), content[:result])
+            elif name != "pwrite64":
+                self._move_position(name, call, answer)
+        elif name in ("read", "lseek"):
+            self._move_position(name, call, answer)
+        elif name in ("close", "dup", "dup2", "dup3", "fcntl", "fcntl64"):
+            self._change_descriptors(name, call, result)
+        elif name == "getrandom":
+            state.random += result
+        elif name == "getpid":
+            state.process_id = result
+        elif reading := reading_of(name, call.arguments):
+            if name == "gettimeofday":
+                self._store(call.arguments[1], bytes(TIME_ZONE_SIZE))
+            readings = state.clock_readings
+            state.clock_readings = {**readings, reading: readings.get(reading, 0) + 1}
+            state.slept += self._nap_in(name)
+            state.recent_readings += 1
+        elif name in SLEEPS:
+            state.slept += sleep_time(name, call)
+            state.recent_readings = 0
+        else:
+            change_map(name, call, result)
+
+    def _store(self, address: int, data: bytes) -> None:
+        if address:
             data = data[: self._memory.accessible(address, len(data), WRITE)]
             self._memory.write(address, data)
             self.transfers.append((address, len(data), True))
-        if name in ("open", "openat"):
-            flags = arguments[1 if name == "open" else 2]
-            opened = Descriptor(self.outside.path(data.partition(b"\0")[0]), flags)
-            state.descriptors = {**state.descriptors, result: opened}
-        elif name == "close":
-            state.descriptors = {n: it for n, it in state.descriptors.items() if n != arguments[0]}
-        elif name in ("read", "write", "writev", "lseek") and arguments[0] in state.descriptors:
-            self._move_position(name, arguments, answer)
-        elif name == "getrandom":
-            state.random += result
-        elif name in CLOCK_CALLS:
-            readings = state.clock_readings
-            state.clock_readings = {**readings, name: readings.get(name, 0) + 1}
-            state.slept += self.pause_in(name, arguments)
-            state.recent_readings += 1
-        elif name in SLEEPS:
-            state.slept += self.pause_in(name, arguments)
-            state.recent_readings = 0
-        else:
-            self._change_map(name, arguments, result)
 
-    def _move_position(self, name: str, arguments: Sequence[int], answer: Answer) -> None:
-        state, number = self.state, arguments[0]
-        descriptor = state.descriptors[number]
+    def _opened(self, call: Request, name: bytes) -> Descriptor:
+        path, flags, known = name_as_text(name.partition(b"\0")[0]), call.integer(2), self._abi.open
+        if device := device_named(path):
+            path = device
+        elif folder := self.state.descriptors.get(call.integer(0)):
+            path = os.path.join(folder.path, path)
+        kept = flags & (ACCESS_MODE | known.remembered) | known.implied
+        return Descriptor(self.state.calls, path, kept, 0, bool(flags & known.close_on_exec))
+
+    def _change_descriptors(self, name: str, call: Request, result: int) -> None:
+        table, number, known = dict(self.state.descriptors), call.integer(0), self._abi.open
+        command, value = call.integer(1), call.integer(2)
+        if number not in table:  # a process may have inherited more than three
+            return
+        if name == "close":
+            del table[number]
+        elif is_duplication(name, call.arguments):
+            is_asked = name.startswith("fcntl") and command == Control.DUPLICATE_CLOSING
+            closes = is_asked or (name == "dup3" and bool(value))
+            if result != number:
+                table[result] = table[number]._replace(closes_on_exec=closes)
+        elif command == Control.SET_CLOSING:
+            table[number] = table[number]._replace(closes_on_exec=bool(value & 1))
+        elif command == Control.SET_FLAGS:
+            settable = known.append | known.non_blocking
+            flags = table[number].flags & ~settable | value & settable
+            table.update(with_shared(table, number, flags=flags))
+        elif command not in (Control.GET_CLOSING, Control.GET_FLAGS):
+            raise cannot_replay(f"it uses fcntl with the command {command}")
+        self.state.descriptors = table
+
+    def _move_position(self, name: str, call: Request, answer: Answer) -> None:
+        state, number = self.state, call.integer(0)
+        if (descriptor := state.descriptors.get(number)) is None:
+            return
         if descriptor.path in STREAMS and name == "read":
             self.transcript.add(state, INPUT, answer.data)
             chunk, offset = state.input[0], state.input[1] + answer.result
-            if chunk < len(self.outside.chunks) and arguments[2]:
+            if chunk < len(self.outside.chunks) and call.arguments[2]:
                 is_used_up = offset >= len(self.outside.chunks[chunk])
                 state.input = (chunk + 1, 0) if is_used_up else (chunk, offset)
-        elif descriptor.path in STREAMS and name != "lseek":
-            content = (self._written(name, arguments) or b"")[: answer.result]
-            self.transcript.add(state, max(STREAMS[descriptor.path], OUTPUT), content)
         elif descriptor.path in RANDOM_DEVICES:
             state.random += len(answer.data)
-        else:
-            if name in ("write", "writev"):
-                self._written(name, arguments)
+        elif descriptor.path not in DEVICES:
             position = answer.result if name == "lseek" else descriptor.position + answer.result
-            state.descriptors = {
-                **state.descriptors,
-                number: descriptor._replace(position=position),
-            }
-
-    def _duration(self, address: int) -> int:
-        word, order = self._target.word, self._target.byte_order
-        seconds, rest = (self._memory.read(at, word) for at in (address, address + word))
-        return int.from_bytes(seconds, order) * 10**9 + int.from_bytes(rest, order)
-
-    def _change_map(self, name: str, arguments: Sequence[int], result: int) -> None:
-        start, end = arguments[0], arguments[0] + page_up(arguments[1])
-        if name == "brk":
-            old, new = page_up(self.state.program_break), page_up(result)
-            if start:  # else it only asks, and a real kernel's break starts at a random place
-                self._memory.unmap(new, max(old, new))
-                self._map(old, max(new - old, 0), READ | WRITE)
-            self.state.program_break = result
-        elif name == "mmap":
-            if not arguments[3] & self._target.emulation.abi.anonymous:
-                raise cannot_replay("it maps a file into memory")
-            self._map(result, *arguments[1:3])
-        elif name == "mremap":
-            content = self._memory.read(start, min(arguments[1:3]))
-            self._memory.unmap(start, end)
-            self._map(result, arguments[2], READ | WRITE)
-            self._memory.write(result, content)
-        elif name == "munmap" and not start % PAGE:
-            self._memory.unmap(start, end)
-        elif name == "mprotect" and not start % PAGE:
-            self._memory.protect(start, end, arguments[2] & _ANY_ACCESS)
-
-    def _map(self, address: int, size: int, access: int) -> None:
-        self._memory.map(Region(address, address + page_up(size), access & _ANY_ACCESS))
+            if name in _WRITES and answer.data:
+                position = int.from_bytes(answer.data, self._target.byte_order)
+            state.descriptors = with_shared(state.descriptors, number, position=position)

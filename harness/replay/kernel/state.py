@@ -7,32 +7,24 @@ from typing import NamedTuple
 
 from harness.host.process import MIB
 from harness.replay.cpu.halt import cannot_replay
-from harness.run.journal.recorded_inputs import INPUT_DEVICES
+from harness.replay.kernel.descriptors import ERRORS as ERRORS
+from harness.replay.kernel.descriptors import INPUT as INPUT
+from harness.replay.kernel.descriptors import OUTPUT as OUTPUT
+from harness.replay.kernel.descriptors import Descriptors
 
-INPUT, OUTPUT, ERRORS = 0, 1, 2
-STREAMS = {**dict.fromkeys(INPUT_DEVICES, INPUT), "/dev/stdout": OUTPUT, "/dev/stderr": ERRORS}
 MAX_TRANSCRIPT = 64 * MIB
-
-
-class Descriptor(NamedTuple):
-    path: str
-    flags: int = 0
-    position: int = 0
 
 
 @dataclass
 class KernelState:
     """No field is changed in place, so a shallow copy is a snapshot."""
 
+    first_break: int
     program_break: int
-    descriptors: Mapping[int, Descriptor] = field(
-        default_factory=lambda: {
-            INPUT: Descriptor("/dev/stdin"),
-            OUTPUT: Descriptor("/dev/stdout"),
-            ERRORS: Descriptor("/dev/stderr"),
-        }
-    )
+    descriptors: Descriptors
     answers: int = 0
+    redirected: int = 0  # writes to descriptors 1 and 2 that went to a file, which no journal has
+    process_id: int = 0  # as the program was last told
     interventions: int = 0
     transcript: int = 0
     flushes: int = 0  # of the C library's buffer for standard output
@@ -45,6 +37,11 @@ class KernelState:
     ticks: int = 0
     keys: int = 0
     recent_readings: int = 0  # of the clock, in this segment and since the last sleep
+
+    @property
+    def calls(self) -> int:
+        """How many have been made that could change a file."""
+        return self.answers + self.redirected
 
 
 class Piece(NamedTuple):

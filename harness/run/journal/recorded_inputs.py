@@ -1,12 +1,12 @@
 """The inputs of a recorded run, which a changed program can still be given."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 from harness.arch import TARGETS
 from harness.run.journal.journal import Conditions, Journal, Key
+from harness.systems.calls import is_duplication
 from harness.systems.machine import StoppedMachine
 
 RANDOM_DEVICES = ("/dev/random", "/dev/urandom")
@@ -14,39 +14,51 @@ INPUT_DEVICES = ("/dev/stdin", "/dev/tty")
 CLOCK_CALLS = ("clock_gettime", "gettimeofday", "time", "times")
 
 
+def reading_of(name: str, arguments: Sequence[int]) -> str | None:
+    """A name for the clock that a call reads, if it reads one."""
+    if name == "clock_gettime":
+        return f"{name} {arguments[0] % 2**32}"
+    return name if name in CLOCK_CALLS else None
+
+
 class RecordedInputs(NamedTuple):
     """`input` has what each read got, so a terminal's lines stay apart; an empty one is the end.
 
-    `clock` has the result and the data of each call, by the call's name.
+    `clock` has the result and the data of each call, by `reading_of`.
     """
 
     input: tuple[bytes, ...] = ()
     random: bytes = b""
     clock: Mapping[str, list[tuple[int, bytes]]] = MappingProxyType({})
     keys: tuple[Key, ...] = ()
+    process_id: int | None = None
 
     @classmethod
     def of(cls, journal: Journal, conditions: Conditions | None = None) -> "RecordedInputs":
         """Keys keep their exact times only under the conditions that the journal was made with."""
         names = {number: name for name, number in TARGETS[journal.target].linux.numbers.items()}
         paths = {0: INPUT_DEVICES[0]}
-        typed, random = [], bytearray()
+        typed, random, process_id = [], bytearray(), None
         clock: dict[str, list[tuple[int, bytes]]] = {}
-        for number, (descriptor, *_), result, data in journal.answers:
+        for number, arguments, result, data in journal.answers:
             name = names.get(number, "") if result >= 0 else ""
-            source = paths.get(descriptor) if name == "read" else None
+            source = paths.get(arguments[0]) if name == "read" else None
             if name in ("open", "openat"):
-                paths[result] = os.fsdecode(data)
+                paths[result] = data.decode("latin-1")
+            elif is_duplication(name, arguments):
+                paths[result] = paths.get(arguments[0], "")
+            elif name == "getpid":
+                process_id = result
             elif name == "getrandom" or source in RANDOM_DEVICES:
                 random += data
             elif source in INPUT_DEVICES:
                 typed.append(data)
-            elif name in CLOCK_CALLS:
-                clock.setdefault(name, []).append((result, data))
+            elif reading := reading_of(name, arguments):
+                clock.setdefault(reading, []).append((result, data))
         keys = tuple(journal.keys or ())
         if keys and conditions != journal.conditions:
             keys = tuple(key._replace(time=None) for key in keys)
-        return cls(tuple(typed), bytes(random), clock, keys)
+        return cls(tuple(typed), bytes(random), clock, keys, process_id)
 
 
 class RepeatListener(Protocol):

@@ -13,6 +13,7 @@ from harness.run.journal.recorded_inputs import (
     RANDOM_DEVICES,
     RecordedInputs,
     RepeatListener,
+    reading_of,
 )
 from harness.run.native.launch import Child
 from harness.run.script import has_invalid_flags
@@ -51,7 +52,9 @@ class InputRepeater:
         if what := self._wanted(child, name, arguments):
             index = CALLS[name].buffer
             assert index is not None
-            if answer := self._take(what, name, size=arguments[min(index + 1, 2)]):
+            if answer := self._take(
+                what, reading_of(name, arguments) or name, size=arguments[min(index + 1, 2)]
+            ):
                 result, data = answer
                 if (
                     data
