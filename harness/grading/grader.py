@@ -99,7 +99,7 @@ class Grader(NamedTuple):
         return digest(json.dumps([ours, course, theirs]).encode())
 
     def _run_tests(self, submission: Submission, files: dict[str, bytes] | Refusal) -> Graded:
-        with tempfile.TemporaryDirectory(prefix="asmlab-") as folder:
+        with tempfile.TemporaryDirectory(prefix="asmlab-") as folder, contextlib.ExitStack() as end:
             root, builds = Path(folder).resolve() / "submission", Path(folder).resolve() / "cache"
             if self.sandbox is Unprivileged:
                 os.umask(0o022)
@@ -124,6 +124,7 @@ class Grader(NamedTuple):
                 gives_own_evidence=self.assignment.is_bundled,
             )
             os.chdir(root)  # so that messages name files as the student does
+            end.callback(os.chdir, root.anchor)  # Windows cannot remove a folder that we are in
             ignored = [root.parent, cache.cache_folder(), cache.journals_folder()]
             with watching(root, [*ignored, handin] if handin else ignored) as reads:
                 self.assignment.provide(program if isinstance(program, Path) else root)

@@ -34,7 +34,7 @@ _STARTS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.exec", "os.for
 
 
 def is_within(path: str, folders: Iterable[str]) -> bool:
-    return f"{path}/".startswith(tuple(f"{folder}/" for folder in folders))
+    return (path + os.sep).startswith(tuple(folder + os.sep for folder in folders))
 
 
 def is_installed(path: str) -> bool:
@@ -171,7 +171,7 @@ def _caller() -> str:
 
 @functools.cache
 def _party_of(file: str) -> str | None:
-    if any(part in file for part in ("<frozen importlib", "/importlib/", "/_pytest/")):
+    if file.startswith("<frozen importlib") or {"importlib", "_pytest"} & {*file.split(os.sep)}:
         return "importer"
     if is_within(file, (str(PACKAGE), *_SITES)):
         return None if file == __file__ else "library"

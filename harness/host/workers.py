@@ -19,6 +19,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from enum import Enum
@@ -64,12 +65,19 @@ class _Subprocess:
         if self.connection.closed:
             return
         if grace:
-            self._process.terminate()
+            self._ask_to_stop()
             self._process.join(grace)
         self._process.kill()
         self._process.join()
         self._process.close()
         self.connection.close()
+
+    def _ask_to_stop(self) -> None:
+        if START_METHOD == "fork":
+            self._process.terminate()
+        else:  # on Windows, that would give it no time
+            with contextlib.suppress(OSError):
+                self.connection.send(_Dismissal())
 
 
 class ReplayLostError(RuntimeError):
@@ -266,7 +274,7 @@ def in_parallel(
     try:
         while True:
             for job in itertools.islice(waiting, max(cores() - len(running), 0)):
-                running[_Subprocess(_do_job, work, job, is_daemon=False)] = job
+                running[_Subprocess(_do_job, work, job, START_METHOD, is_daemon=False)] = job
             if not running:
                 return
             ready = wait([child.connection for child in running], timeout=1)
@@ -284,10 +292,12 @@ def in_parallel(
             child.end(_GRACE)
 
 
-def _do_job(work: Callable[[Job], object], job: Job, connection: Connection) -> None:
+def _do_job(work: Callable[[Job], object], job: Job, start: str, connection: Connection) -> None:
     signal.signal(signal.SIGTERM, _unwind)
     form.become_child(unwinds=True)
     try:
+        if start == "spawn":
+            threading.Thread(target=_await_stop, args=(connection,), daemon=True).start()
         result = work(job)
     except KeyboardInterrupt:
         sys.exit(1)
@@ -295,6 +305,12 @@ def _do_job(work: Callable[[Job], object], job: Job, connection: Connection) -> 
         result = error
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     connection.send(result)
+
+
+def _await_stop(connection: Connection) -> None:
+    """The parent sends a job nothing but its dismissal. The parent's death ends the wait too."""
+    wait([connection])
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _unwind(*_: object) -> None:

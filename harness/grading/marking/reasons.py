@@ -1,6 +1,7 @@
 """A failed test in words that a student can read."""
 
 import ast
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,8 +49,10 @@ def with_trial(account: str, trial: RunRecord | None, root: Path) -> str:
 
 def without_paths(reason: str, root: Path, cache: Path, course: Path) -> str:
     """Files are named as the student knows them."""
-    submission, builds, assignment = (re.escape(f"{each}/") for each in (root, cache, course))
-    folders = rf"(?:{submission})?\.include-\w+/|{submission}|{builds}(?:[\w.-]+/)*|{assignment}"
+    submission, builds, assignment = (re.escape(f"{it}{os.sep}") for it in (root, cache, course))
+    sep = re.escape(os.sep)
+    included, built = rf"(?:{submission})?\.include-\w+{sep}", rf"{builds}(?:[\w.-]+{sep})*"
+    folders = "|".join((included, submission, built, assignment))
     return re.sub(folders, "", reason).replace(str(root), ".")
 
 

@@ -12,7 +12,7 @@ _GRACE = 5  # seconds for an orphan to end what it started
 
 
 def become_child(*, unwinds: bool) -> None:
-    """Die with the parent. One that `unwinds` gets SIGTERM, so it can end what it started."""
+    """Die with the parent. One that `unwinds` first has time to end what it started."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     threading.Thread(target=_follow_parent, args=(unwinds,), daemon=True).start()
 
@@ -24,7 +24,6 @@ def _follow_parent(unwinds: bool) -> None:
     assert parent is not None
     parent.join()
     if unwinds:
-        signal.raise_signal(signal.SIGTERM)
         time.sleep(_GRACE)
     os._exit(1)
 

@@ -1,6 +1,7 @@
 """Copies of unsaved files, for the tools that open files themselves: m4, cpp and the compiler."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,7 +24,9 @@ class Overlay:
             Path(self.path(path)).write_bytes(inputs.bytes(path) if content is None else content)
 
     def path(self, original: str) -> str:
-        return self.root + original
+        """A drive of Windows cannot stand within a path, so it is spelt in hexadecimal."""
+        drive, rest = os.path.splitdrive(original)
+        return self.root + os.fsencode(drive).hex() + rest if self.root else original
 
     def folders(self, originals: Iterable[str]) -> list[str]:
         """The folders for a tool to search: each mirror, and then its original."""
@@ -37,11 +40,14 @@ class Overlay:
 
     def restore(self, output: str) -> str:
         """A tool's output, with the user's own paths in it."""
-        return output.replace(self.root, "") if self.root else output
+        if not self.root:
+            return output
+        mirror = rf"{re.escape(self.root)}((?:[0-9a-f]{{2}})*)"
+        return re.sub(mirror, lambda found: os.fsdecode(bytes.fromhex(found[1])), output)
 
     def original(self, opened: str) -> str:
         """The file behind a path that a tool opened. Refuses if it missed unsaved text."""
         if opened in self._store.unsaved:
             message = f"{shorten(opened)} is included in a way that cannot see its unsaved text"
             raise refuse("unsupported", message, tip="save it, or include it by a relative name")
-        return opened.removeprefix(self.root)
+        return self.restore(opened)
