@@ -2,8 +2,11 @@
 
 import mmap
 import os
+import resource
 import weakref
 from collections.abc import Iterator
+
+from harness.host.portable.memory import Blocks
 
 
 class SparseFile:
@@ -36,5 +39,7 @@ class SparseFile:
             start = hole
 
 
-def address_space(size: int) -> SparseFile:
-    return SparseFile(size)
+def address_space(size: int) -> SparseFile | Blocks:
+    """`ulimit -f` counts a file's holes too."""
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
+    return SparseFile(size) if limit == resource.RLIM_INFINITY or limit >= size else Blocks()
