@@ -5,13 +5,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help run test setup docker
+.PHONY: help run test portable setup docker
 .SILENT:
 MAKEFLAGS += --no-print-directory
 
 help:
 	echo "make run      play game25, or PROGRAM=twentyone, or PROGRAM=your/file.s"
 	echo "make test     lint, types and tests"
+	echo "make portable build the wheels, and test them with no binutils or QEMU"
 	echo "make setup    install everything but the browser that the tests drive"
 	echo "make docker   run the tests in a container"
 
@@ -26,6 +27,10 @@ test: setup
 	scripts/browser $(BIN)/python
 	$(BIN)/deno lint
 	$(BIN)/invoke lint test
+
+portable: setup
+	$(BIN)/invoke package
+	$(BIN)/invoke portable
 
 setup:
 	scripts/packages install all

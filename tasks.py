@@ -4,17 +4,22 @@ import sys
 
 sys.dont_write_bytecode = False  # Invoke turns this on, and we would be compiled on every run
 
+import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from invoke import Collection, Context, task
 
+from harness import __version__
+from harness.arch import TARGETS
 from harness.cli.invoke.parsing import mend_parsing
 from harness.cli.invoke.tasks import CommandTask, PassThroughTask, execute
 from harness.cli.table import COMMANDS
+from harness.host import process
 
 ROOT = Path(__file__).parent
+BUILD, DIST = ROOT / "build", ROOT / "dist"
 PYTHON = (sys.executable, "-m")
 
 
@@ -37,6 +42,37 @@ def lowest(c: Context, words: Sequence[str] = ()) -> None:
 
 
 @task
+def package(c: Context) -> None:
+    """Build asmlab's wheel, and a second with the build tools, in dist/. Needs Debian 12."""
+    execute(c, [str(ROOT / "scripts/packages"), "install", "wheels"], ROOT)
+    execute(c, [*PYTHON, "hatchling", "build", "--target=wheel", f"--directory={DIST}"], ROOT)
+    settings = {
+        "BUILD": BUILD / "tools",
+        "DIST": DIST,
+        "VERSION": __version__,
+        "PYTHON": sys.executable,
+        "TRIPLETS": " ".join(sorted({it.triplet for it in TARGETS.values()})),
+        "WITH_LIBC": " ".join(sorted({it.triplet for it in TARGETS.values() if it.has_libc})),
+    }
+    make = ["make", "--silent", f"--jobs={process.cores()}"]
+    make += [f"{name}={value}" for name, value in settings.items()]
+    for goal in ("wheel", "sources"):
+        execute(c, [*make, goal], ROOT / "packaging")
+
+
+@task(klass=PassThroughTask)
+def portable(c: Context, words: Sequence[str] = ()) -> None:
+    """Test the wheels in dist/, with no binutils or QEMU. Further words go to pytest."""
+    wheels = [str(it) for it in DIST.glob(f"asmlab*-{__version__}-*.whl")]
+    with tempfile.TemporaryDirectory(prefix="asmlab-portable-") as folder:
+        execute(c, [*PYTHON, "venv", folder], ROOT)
+        install = [f"{folder}/bin/pip", "install", "--quiet", *wheels]
+        execute(c, [*install, "hypothesis", "pexpect", "pytest-xdist"], ROOT)
+        paths = [f"ASMLAB_NATIVE_PATH={os.environ['PATH']}", f"PATH={folder}/bin"]
+        execute(c, ["env", *paths, "pytest", "--numprocesses=auto", "tests/portable", *words], ROOT)
+
+
+@task
 def lint(c: Context) -> None:
     """Check the project's style and types."""
     execute(c, [*PYTHON, "ruff", "check"], ROOT)
@@ -56,6 +92,8 @@ def docker(c: Context, words: Sequence[str] = ()) -> None:
     execute(c, [str(ROOT / "scripts/container"), *words], ROOT)
 
 
-namespace = Collection(*map(CommandTask, COMMANDS), test, lowest, lint, bench, docker)
+namespace = Collection(
+    *map(CommandTask, COMMANDS), test, lowest, package, portable, lint, bench, docker
+)
 globals().update(namespace.tasks)  # so that a task can say pre=[call(build, "game25")]
 mend_parsing(globals())

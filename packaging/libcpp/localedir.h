@@ -1,0 +1,1 @@
+/* libcpp includes this, for the translations that are not built. */
