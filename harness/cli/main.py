@@ -18,6 +18,7 @@ from harness.files import DISK_FULL, disk_full
 from harness.host import terminal
 from harness.host.signals import TERMINATIONS
 from harness.text import nearest
+from harness.toolchain import bundle
 
 _STANDARD_ERROR = 2
 
@@ -30,6 +31,7 @@ def guarded(action: Callable[[], int]) -> int:
     """The action's status, or that of the expected error or the signal that ended it."""
     gc.freeze()  # collecting Invoke's modules at exit would take as long as a whole game
     _open_closed_streams()
+    bundle.first_use_listeners.add(_announce_first_use)
     terminal.prepare_streams()
     for number in TERMINATIONS:
         if signal.getsignal(number) == signal.SIG_DFL:  # unwind, so that no child is left behind
@@ -56,6 +58,10 @@ def guarded(action: Callable[[], int]) -> int:
         failure = refuse("missing-tool", f"Python lacks {error.name}; run `make setup`")
     output.report(failure.diagnostics)
     return NEVER_STARTED
+
+
+def _announce_first_use(tool: str) -> None:
+    output.say(f"asmlab: preparing {tool} for this computer, which is done only once")
 
 
 def _open_closed_streams() -> None:

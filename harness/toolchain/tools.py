@@ -12,10 +12,11 @@ from harness.arch import DEFAULT_TARGET
 from harness.arch.target import Target
 from harness.diagnostics import Refusal, refuse
 from harness.files import DISK_FULL, disk_full
-from harness.host import process
+from harness.host import forms, process
 from harness.host.process import MIB, Launch
 from harness.resources import PACKAGES_SCRIPT
 from harness.text import KEEP_BYTES
+from harness.toolchain import bundle
 from harness.toolchain.dependencies import Dependencies
 
 MAX_MEMORY, MAX_OUTPUT = 2000 * MIB, 128 * MIB
@@ -26,30 +27,50 @@ class Tool(NamedTuple):
     package: str
     seconds: int = 120  # a C++ link on a small Pi takes a good part of this
     forks: bool = False
+    module: str = ""  # what stands in for it in the second wheel
+    includes: bool = False  # whether it opens files that a source names
 
     def find(self) -> str | None:
-        return shutil.which(self.name)
+        """The native tool comes first, but only on Linux: macOS's `m4` and `gcc` are others."""
+        native = shutil.which(self.name) if forms.IS_LINUX else None
+        module = bundle.module(self.module) if self.module and not native else None
+        return str(module) if module else native
+
+    @property
+    def is_bundled(self) -> bool:
+        return (self.find() or "").endswith(".wasm")
 
     def require(self) -> str:
         if path := self.find():
             return path
-        raise refuse(
-            "missing-tool", f"{self.name} is not installed; {install_advice(self.package)}"
-        )
+        raise refuse("missing-tool", f"{self.name} is not installed; {self.advice()}")
+
+    def advice(self) -> str:
+        if not self.module:
+            return install_advice(self.package)
+        if not forms.IS_LINUX:
+            return GET_BUNDLE
+        return f"{install_advice(self.package)}; or, with no root, {GET_BUNDLE}"
 
 
-M4 = Tool("m4", "m4", seconds=4)  # it takes milliseconds, unless a macro uses itself
+# m4 takes milliseconds, unless a macro uses itself.
+M4 = Tool("m4", "m4", seconds=4, module="m4", includes=True)
 BUBBLEWRAP = Tool("bwrap", "bubblewrap")
 
+GET_BUNDLE = f"pip install {bundle.WHEEL_NAME}, from asmlab's release page or your instructor"
 NEWER_QEMU = (
     f"install QEMU 7 or later; on Debian or Ubuntu, `sh {PACKAGES_SCRIPT} install games` does"
 )
 
 
+def has_bundled_tools() -> bool:
+    return bundle.folder() is not None
+
+
 def binutil(target: Target, name: str) -> Tool:
-    if target.builds_natively:
-        return Tool(name, "binutils")
-    return Tool(f"{target.triplet}-{name}", f"binutils-{target.triplet}")
+    full = f"{target.triplet}-{name}"
+    tool = Tool(full, f"binutils-{target.triplet}", module=full, includes=name == "as")
+    return tool._replace(name=name, package="binutils") if target.builds_natively else tool
 
 
 def compiler(target: Target, name: str = "gcc") -> Tool:
@@ -59,9 +80,15 @@ def compiler(target: Target, name: str = "gcc") -> Tool:
     return Tool(full, f"{name}-{target.triplet} {target.libc_package}", forks=True)
 
 
+def libc_linker(target: Target) -> Tool:
+    """gcc knows where libc is. The second wheel has a libc of its own, for its `ld`."""
+    return compiler(target)._replace(module=binutil(target, "ld").module)
+
+
 def preprocessor(target: Target) -> Tool:
     """A target without a C compiler borrows the default target's."""
-    return compiler(target if target.has_libc else DEFAULT_TARGET)
+    gcc = compiler(target if target.has_libc else DEFAULT_TARGET)
+    return gcc._replace(module="cpp", includes=True)
 
 
 def qemu(target: Target) -> Tool:
@@ -78,14 +105,14 @@ def is_32_bit_arm() -> bool:
 
 
 def install_advice(packages: str) -> str:
-    if sys.platform != "linux":
-        return "asmlab needs Linux, so use its container (docs/install.md)"
+    if not forms.IS_LINUX:
+        return forms.needs_linux("it")
     if not shutil.which("apt-get"):
         return f"install what Debian calls {packages}, or use the container (docs/install.md)"
     command = f"run `{'sudo ' if process.user() else ''}apt-get install {packages}`"
     if is_32_bit_arm():
         return f"this is a 32-bit system, so {command} or, if that fails, move to a 64-bit one"
-    return command
+    return f"{command}, or use the container" if has_bundled_tools() else command
 
 
 class ToolResult(NamedTuple):
@@ -104,13 +131,30 @@ def run(
     """Run a build tool, confined if the inputs are. It may write only in `scratch`."""
     path = tool.require()
     inputs.depend_on(f"tool:{tool.name}")
+    start = _run_bundled if path.endswith(".wasm") else _run_native
+    done = start(tool, path, arguments, inputs, scratch, cwd or scratch)
+    if not done.ok and any(os.strerror(each) in done.errors for each in DISK_FULL):
+        raise disk_full(scratch.parent.parent)
+    if not done.ok and ("out of memory" in done.errors or "memory exhausted" in done.errors):
+        raise _runaway(tool, f"needed more than {MAX_MEMORY // MIB} MiB of memory")
+    return done
+
+
+def _run_native(
+    tool: Tool,
+    path: str,
+    arguments: list[str | Path],
+    inputs: Dependencies,
+    scratch: Path,
+    cwd: Path,
+) -> ToolResult:
     limits = {
         "memory": MAX_MEMORY,
         "file_size": MAX_OUTPUT,
         "cpu": tool.seconds + 1,  # ends it even if we are killed first
     }
     env = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", "TMPDIR": str(scratch)}
-    launch = Launch([path, *map(str, arguments)], limits, cwd or scratch, env)
+    launch = Launch([path, *map(str, arguments)], limits, cwd, env)
     with contextlib.ExitStack() as stack:
         output, errors = (
             stack.enter_context(process.scratch_file(name)) for name in ("output", "errors")
@@ -122,18 +166,51 @@ def run(
         )
         stack.callback(process.end, child)
         if not process.wait(child, tool.seconds):
-            raise _runaway(tool, f"was still running after {tool.seconds} seconds")
+            raise _out_of_time(tool)
         if process.wrote_too_much(child):
-            raise _runaway(tool, f"wrote more than {MAX_OUTPUT // MIB} MiB")
+            raise _wrote_too_much(tool)
         texts = []
         for file, limit in ((output, MAX_OUTPUT), (errors, MIB)):
             file.seek(0)
             texts.append(file.read(limit).decode("utf-8", KEEP_BYTES))
-    if child.returncode and any(os.strerror(each) in texts[1] for each in DISK_FULL):
-        raise disk_full(scratch.parent.parent)
-    if child.returncode and ("out of memory" in texts[1] or "memory exhausted" in texts[1]):
-        raise _runaway(tool, f"needed more than {MAX_MEMORY // MIB} MiB of memory")
     return ToolResult(child.returncode == 0, *texts)
+
+
+def _run_bundled(
+    tool: Tool,
+    path: str,
+    arguments: list[str | Path],
+    inputs: Dependencies,
+    scratch: Path,
+    cwd: Path,
+) -> ToolResult:
+    """WebAssembly confines the tool, so it needs no sandbox around it."""
+    from harness.toolchain import wasi_host, webassembly
+
+    readable = webassembly.view_of(arguments, inputs, cwd, includes=tool.includes)
+    inputs.depend_on(f"file:{bundle.stamp()}")
+    is_linker = tool.module.endswith("-ld")
+    if is_linker:  # it names a symbol for each object file, by what follows the last `/`
+        arguments = [it.as_posix() if isinstance(it, Path) else it for it in arguments]
+    limits = (tool.seconds, MAX_MEMORY, MAX_OUTPUT)
+    job = webassembly.job_for([tool.module, *arguments], readable, scratch, cwd, limits)
+    status, output, errors = webassembly.run(Path(path), job)
+    if status == wasi_host.OUT_OF_TIME:
+        raise _out_of_time(tool)
+    if status == wasi_host.WROTE_TOO_MUCH:
+        raise _wrote_too_much(tool)
+    if is_linker and status == 0:  # WASI has no file modes
+        (cwd / arguments[arguments.index("-o") + 1]).chmod(0o755)
+    said = webassembly.plain_paths(errors.decode("utf-8", KEEP_BYTES))
+    return ToolResult(status == 0, output.decode("utf-8", KEEP_BYTES), said)
+
+
+def _out_of_time(tool: Tool) -> Refusal:
+    return _runaway(tool, f"was still running after {tool.seconds} seconds")
+
+
+def _wrote_too_much(tool: Tool) -> Refusal:
+    return _runaway(tool, f"wrote more than {MAX_OUTPUT // MIB} MiB")
 
 
 def _runaway(tool: Tool, what: str) -> Refusal:

@@ -122,7 +122,8 @@ def runtime_object(name: str, target: Target, parent: Dependencies, **switches: 
         inputs.confinement = None  # the sandbox cannot see our files, and need not
         folder = RUNTIME / target.family
         defined = [f"--defsym={symbol}=1" for symbol in symbols]
-        done = run_assembler(target, [*defined, "-I", folder, folder / name], inputs, scratch)
+        search = [f"-I{each}" for each in (folder, RUNTIME)]
+        done = run_assembler(target, [*defined, *search, folder / name], inputs, scratch)
         if not done.ok:
             raise refuse("assembler", f"the runtime did not assemble: {done.errors.strip()}")
         return {"path": OBJECT}
@@ -217,6 +218,9 @@ def _compile(
         raise refuse("unsupported", message)
     inputs.text(source)
     tool = tools.compiler(target, "g++" if source.endswith(CXX_SUFFIXES) else "gcc")
+    if not tool.find():
+        lack = f"{shorten(source)} needs a compiler, and {tool.name} is not installed"
+        raise refuse("missing-tool", f"{lack}; {tool.advice()}")
     flags = [*flags, "-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
     overlay = include.overlay(source, inputs, scratch)
     if overlay.root:

@@ -7,6 +7,7 @@ so that errors and debug information name the user's own file and line.
 import functools
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place, Refusal, pasted_character, refuse
 from harness.source_map import Alias
 from harness.text import KEEP_BYTES, ODD_SPACES, encode, gnu_string
-from harness.toolchain import tools
+from harness.toolchain import bundle, tools
 from harness.toolchain.assemble import directives, messages
 from harness.toolchain.definitions import (
     CPP,
@@ -50,7 +51,7 @@ class Stage:
         self._target, self._folder = target, Path(main).parent
         self._include_path, self._definitions = include, definitions
         self._copies: dict[str, Path] = {}
-        self._links: dict[str, str] = {}  # those that m4 is given, and their files
+        self._originals: dict[str, str] = {}  # of the copies that m4 is given by other names
         self.overlay = include.overlay(main, inputs, scratch)
         self.sources: list[str] = []
         self.aliases: list[Alias] = []  # those of m4 or cpp
@@ -138,7 +139,7 @@ class Stage:
         arguments += preprocessor_flags(self._definitions, M4)
         arguments += self.search_flags(r"\bs?include\(`?([^'()\n\0]+)")
         inputs, scratch = self._inputs, self._scratch
-        with self._include_path.aliases(self._main, inputs, scratch, self._link) as aliases:
+        with self._include_path.aliases(self._main, inputs, scratch, self._copy) as aliases:
             arguments += [*(f"-I{folder}" for folder in aliases), copy]
             done = tools.run(tools.M4, arguments, inputs, scratch, Path(working))
         trace = trace_file.read_bytes().decode(errors=KEEP_BYTES)
@@ -163,9 +164,9 @@ class Stage:
 
         return re.sub(r'(?m)^#line (\d+)(?: "(.*)")?$', marker, done.output)
 
-    def _link(self, alias: Path, path: str) -> None:
-        alias.symlink_to(self.overlay.path(path))
-        self._links[os.path.normpath(alias)] = path
+    def _copy(self, alias: Path, path: str) -> None:
+        shutil.copyfile(self.overlay.path(path), alias)
+        self._originals[os.path.normpath(alias)] = path
 
     def _m4_error(self, errors: str) -> Diagnostic:
         found = re.search(r"(?m)^\S*m4:(.*?):(\d+): (?:ERROR: )?(.*)", errors)
@@ -183,7 +184,11 @@ class Stage:
         arguments: list[str | Path] = ["-E", "-dD", "-x", "assembler-with-cpp", "-Ulinux", "-Uunix"]
         if not self._target.has_libc:  # the compiler is another machine's, and so are its headers
             arguments += ["-undef", "-nostdinc", *(f"-D{each}" for each in self._target.macros)]
-        inputs, scratch = self._inputs, self._scratch
+        inputs, scratch, cpp = self._inputs, self._scratch, tools.preprocessor(self._target)
+        not_users: tuple[str, ...] = (str(scratch), "/usr/")
+        if cpp.is_bundled:
+            arguments.append(f"--sysroot={bundle.sysroot(self._target)}")
+            not_users += (str(bundle.sysroot(self._target)),)
         with self._include_path.compiler_flags(self._main, inputs, scratch, self.overlay) as search:
             arguments += [
                 *preprocessor_flags(self._definitions, CPP),
@@ -191,11 +196,11 @@ class Stage:
                 *search,
                 copy,
             ]
-            done = tools.run(tools.preprocessor(self._target), arguments, inputs, scratch)
+            done = tools.run(cpp, arguments, inputs, scratch)
         for name in dict.fromkeys(it for _, it in preprocessors.MARKER.findall(done.output)):
             opened = preprocessors.marked_path(name)
             path = self.overlay.restore(opened)
-            is_users = path.startswith("/") and not path.startswith((str(self._scratch), "/usr/"))
+            is_users = os.path.isabs(path) and not path.startswith(not_users)
             if is_users and opened != self._main:
                 self._note_source(opened)
         if not done.ok:
@@ -209,7 +214,7 @@ class Stage:
 
     def _absolute(self, name: str) -> str:
         path = os.path.normpath(self._folder / self.overlay.restore(name))
-        return self._links.get(path, path)
+        return self._originals.get(path, path)
 
     def _note_source(self, name: str) -> None:
         path = self._absolute(self.overlay.original(name))

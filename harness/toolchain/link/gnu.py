@@ -7,7 +7,7 @@ from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Refusal
 from harness.systems import GNU
 from harness.text import encode
-from harness.toolchain import tools
+from harness.toolchain import bundle, tools
 from harness.toolchain.assemble.objects import runtime_copy, runtime_object
 from harness.toolchain.dependencies import (
     ASSEMBLY_SUFFIXES,
@@ -129,9 +129,9 @@ def _wants_libc(selection: Selection, target: Target, absent: set[str]) -> bool:
     missing = (
         selection.missing - absent - {"_end", "_edata", "_etext", "__bss_start", "end", "etext"}
     )
-    # Without a compiler, a misspelled label should not ask for one to be installed.
-    likely = missing if tools.compiler(target).find() else missing & {*suggestions.COMMON_LIBC}
-    return bool(likely)
+    # Without libc, a misspelled label should not ask for it to be installed.
+    is_installed = tools.libc_linker(target).find()
+    return bool(missing if is_installed else missing & {*suggestions.COMMON_LIBC})
 
 
 class _Linker:
@@ -178,17 +178,17 @@ class _Linker:
         alias = f"--defsym=__asmlab_entry={entry or _NO_ENTRY}"
         self._run(
             tools.binutil(target, "ld"),
-            ["-r", alias, "-o", "user.o", *self._objects],
+            ["-r", alias, "-o", "merged.o", *self._objects],
         )
         names = {name for each in self._selection.objects for name in each.strong_exports}
         (self._scratch / "private").write_bytes(encode("\n".join([*names, "_start", ""])))
         renames = [f"--redefine-sym={name}=__asmlab_absent_{name}" for name in self._absent]
         objcopy = tools.binutil(target, "objcopy")
-        self._run(objcopy, ["--localize-symbols=private", *renames, "user.o"])
+        self._run(objcopy, ["--localize-symbols=private", *renames, "merged.o", "user.o"])
 
         own_start = bool(entry) and not self._selection.starts_at_c_main
         switches = {"OWN_START": own_start, "PROBE": self._probe}
-        arguments: list[str | Path] = ["-static", "-no-pie", "-o", self._output, "user.o"]
+        arguments: list[str | Path] = ["-o", self._output, "user.o"]
         arguments.append(runtime_object("libc.s", target, self._inputs, **switches))
         flags = [*target.linker_flags, "-z", "noexecstack", "--wrap=main"]
         flags += [f"--defsym=__asmlab_absent_{name}={at:#x}" for name, at in self._absent.items()]
@@ -202,8 +202,11 @@ class _Linker:
         missing = self._selection.missing
         is_cxx = any(each.source.endswith(CXX_SUFFIXES) for each in self._selection.objects)
         is_cxx |= any(name.startswith("_Z") for name in missing)
-        compiler = tools.compiler(target, "g++" if is_cxx else "gcc")
-        self._run(compiler, [*arguments, "-Wl," + ",".join(flags), "-lm"])
+        linker = tools.compiler(target, "g++") if is_cxx else tools.libc_linker(target)
+        if linker.is_bundled:
+            self._run(linker, bundle.static_link(target, [*arguments, *flags, "-lm"]))
+        else:
+            self._run(linker, ["-static", "-no-pie", *arguments, "-Wl," + ",".join(flags), "-lm"])
 
     def _run(self, tool: tools.Tool, arguments: list[str | Path]) -> None:
         done = tools.run(tool, arguments, self._inputs, self._scratch)

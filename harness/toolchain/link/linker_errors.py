@@ -95,7 +95,9 @@ def _defined_twice(name: str, selection: Selection) -> Diagnostic:
 def _other(errors: str, sources: list[str], target: Target, store: SourceStore) -> Diagnostic:
     if re.search("relocation truncated.*`__asmlab_", errors):
         return Diagnostic("too-large", "the program's data is over 3 GiB; look for a huge .skip")
-    found = re.search(r"(?m)^(?:\S*ld: )?(/.*?):(\d+):(?:\(\S+\):)? (.*)$", errors)
+    found = re.search(
+        r"(?m)^(?:\S*ld: )?((?:/|[A-Za-z]:[\\/]).*?):(\d+):(?:\(\S+\):)? (.*)$", errors
+    )
     place = trusted_place(found[1], int(found[2]), sources) if found else None
     if found and place and "relocation truncated" in found[3]:
         if re.search("CALL26|JUMP26|CONDBR19", found[3]):
