@@ -32,7 +32,7 @@ class Tool(NamedTuple):
 
     def find(self) -> str | None:
         """The native tool comes first, but only on Linux: macOS's `m4` and `gcc` are others."""
-        native = shutil.which(self.name) if forms.IS_LINUX else None
+        native = shutil.which(self.name) if sys.platform == "linux" else None
         module = bundle.module(self.module) if self.module and not native else None
         return str(module) if module else native
 

@@ -66,8 +66,8 @@ def test_includes_names_and_lines_survive_spaces_and_accents(write, name, inclus
     assert executable.sources == (str(source), str(included))
     (alias,) = load_source_map(executable).aliases["VALUE"]
     assert alias.place == Place(str(included), 1)
-    places = {(row.file, row.line) for row in Image(executable).rows}
-    assert places == {(str(source), line) for line in (3, 4, 5)}
+    places = {row.origin[0] for row in Image(executable).rows}
+    assert places == {Place(str(source), line) for line in (3, 4, 5)}
     included.write_text(f"{header.replace('42', '7')}\n")
     assert status_of(builder.build(source)) == 7
 

@@ -89,7 +89,10 @@ def build_translated(
 
     (scratch / "code.s").write_bytes(encode(translation.text))
     prelude = runtime_copy(f"{target.family}/mars/service.inc", scratch)
-    done = run_assembler(target, ["--relax-branch", "-W", prelude, "code.s"], inputs, scratch)
+    flags = ["--relax-branch", "-W"]
+    if "=" not in str(scratch):  # its random name would make every build's bytes differ
+        flags.append(f"--debug-prefix-map={scratch.as_posix()}=.")
+    done = run_assembler(target, [*flags, prelude, "code.s"], inputs, scratch)
     if done.ok:
         runtime = runtime_object(
             "mars.s", target, inputs, **dict.fromkeys(translation.switches, True), PROBE=probe
