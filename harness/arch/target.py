@@ -114,6 +114,15 @@ class Extension(NamedTuple):
     undefined: bytes  # an instruction that no CPU has
 
 
+class CounterForm(NamedTuple):
+    """The instructions that read the CPU's counter. Their low bits are the number of a register."""
+
+    mnemonics: str  # a pattern
+    mask: int
+    value: int  # the bits under the mask
+    rate: int  # and those of the one that asks how fast it counts
+
+
 class Target(NamedTuple):
     name: str
     title: str
@@ -148,6 +157,7 @@ class Target(NamedTuple):
     detection: Detection
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
+    counter: CounterForm | None = None
 
     @property
     def system_call_size(self) -> int:

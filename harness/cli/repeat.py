@@ -39,6 +39,9 @@ class RepeatNotes:
             output.say("")  # the program may be in the middle of a line
         note_misfit(what, None if pc is None else image.place(pc))
 
+    def on_unrepeatable(self, what: str) -> None:
+        _note(f"{what} cannot be repeated for this program, so this run may differ from the last")
+
     def on_unused(self, what: list[str]) -> None:
         _note(f"this run ended without using all of the last run's {' and '.join(what)}")
 

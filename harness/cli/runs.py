@@ -1,6 +1,5 @@
 """The options of the commands that run a program, and the journal of its last run."""
 
-import contextlib
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -75,8 +74,12 @@ def keep(setup: Setup, inputs: Inputs, journal: Journal) -> None:
     is_repeat = inputs.given is None and earlier and earlier.conditions == journal.conditions
     if earlier and is_repeat and _extent(journal) < _extent(earlier):
         return
-    with contextlib.suppress(OSError, Refusal):
+    try:
         store.save(setup.executable, journal)
+    except (OSError, Refusal):
+        if not store.forget(setup.executable):
+            message = "this run's journal could not be stored, so --again would repeat an older run"
+            output.report([Diagnostic("no-journal", message, severity="note")])
 
 
 def _extent(journal: Journal) -> tuple[int, bool]:

@@ -9,6 +9,7 @@ from harness.cli import output
 from harness.diagnostics import refuse, shorten
 from harness.files import write_whole
 from harness.run.outcome import Outcome
+from harness.run.screen import picture_of
 from harness.systems.display import Picture
 from harness.toolchain.executable import Executable
 
@@ -33,7 +34,7 @@ def prepare(executable: Executable, name: str) -> Executable:
 
 
 def save(executable: Executable, outcome: Outcome, name: str) -> None:
-    if (picture := executable.picture(outcome.machine)) is None:
+    if (picture := picture_of(executable, outcome.machine)) is None:
         output.say("There is no screenshot: the program was killed before it could be taken.")
     else:
         write_whole(Path(name), png(picture))

@@ -16,6 +16,7 @@ from harness.debug.pace import Pace
 from harness.diagnostics import refuse
 from harness.replay.kernel.state import Piece
 from harness.replay.timeline import Stop, Timeline
+from harness.run.screen import shown_units
 
 _SHORTEST_SLICE = 1e-6  # seconds; one of 0 could not grow
 _LOOK_AHEAD = 1  # seconds, for a step that may be a long call of a library
@@ -183,7 +184,7 @@ class DebugSession:
         """The units that the display shows."""
         assert self.display
         machine = self.timeline.machine_at(self._pace.time)
-        return self.timeline.image.executable.system.screen(machine, self.display)
+        return shown_units(self.timeline.image, machine, self.display)
 
     # Input and output
 

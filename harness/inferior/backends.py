@@ -39,6 +39,8 @@ def start(
     setup: Setup, inputs: Inputs, backend: Backend | None = None, *, will_restart: bool = False
 ) -> "Inferior":
     """`will_restart` makes the start slower and each restart much quicker."""
+    if backend is None and _picture_needs_engine(setup.executable):
+        backend = Backend.EMULATED
     if (backend or choose(setup.executable)) is Backend.NATIVE:
         from harness.run.native.inferior import NativeInferior
 
@@ -92,6 +94,17 @@ def is_device_fault(executable: Executable, outcome: Outcome) -> bool:
 
 def with_devices(setup: Setup) -> Setup:
     return setup._replace(executable=setup.executable.with_devices())
+
+
+def for_picture(setup: Setup) -> Setup:
+    """For a run in the foreground whose display will be looked at."""
+    return with_devices(setup) if _picture_needs_engine(setup.executable) else setup
+
+
+def _picture_needs_engine(executable: Executable) -> bool:
+    from harness.run.screen import covers_data
+
+    return covers_data(executable) and replay.is_available()
 
 
 def as_recorded(setup: Setup, journal: Journal) -> Setup:

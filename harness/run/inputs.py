@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from harness.host import terminal
 from harness.run.journal.journal import Conditions, Journal, digest_of
 from harness.run.setup import Settings, Setup
 
@@ -65,7 +66,11 @@ class Inputs(NamedTuple):
 
     @property
     def is_terminal(self) -> bool:
-        return os.isatty(0) if self.stdin is Stdin.INHERITED else self.stdin is Stdin.TERMINAL
+        return (
+            terminal.is_terminal(0)
+            if self.stdin is Stdin.INHERITED
+            else self.stdin is Stdin.TERMINAL
+        )
 
     @property
     def is_file(self) -> bool:

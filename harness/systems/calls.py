@@ -40,6 +40,11 @@ def is_duplication(name: str, arguments: Sequence[int]) -> bool:
     return name in ("dup", "dup2", "dup3")
 
 
+# A journal keeps a reading of the CPU's counter as a call with a number that Linux does not have.
+COUNTER, COUNTER_CALL = "counter", 0xC0C0_0000
+COUNTER_PERIOD = 16  # nanoseconds, as in QEMU 7
+COUNTER_RATE = 10**9 // COUNTER_PERIOD
+
 _STAT_SIZE, _TERMIOS_SIZE, _UTSNAME_SIZE = 128, 36, 390
 
 CALLS = {
@@ -65,6 +70,7 @@ CALLS = {
     "gettimeofday": CallShape(1, 0, words=2),
     "time": CallShape(1, 0, words=1),
     "times": CallShape(1, 0, words=4),
+    COUNTER: CallShape(),
     "uname": CallShape(1, 0, _UTSNAME_SIZE),
     "sysinfo": CallShape(1, 0, words=14),
     "prlimit64": CallShape(2, 3, 16),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from harness.diagnostics import Diagnostic, Refusal, render
 from harness.explain import explain
 from harness.run.outcome import Outcome, Reason
+from harness.run.screen import picture_of
 from harness.run.streams import Streams
 from harness.systems.display import Picture
 from harness.testing.costs import Costs, Examinable
@@ -79,7 +80,7 @@ def result_of(outcome: Outcome, image: Image, streams: Streams) -> Result:
     service = None
     if outcome.machine and outcome.reason is Reason.EXIT:
         service = executable.system.exit_service(outcome.machine, image)
-    picture = executable.picture(outcome.machine)
+    picture = picture_of(executable, outcome.machine)
     result = Result(stdout, stderr, outcome.status, service, outcome.reason, diagnostics, picture)
     if outcome.reason in (Reason.EXIT, Reason.CRASH) and outcome.recording:
         recording = outcome.recording()  # now, since the next run takes its place

@@ -46,7 +46,7 @@ def build(
 
     def make(inputs: Dependencies, scratch: Path) -> Result:
         # A cached run is the common case, and has no time for these imports.
-        from harness.toolchain.elf.extensions import note_extension
+        from harness.toolchain.elf.extensions import note_special_instructions
         from harness.toolchain.project.program import settle
 
         program = settle(str(path), options, inputs)
@@ -62,7 +62,7 @@ def build(
         executable = build_it(
             program, inputs, scratch / name, probe=probe, needs_entry=needs_entry, grading=grading
         )
-        return note_extension(executable, inputs).to_json()
+        return note_special_instructions(executable, inputs).to_json()
 
     request = ["program", str(path), options, probe, needs_entry, grading]
     try:

@@ -7,11 +7,10 @@ from harness.arch import TARGETS
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Place
 from harness.systems import parse_display, system_for
-from harness.systems.display import Display, Picture
+from harness.systems.display import Display
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 
 if TYPE_CHECKING:
-    from harness.systems.machine import StoppedMachine
     from harness.systems.system import System
 
 
@@ -53,6 +52,14 @@ class Options(NamedTuple):
     include: tuple[str, ...] = ()
 
 
+class CounterRead(NamedTuple):
+    """An instruction that reads the CPU's counter or, with `is_rate`, how fast that counts."""
+
+    site: int
+    register: str | None
+    is_rate: bool
+
+
 class Executable(NamedTuple):
     path: Path
     target: Target
@@ -71,6 +78,7 @@ class Executable(NamedTuple):
     display: Display | None = None  # if it is known to draw
     absent: tuple[Diagnostic, ...] = ()  # in grading, the error for each `absent_address`
     callable_labels: tuple[str, ...] | None = None  # in grading, where libc's are there too
+    counter_reads: tuple[CounterRead, ...] = ()
 
     def absent_at(self, address: int) -> Diagnostic | None:
         index = (address - _ABSENT_START) // _ABSENT_STEP
@@ -85,13 +93,6 @@ class Executable(NamedTuple):
     @property
     def system(self) -> "System":
         return system_for(self.target, self.dialect)
-
-    def picture(self, machine: "StoppedMachine | None") -> Picture | None:
-        """What the display shows, if there is one and the program can still be examined."""
-        if self.display is None or machine is None:
-            return None
-        memory = self.system.screen(machine, self.display)
-        return self.display.picture(memory, self.target.byte_order)
 
     def to_json(self) -> dict[str, Any]:
         names = {"path": self.path.name, "target": self.target.name}
@@ -130,4 +131,5 @@ class Executable(NamedTuple):
             fields["display"] and parse_display(fields["display"]),
             tuple(map(Diagnostic.from_json, fields.get("absent", ()))),
             None if (labels := fields.get("callable_labels")) is None else tuple(labels),
+            tuple(CounterRead(*each) for each in fields["counter_reads"]),
         )

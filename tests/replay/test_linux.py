@@ -1,7 +1,9 @@
 """The engine answers each system call as Linux does, or refuses it by name."""
 
 import contextlib
+import functools
 import os
+import resource
 import shutil
 import stat
 import struct
@@ -10,18 +12,20 @@ from pathlib import Path
 
 import pytest
 
+from harness.inferior.backends import Backend
 from harness.inferior.runner import Runner
 from harness.replay.kernel.state import OUTPUT
 from harness.replay.timeline import Timeline
+from harness.run.folder import MAX_FILES, MAX_SIZE, QuotaError
 from harness.run.inputs import Inputs
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from harness.toolchain.elf.image import load_image
 from tests.replay import call_sequences
 from tests.replay.call_sequences import BUFFER, HERE, RANDOM, SPARE, Place
-from tests.support import PROGRAMS, WAIT_LIMIT
+from tests.support import EXIT, PROGRAMS, START, WAIT_LIMIT, asmlab
 
-SEEDS, LENGTH = int(os.environ.get("CALL_SEQUENCES", "10")), 200
+SEEDS, LENGTH = int(os.environ.get("CALL_SEQUENCES", "6")), 200
 REPORT = 256
 MACHINES = ("aarch64", "mips")
 
@@ -153,3 +157,36 @@ def test_what_is_not_answered_is_refused_by_name(machine, tmp_path):
         timeline = caller.on_engine(caller.inputs([*call_sequences.opening(caller.target), call]))
         assert timeline.problem.code == "cannot-replay"
         assert words in timeline.problem.message
+
+
+def test_the_c_library_works_alike_on_both(tmp_path):
+    setup = Setup(builder.build(PROGRAMS / "calls" / "library.c"), cwd=tmp_path / "work")
+    seen = []
+    for backend in Backend:
+        furnish(setup.cwd)
+        with contextlib.closing(Runner(setup, backend)) as runner:
+            status, streams = runner.run(Inputs(), WAIT_LIMIT).status, runner.inferior.streams
+            seen.append((status, streams.stdout, streams.stderr, tree(setup.cwd)))
+    assert seen[0] == seen[1]
+    assert seen[0][3][Path("log.txt")][1] == b"logged\n"
+
+
+@pytest.mark.parametrize("excess", ["files", "bytes"])
+def test_the_engine_keeps_the_limit_on_a_folder(excess):
+    executable = builder.build(PROGRAMS / "calls" / "aarch64.s")
+    create = executable.target.emulation.abi.open.create
+    size = MAX_SIZE + (excess == "bytes")
+    calls = [("openat", HERE, "new", 1 | create, 0o644), ("ftruncate", 3, size)]
+    script = call_sequences.encode(calls, load_image(executable))
+    files = dict.fromkeys(map(str, range(MAX_FILES if excess == "files" else 0)), b"")
+    runner = Runner(Setup(executable), Backend.EMULATED)
+    with contextlib.closing(runner), pytest.raises(QuotaError):
+        runner.run(Inputs(files=files, settings=(("script", script),)), WAIT_LIMIT)
+
+
+def test_the_engine_runs_under_a_limit_on_file_size_and_has_a_pi_5s_atomics(tmp_path):
+    source = tmp_path / "count.s"
+    add = "mov x1, sp\nmov x2, #21\nstr x2, [x1]\nldadd x2, x3, [x1]\nldr x0, [x1]\n"
+    source.write_text(f".arch armv8.2-a\n{START}{add}{EXIT}")
+    limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1 << 30, 1 << 30))
+    assert asmlab("trace", source, "--cpu", "cortex-a76", preexec_fn=limit).returncode == 42

@@ -4,6 +4,7 @@ from harness.arch.aarch64.numbers import NUMBERS
 from harness.arch.syntax import statement
 from harness.arch.target import (
     Convention,
+    CounterForm,
     Detection,
     Extension,
     FrameLayout,
@@ -128,6 +129,9 @@ AARCH64 = Target(
             (0xBFE0_FC00, 0x0EE0_E000),  # pmull of 64-bit lanes
         ),
         undefined=bytes(4),
+    ),
+    counter=CounterForm(
+        mnemonics=r"\bcnt(?:vct|frq)_el0\b", mask=0xFFFF_FFE0, value=0xD53B_E040, rate=0xD53B_E000
     ),
 )
 

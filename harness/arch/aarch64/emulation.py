@@ -73,7 +73,7 @@ EMULATION = Emulation(
     stack_top=0x55_0080_1000,
     capabilities=0xFB,
     refused=(
-        (0xFFFF_FF00, 0xD53B_E000),  # reading the counter
+        (0xFFFF_FF00, 0xD53B_E000),  # reading a counter, unless the source names it
         (0xFFFF_F000, 0xD538_0000),  # reading the CPU's identity
         (0xFFFF_FFE0, 0xD50B_7420),  # dc zva
     ),

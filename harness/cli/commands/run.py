@@ -9,7 +9,8 @@ from harness.cli import output
 from harness.cli.runs import command_for, keep, report_stop, run_from
 from harness.diagnostics import NEVER_STARTED, Diagnostic
 from harness.host.process import command_line
-from harness.inferior.backends import run_in_foreground
+from harness.inferior.backends import for_picture, run_in_foreground
+from harness.run.journal.store import forget
 from harness.run.outcome import Reason
 from harness.text import one_line
 
@@ -22,7 +23,7 @@ def run(arguments: Namespace) -> int:
         from harness.cli import screenshot
 
         executable = screenshot.prepare(setup.executable, arguments.screenshot)
-        setup = setup._replace(executable=executable)
+        setup = for_picture(setup._replace(executable=executable))
     elif setup.executable.display and sys.stderr.isatty():
         output.say(f"This program draws. To see its display: {_view_command(arguments)}")
     if arguments.check:
@@ -32,6 +33,8 @@ def run(arguments: Namespace) -> int:
         from harness.cli.repeat import RepeatNotes
 
         notes = RepeatNotes(setup.executable, inputs.journal)
+    else:  # a run that is killed stores nothing, and must not be taken for the one before
+        forget(setup.executable)
     store = functools.partial(keep, setup, inputs)
     with run_in_foreground(setup, inputs, arguments.timeout, store, notes) as outcome:
         assert outcome.recording is not None

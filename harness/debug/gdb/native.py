@@ -11,6 +11,7 @@ from pathlib import Path
 from harness.debug.gdb.launch import gdb_command, on_interrupt, scratch_folder
 from harness.diagnostics import refuse
 from harness.host import process
+from harness.host.linux.workers import end_with_parent
 from harness.host.process import Launch
 from harness.run.frame import Frame
 from harness.run.inputs import Inputs
@@ -37,7 +38,10 @@ def debug_live(setup: Setup, inputs: Inputs, on_crash: OnCrash) -> int:
             if setup.is_emulated:
                 status = _emulated(setup, inputs, command, scratch, given, on_crash)
             else:
-                with on_interrupt(lambda: None), Child(setup, inputs, command=command) as program:
+                with (
+                    on_interrupt(lambda: None),
+                    Child(setup, inputs, command=command, prepare=(end_with_parent,)) as program,
+                ):
                     status = _attend(program.process, program, on_crash)
             if status or not (scratch / "again").exists():
                 return status
@@ -76,7 +80,7 @@ def _emulated(
         while not socket.exists():
             if process.wait(emulator.process, 0.01) or time.monotonic() > deadline:
                 raise refuse("cannot-start", "QEMU did not open its debugger socket; see `doctor`")
-        debugger = process.start(Launch(command, {}))
+        debugger = process.start(Launch(command, {}, prepare=(end_with_parent,)))
         cleanup.callback(process.end, debugger)
         return _attend(debugger, emulator, on_crash)
 

@@ -11,6 +11,7 @@ from harness.debug.gdb.requests import Rebuild
 from harness.debug.gdb.stub import Stub
 from harness.debug.gdb.terminal import GdbTerminal
 from harness.host import process
+from harness.host.linux.workers import end_with_parent
 from harness.host.process import Launch
 from harness.replay.timeline import Timeline
 from harness.run.setup import Setup
@@ -32,7 +33,7 @@ def debug_replay(
             setup, timeline.record.conditions.args, "replay", {"socket": address}, scratch
         )
         cleanup.enter_context(on_interrupt(lambda: None))  # GDB passes it on
-        debugger = process.start(Launch(command, {}))
+        debugger = process.start(Launch(command, {}, prepare=(end_with_parent,)))
         cleanup.callback(process.end, debugger)
         with contextlib.suppress(ConnectionError):
             script = cleanup.enter_context(_accept(listener, debugger))

@@ -11,11 +11,16 @@ _PR_SET_PDEATHSIG = 1
 
 def become_child(*, unwinds: bool) -> None:
     """Die with the parent. One that `unwinds` gets SIGTERM, so it can end what it started."""
-    import ctypes
-
     gc.freeze()  # the parent's garbage has finalizers, which would end the parent's programs
     signal.signal(signal.SIGINT, lambda *_: None)  # the parent decides
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM if unwinds else signal.SIGKILL)
+    end_with_parent(signal.SIGTERM if unwinds else signal.SIGKILL)
+
+
+def end_with_parent(number: int = signal.SIGTERM) -> None:
+    """Ask for a signal when the parent dies. The request outlasts an `exec`."""
+    import ctypes
+
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, number)
 
 
 def drop_descriptors(kept: int) -> None:

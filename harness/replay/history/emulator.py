@@ -12,7 +12,7 @@ from harness.arch.signals import Signal
 from harness.replay.cpu import loader, withheld
 from harness.replay.cpu.cpu import Context, Cpu
 from harness.replay.cpu.halt import Cause, Halt
-from harness.replay.cpu.memory import READ, WRITE, Contents, Memory, Region
+from harness.replay.cpu.memory import READ, WRITE, Contents, Memory, Region, page_up
 from harness.replay.kernel.clocks import SLEEPS
 from harness.replay.kernel.descriptors import standard_descriptors
 from harness.replay.kernel.heap import Heap, Hook
@@ -25,8 +25,10 @@ from harness.run.inputs import Inputs
 from harness.run.journal.journal import InitialStack
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.protocol import encode_settings
+from harness.run.screen import UNPAINTED, initial_data
 from harness.run.setup import Setup
 from harness.systems import libc
+from harness.systems.calls import COUNTER_CALL, COUNTER_RATE
 from harness.systems.devices import Device
 
 # A machine's hooks refer back to it, so only the collector frees its many descriptors.
@@ -82,6 +84,13 @@ class Emulator:
         loaded = loader.load(setup, self.image, stack, self.memory)
         for address, content in inputs.memory(setup).items():
             self.memory.write(address, content)
+        self._counter_reads = {each.site: each for each in setup.executable.counter_reads}
+        for site in self._counter_reads:  # so that each comes to the kernel
+            call = int.from_bytes(self.target.linux.instruction, "little")
+            self.memory.write(
+                site, call.to_bytes(self.target.system_call_size, self.target.byte_order)
+            )
+        self._covered = self._copy_covered_data()
         self.call_site = 0  # of the latest system call
         outside = SyscallEmulator(setup, inputs, supply, stack_top=loaded.stack_top, world=world)
         settings = encode_settings(self.target, inputs.numeric_seed, flags)
@@ -127,6 +136,8 @@ class Emulator:
             cpu.on_instruction(self._note_trap, at=address)
         if self.peripherals:
             self.peripherals.connect(cpu)
+        if self._covered:
+            cpu.on_access(self._paint, is_write=True, span=self._covered)
         withheld.watch(cpu, self.kernel.withheld, self._code)
         return cpu
 
@@ -211,6 +222,19 @@ class Emulator:
         self.kernel.has_devices = self.kernel.outside.clocks.is_paced = True
         return Peripherals(device, self, self.kernel, supply.keys)
 
+    def _copy_covered_data(self) -> range:
+        """The initial data that lies under the display; see run/screen.py."""
+        display = self.image.executable.display
+        if not (display and (initial := initial_data(self.image, display))):
+            return range(0)
+        self.memory.map(Region(UNPAINTED, UNPAINTED + page_up(len(initial)), READ))
+        self.memory.write(UNPAINTED, initial)
+        return range(display.base, display.base + len(initial), display.unit_size)
+
+    def _paint(self, _: int, __: int, address: int, size: int) -> None:
+        offset, unit = address - self._covered.start, self._covered.step
+        self.memory.write(UNPAINTED + offset - offset % unit, bytes(max(size, unit)))
+
     def _run_catching(self, count: int) -> Halt | None:
         """Let the program's handler take its faults. Only a trace tells where and when one was."""
         assert self.kernel_mode
@@ -252,6 +276,13 @@ class Emulator:
     def _on_call(self, address: int) -> None:
         self._effort += _CALL_OR_FAULT
         if self.kernel_mode and self.kernel_mode.execute(self, address):
+            return
+        if read := self._counter_reads.get(address):
+            value = (
+                COUNTER_RATE if read.is_rate else self.kernel.call(address, COUNTER_CALL, [0] * 4)
+            )
+            if read.register:
+                self.cpu.set_register(read.register, value)
             return
         linux, cpu, self.call_site = self.target.linux, self.cpu, address
         arguments = [cpu.register(name) for name in linux.arguments[:4]]

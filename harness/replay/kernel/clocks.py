@@ -6,6 +6,7 @@ from collections.abc import Callable
 from harness.arch.errors import Errno, SyscallError
 from harness.replay.cpu.halt import cannot_replay
 from harness.replay.kernel.request import Handler, Reply, Request
+from harness.systems.calls import COUNTER, COUNTER_PERIOD
 
 SLEEPS = ("nanosleep", "clock_nanosleep")
 BILLION = 10**9
@@ -47,6 +48,7 @@ class Clocks:
             "gettimeofday": self._time_of_day,
             "time": self._seconds,
             "times": self._times,
+            COUNTER: lambda it: (self.date(it.state.slept) - self._boot) // COUNTER_PERIOD,
         }
 
     def _read(self, call: Request) -> Reply:

@@ -26,7 +26,16 @@ from harness.replay.kernel.state import KernelState, Transcript
 from harness.replay.kernel.syscalls import SyscallEmulator
 from harness.run.journal.journal import Answer, Intervention, WithheldValue
 from harness.run.journal.recorded_inputs import CLOCK_CALLS, RANDOM_DEVICES, reading_of
-from harness.systems.calls import BEYOND_REPLAY, CALLS, CallShape, Control, Extent, is_duplication
+from harness.systems.calls import (
+    BEYOND_REPLAY,
+    CALLS,
+    COUNTER,
+    COUNTER_CALL,
+    CallShape,
+    Control,
+    Extent,
+    is_duplication,
+)
 from harness.toolchain.elf.image import Image
 
 MAX_ANSWERS = 500_000
@@ -54,6 +63,7 @@ class Kernel:
         self._image, self._target, self._memory = image, image.target, memory
         self._abi = self._target.emulation.abi
         self._names = {**self._abi.names, **{n: it for it, n in self._target.linux.numbers.items()}}
+        self._names[COUNTER_CALL] = COUNTER
         self._settings = settings
         self.outside, self.state, self.transcript = outside, state, Transcript()
         self.answers: list[Answer] = []
@@ -172,6 +182,8 @@ class Kernel:
     # Finding an answer
 
     def _recorded(self, name: str, number: int, arguments: Sequence[int]) -> Answer | None:
+        if name == COUNTER and self._lacks_counter():
+            raise cannot_replay("it reads the CPU's counter, which that run did not record")
         if self.state.answers == len(self.answers):
             if self.is_closed:
                 raise departed(f"it calls {name or number}, where that run had ended")
@@ -187,6 +199,11 @@ class Kernel:
         if name not in CALLS and answer.result >= 0:
             raise cannot_replay(f"it makes the system call {name or number}")
         return answer
+
+    def _lacks_counter(self) -> bool:
+        if self.state.answers < len(self.answers):
+            return self.answers[self.state.answers].number != COUNTER_CALL
+        return self.is_closed or self.is_sealed
 
     def _new(self, name: str, number: int, call: Request) -> Answer:
         if self.state.calls >= MAX_ANSWERS:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from harness.arch import TARGETS
 from harness.run.journal.journal import Conditions, Journal, Key
-from harness.systems.calls import is_duplication
+from harness.systems.calls import COUNTER, COUNTER_CALL, is_duplication
 from harness.systems.machine import StoppedMachine
 
 RANDOM_DEVICES = ("/dev/random", "/dev/urandom")
@@ -18,7 +18,7 @@ def reading_of(name: str, arguments: Sequence[int]) -> str | None:
     """A name for the clock that a call reads, if it reads one."""
     if name == "clock_gettime":
         return f"{name} {arguments[0] % 2**32}"
-    return name if name in CLOCK_CALLS else None
+    return name if name in (*CLOCK_CALLS, COUNTER) else None
 
 
 class RecordedInputs(NamedTuple):
@@ -37,6 +37,7 @@ class RecordedInputs(NamedTuple):
     def of(cls, journal: Journal, conditions: Conditions | None = None) -> "RecordedInputs":
         """Keys keep their exact times only under the conditions that the journal was made with."""
         names = {number: name for name, number in TARGETS[journal.target].linux.numbers.items()}
+        names[COUNTER_CALL] = COUNTER
         paths = {0: INPUT_DEVICES[0]}
         typed, random, process_id = [], bytearray(), None
         clock: dict[str, list[tuple[int, bytes]]] = {}
@@ -71,6 +72,9 @@ class RepeatListener(Protocol):
 
     def on_spent(self, what: str, machine: StoppedMachine) -> None:
         """This is the first thing to run out. From here on it comes live."""
+
+    def on_unrepeatable(self, what: str) -> None:
+        """The program will get something that is not as it was."""
 
     def on_unused(self, what: list[str]) -> None:
         """The program has exited, and nothing ran out."""

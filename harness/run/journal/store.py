@@ -60,6 +60,14 @@ def save(executable: Executable, journal: Journal) -> None:
     _drop_oldest(path.parent)
 
 
+def forget(executable: Executable) -> bool:
+    """Whether the program is now without a last run."""
+    path = _path(executable)
+    with contextlib.suppress(OSError):
+        path.unlink()
+    return not os.path.exists(path)
+
+
 def _drop_oldest(folder: Path) -> None:
     with os.scandir(folder) as entries:
         journals = [(it.stat(), it.path) for it in entries if it.name.endswith(".journal")]

@@ -20,6 +20,7 @@ from harness.run.setup import Setup
 
 if TYPE_CHECKING:
     from harness.run.journal.recorded_inputs import RepeatListener
+    from harness.run.native.repeater import InputRepeater
 
 
 @contextlib.contextmanager
@@ -27,23 +28,23 @@ def run_as_process(
     setup: Setup, inputs: Inputs, timeout: float | None, listener: "RepeatListener | None"
 ) -> Iterator[tuple[Outcome, Journal]]:
     """Run to the end. Inside the block, a program that has stopped or drawn can be examined."""
-    memory, again = inputs.memory(setup), None
-    if inputs.journal:
-        from harness.run.journal.recorded_inputs import RecordedInputs
-        from harness.run.native.repeater import InputRepeater
+    target, memory = setup.executable.target, inputs.memory(setup)
+    again = _repeater(setup, inputs, inputs.journal, listener) if inputs.journal else None
+    counter = None
+    if setup.executable.counter_reads:
+        from harness.run.native.counter import CounterTraps
 
-        recorded = RecordedInputs.of(inputs.journal)
-        again = InputRepeater(recorded, listener, gives_input=inputs.given is None)
-        if listener:
-            listener.on_start()
-    supplied = again.calls(setup.executable.target) if again else ()
-    exit_call = setup.executable.target.linux.numbers["exit_group"]
-    watched = (exit_call,) if setup.executable.display else ()
+        counter = CounterTraps(setup, inputs.journal)
+    supplied = again.calls(target) if again else ()
+    exit_call = target.linux.numbers["exit_group"]
+    watched = again.watched(target) if again else []
+    if setup.executable.display:
+        watched.append(exit_call)
     with (
         _terminal_restored(),
         _as_file(inputs.given) as source,
         Child(
-            setup,
+            counter.setup if counter else setup,
             inputs,
             flags=PAUSE if memory else 0,
             watched=watched,
@@ -55,6 +56,8 @@ def run_as_process(
         def unless_supplied(frame: Frame) -> Frame | Outcome | None:
             if watched and (ending := _exit_at(child, frame, exit_call)):
                 return ending
+            if counter and counter.handle(child, frame):
+                return None
             return None if again and again.handle(child, frame) else frame
 
         with contextlib.suppress(ProbeLost):
@@ -81,6 +84,25 @@ def run_as_process(
     is_left = again and again.unused and not again.has_run_out
     if again and listener and is_left and outcome.reason is Reason.EXIT:
         listener.on_unused(again.unused)
+
+
+def _repeater(
+    setup: Setup, inputs: Inputs, earlier: Journal, listener: "RepeatListener | None"
+) -> "InputRepeater":
+    from harness.run.journal.recorded_inputs import RecordedInputs
+    from harness.run.native.repeater import InputRepeater, can_keep_process_id
+
+    recorded, new = RecordedInputs.of(earlier), []
+    if recorded.process_id and not can_keep_process_id(setup.executable, earlier):
+        recorded = recorded._replace(process_id=None)
+        new.append("the process number")
+    if setup.executable.counter_reads and not setup.is_emulated:
+        new.append("the CPU's counter")
+    if listener:
+        listener.on_start()
+        for each in new:
+            listener.on_unrepeatable(each)
+    return InputRepeater(recorded, listener, gives_input=inputs.given is None)
 
 
 def _exit_at(child: Child, frame: Frame, exit_call: int) -> Outcome | None:

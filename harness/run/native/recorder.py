@@ -9,12 +9,14 @@ import struct
 
 from harness.arch import TARGETS
 from harness.arch.target import Target
+from harness.run.journal.journal import Answer
+from harness.run.journal.records import Records
 from harness.run.protocol import JOURNAL_SIZE, ROUTES
 from harness.systems.calls import BEYOND_REPLAY, CALLS, Extent
 
 # These mirror asm/runtime/protocol.inc.
 JOURNAL = 201
-_SHAPES, _STACK = 64, 4096
+_SHAPES, _STACK, _LIMIT = 64, 4096, JOURNAL_SIZE - 8192
 _FIXED, _COUNTED, _PATH, _CONTROL, _OUTPUT, _LAST = range(6)
 
 _KINDS = {
@@ -69,6 +71,17 @@ class Recorder:
         """It never started, or is full, or has met a call that no replay can follow."""
         end, stopped, *_ = self._header.unpack(self._read_header())
         return bool(stopped) or not end
+
+    def append(self, answer: Answer) -> None:
+        """For a program that is stopped outside any system call."""
+        end, stopped, *rest = self._header.unpack(self._read_header())
+        record = Records.of(self._target, [answer]).content
+        if stopped or not end:
+            return
+        if not (is_full := end + len(record) > _LIMIT):
+            os.pwrite(self.descriptor, record, end)
+            end += len(record)
+        os.pwrite(self.descriptor, self._header.pack(end, is_full, *rest), 0)
 
     def mark(self) -> None:
         self._marked = self._read_header()

@@ -7,6 +7,7 @@ import os
 
 from harness.arch.target import Target
 from harness.run.frame import Frame
+from harness.run.journal.journal import Journal
 from harness.run.journal.recorded_inputs import (
     CLOCK_CALLS,
     INPUT_DEVICES,
@@ -17,10 +18,20 @@ from harness.run.journal.recorded_inputs import (
 )
 from harness.run.native.launch import Child
 from harness.run.script import has_invalid_flags
-from harness.systems.calls import CALLS
+from harness.systems.calls import BEYOND_REPLAY, CALLS
 from harness.toolchain.elf.image import load_image
+from harness.toolchain.executable import Executable
 
 INPUT, RANDOM, CLOCK = "input", "random numbers", "readings of the clock"
+_SIGNALLING = ("kill", "tgkill")
+_SIGNALLING_FUNCTIONS = ("__kill", "__sigqueue")  # unlike `raise`, they take any process's number
+
+
+def can_keep_process_id(executable: Executable, earlier: Journal) -> bool:
+    """A signal to the old number would reach a stranger, so we must see every one that is sent."""
+    numbers, labels = executable.target.linux.numbers, load_image(executable).labels
+    is_cut_short = earlier.answers and earlier.answers[-1].number in map(numbers.get, BEYOND_REPLAY)
+    return not is_cut_short and not any(name in labels for name in _SIGNALLING_FUNCTIONS)
 
 
 class InputRepeater:
@@ -31,12 +42,20 @@ class InputRepeater:
         self._random = bytearray(supply.random)
         self._clock = {name: collections.deque(each) for name, each in supply.clock.items()}
         self._listener, self._gives_input = listener, gives_input
+        self._process_id = supply.process_id
         self.has_run_out = False
 
-    @staticmethod
-    def calls(target: Target) -> dict[int, str]:
-        numbers = target.linux.numbers
-        return {numbers[it]: it for it in ("read", "getrandom", *CLOCK_CALLS) if it in numbers}
+    def calls(self, target: Target) -> dict[int, str]:
+        names = ("read", "getrandom", *CLOCK_CALLS)
+        numbers, of_process = (
+            target.linux.numbers,
+            ("getpid", *_SIGNALLING) if self._process_id else (),
+        )
+        return {numbers[it]: it for it in (*names, *of_process) if it in numbers}
+
+    def watched(self, target: Target) -> list[int]:
+        """The calls that must stop the program even after its recording has stopped."""
+        return [number for number, name in self.calls(target).items() if name in _SIGNALLING]
 
     @property
     def unused(self) -> list[str]:
@@ -49,7 +68,13 @@ class InputRepeater:
             return False
         name = self.calls(frame.target).get(frame.enter_call(), "")
         arguments = [frame[register] for register in frame.target.linux.arguments]
-        if what := self._wanted(child, name, arguments):
+        if name == "getpid" and self._process_id:
+            frame.skip_call(self._process_id)
+        elif name in _SIGNALLING:
+            for register in frame.target.linux.arguments[: 1 if name == "kill" else 2]:
+                if frame[register] % 2**32 == self._process_id:
+                    frame[register] = child.process.pid
+        elif what := self._wanted(child, name, arguments):
             index = CALLS[name].buffer
             assert index is not None
             if answer := self._take(

@@ -52,6 +52,7 @@ class KeyboardAndDisplay:
     unread: bytes = b""
     ignored_for: int | None = None  # ticks since the unread key interrupted
     is_sending: bool = False
+    is_early: bool = False  # the unread key was typed ahead, while interrupts were not yet enabled
 
     loads, stores, own_memory = range(_KEY, _KEY + 1), range(_CHARACTER, _CHARACTER + 1), range(0)
     named_keys = MappingProxyType(
@@ -77,12 +78,19 @@ class KeyboardAndDisplay:
     def tick(self, machine: Processor) -> None:
         if self.is_sending:
             _set_ready(machine, _DISPLAY_CONTROL, is_ready=True)
-        if self.ignored_for == _PATIENCE:
+        if self.ignored_for == _PATIENCE or self._is_discarded(machine):
             self.withdraw(machine)
         elif self.ignored_for is not None:
             self.ignored_for += 1
-        elif self.unread:  # a store that enables interrupts may have cleared the bit
+        elif self.unread:
+            self.is_early &= not _low_byte(machine, _KEY_CONTROL) & _INTERRUPTS
             _set_ready(machine, _KEY_CONTROL, is_ready=True)
+
+    def _is_discarded(self, machine: Processor) -> bool:
+        """A store has cleared the ready bit. An early key outlives one that enables interrupts."""
+        control = _low_byte(machine, _KEY_CONTROL)
+        is_spared = control & _READY or (self.is_early and control & _INTERRUPTS)
+        return bool(self.unread) and not is_spared
 
     def has_key(self, key: bytes) -> bool:
         return True
@@ -99,11 +107,14 @@ class KeyboardAndDisplay:
     def give(self, machine: Processor, key: bytes, stroke: Stroke) -> None:
         if stroke is not Stroke.UP:
             self.unread, self.ignored_for = key, None
+            is_enabled = _low_byte(machine, _KEY_CONTROL) & _INTERRUPTS
+            self.is_early = stroke is Stroke.TYPED and not is_enabled
             machine.write(_KEY, key.ljust(_WORD, b"\0"))
             _set_ready(machine, _KEY_CONTROL, is_ready=True)
 
     def withdraw(self, machine: Processor) -> bytes:
-        key, self.unread, self.ignored_for = self.unread, b"", None
+        key = b"" if self._is_discarded(machine) else self.unread
+        self.unread, self.ignored_for = b"", None
         _set_ready(machine, _KEY_CONTROL, is_ready=False)
         return key
 

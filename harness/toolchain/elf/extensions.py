@@ -1,35 +1,61 @@
-"""Instructions that QEMU's model of the usual CPU would run, although the real one would not."""
+"""Instructions that a run treats specially: those that the CPU lacks, and reads of its counter."""
 
 import re
+from collections.abc import Iterator
 
 from harness.diagnostics import Diagnostic
 from harness.toolchain.dependencies import Dependencies
-from harness.toolchain.executable import Executable
+from harness.toolchain.elf.image import Image
+from harness.toolchain.executable import CounterRead, Executable
 
 
-def note_extension(executable: Executable, inputs: Dependencies) -> Executable:
-    """List such instructions, and warn of the first. Only a source that names one is searched."""
-    target, extension = executable.target, executable.target.lacking
+def note_special_instructions(executable: Executable, inputs: Dependencies) -> Executable:
+    return _note_counter(_note_extension(executable, inputs), inputs)
+
+
+def _instructions(
+    executable: Executable, inputs: Dependencies, mnemonics: str
+) -> Iterator[tuple[int, int]]:
+    """Each address and word of the user's code, but only if a source has one of the mnemonics."""
     texts = (inputs.text_if_readable(path) for path in executable.sources)
-    if extension is None or not any(re.search(extension.mnemonics, it, re.I) for it in texts):
-        return executable
-    from harness.toolchain.elf.image import Image
+    if not any(re.search(mnemonics, it, re.I) for it in texts):
+        return
+    image, size = Image(executable), executable.target.instruction_alignment
+    for row in image.rows:
+        for address in range(row.start, row.end, size):
+            if (word := image.number(address, size)) and not image.is_data(address):
+                yield address, word
 
-    image = Image(executable)
+
+def _note_counter(executable: Executable, inputs: Dependencies) -> Executable:
+    if (form := executable.target.counter) is None:
+        return executable
+    convention = executable.target.convention
+    named = dict(enumerate(it for it in convention.registers if it != convention.stack_pointer))
+    reads = tuple(
+        CounterRead(address, named.get(word & ~form.mask), word & form.mask == form.rate)
+        for address, word in _instructions(executable, inputs, form.mnemonics)
+        if word & form.mask in (form.value, form.rate)
+    )
+    return executable._replace(counter_reads=reads)
+
+
+def _note_extension(executable: Executable, inputs: Dependencies) -> Executable:
+    """QEMU's model would run them, although the real CPU would not. The first gets a warning."""
+    target, extension = executable.target, executable.target.lacking
+    if extension is None:
+        return executable
     lacking = tuple(
         address
-        for row in image.rows
-        for address in range(row.start, row.end, image.target.instruction_alignment)
-        if (word := image.number(address, len(extension.undefined)))
-        and not image.is_data(address)
-        and any(word & mask == bits for mask, bits in extension.encodings)
+        for address, word in _instructions(executable, inputs, extension.mnemonics)
+        if any(word & mask == bits for mask, bits in extension.encodings)
     )
     if not lacking:
         return executable
     warning = Diagnostic(
         "illegal-instruction",
         f"this instruction is in {extension.name}, which {target.cpu_title} lacks",
-        image.place(lacking[0]),
+        Image(executable).place(lacking[0]),
         tip="to run it anyway, pass --cpu max",
         severity="warning",
     )
