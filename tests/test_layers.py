@@ -161,6 +161,7 @@ def test_only_a_few_places_need_linux():
         for module, path in MODULES.items()
         if not within(module, "host.windows", *NEED_LINUX)
         for use in uses_of_linux(path.read_text())
+        if (module, use) != ("harness.systems.calls", "/proc/")  # a program's paths, not ours
     ]
     assert found == []
 

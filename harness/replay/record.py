@@ -72,7 +72,7 @@ class ReplayRecord:
         used = RecordedInputs.of(self.journal()._replace(answers=self._kernel.answers))
         random = max(used.random, outside.supply.random, key=len)
         clock = {**outside.supply.clock, **used.clock}
-        return RecordedInputs(tuple(outside.chunks), random, clock, used.keys, used.process_id)
+        return RecordedInputs(tuple(outside.chunks), random, clock, used.keys, outside.process_id)
 
     def follow(self, journal: Journal) -> None:
         """Answer each system call as a journal of this very run does."""

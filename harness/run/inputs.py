@@ -73,6 +73,13 @@ class Inputs(NamedTuple):
         )
 
     @property
+    def terminals(self) -> list[int]:
+        """The standard streams that are one."""
+        if self.stdin is Stdin.INHERITED:
+            return [number for number in range(3) if terminal.is_terminal(number)]
+        return [0, 1, 2] if self.is_terminal else []
+
+    @property
     def is_file(self) -> bool:
         """Whether a process would have an ordinary file as its standard input."""
         if self.stdin is not Stdin.INHERITED:

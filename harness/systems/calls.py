@@ -40,6 +40,9 @@ def is_duplication(name: str, arguments: Sequence[int]) -> bool:
     return name in ("dup", "dup2", "dup3")
 
 
+# The paths by which a program asks about its own process.
+OWN_PROCESS, OWN_EXECUTABLE = ("/proc/self", "/proc/thread-self"), "/proc/self/exe"
+
 # A journal keeps a reading of the CPU's counter as a call with a number that Linux does not have.
 COUNTER, COUNTER_CALL = "counter", 0xC0C0_0000
 COUNTER_PERIOD = 16  # nanoseconds, as in QEMU 7

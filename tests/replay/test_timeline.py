@@ -223,7 +223,7 @@ def test_a_file_changes_only_when_committed_and_only_once(write, tmp_path):
     [
         ("mov x0, #17\nmov x8, #220\nsvc 0\n", "another process"),
         ("mov x8, #198\nsvc 0\n", "a socket"),
-        ("mrs x0, cntvct_el0\n", "Unicorn lacks"),
+        ("mrs x0, midr_el1\n", "Unicorn lacks"),
     ],
 )
 def test_what_cannot_be_replayed_is_named_at_its_line(write, body, said):

@@ -94,7 +94,7 @@ class Emulator:
         self.call_site = 0  # of the latest system call
         outside = SyscallEmulator(setup, inputs, supply, stack_top=loaded.stack_top, world=world)
         settings = encode_settings(self.target, inputs.numeric_seed, flags)
-        descriptors = standard_descriptors(is_terminal=outside.is_terminal)
+        descriptors = standard_descriptors(inputs.terminals)
         state = KernelState(loaded.program_break, loaded.program_break, descriptors)
         self.kernel = Kernel(self.image, self.memory, outside, state, settings)
         self.kernel.withheld = stack.withheld

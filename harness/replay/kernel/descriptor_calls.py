@@ -2,7 +2,7 @@
 
 import stat
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from harness.arch.errors import Errno, SyscallError
 from harness.host import process
@@ -39,12 +39,12 @@ class DescriptorCalls:
         files: FileOverlay,
         typed: Source,
         random: Source,
+        terminals: Container[int],
         *,
-        is_terminal: bool,
         is_input_a_file: bool,
     ) -> None:
         self._files, self._typed, self._random = files, typed, random
-        self._is_terminal, self._is_input_a_file = is_terminal, is_input_a_file
+        self._terminals, self._is_input_a_file = terminals, is_input_a_file
 
     def handlers(self) -> dict[str, Handler]:
         return {
@@ -141,7 +141,7 @@ class DescriptorCalls:
 
     def _control_device(self, call: Request) -> Reply:
         descriptor, request, terminal = call.descriptor(), call.integer(1), call.abi.terminal
-        is_terminal = self._is_terminal and descriptor.path in STREAMS
+        is_terminal = descriptor.path in STREAMS and STREAMS[descriptor.path] in self._terminals
         if is_terminal and request == terminal.get_modes:
             order = "<" if call.target.byte_order == "little" else ">"
             modes = struct.pack(f"{order}4Ix19s", *terminal.modes, terminal.characters)

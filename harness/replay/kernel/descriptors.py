@@ -1,7 +1,7 @@
 """A program's file descriptors. A table is never changed in place, so snapshots can share it."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 from harness.arch.emulation import ACCESS_MODE, READ_ONLY, READ_WRITE, WRITE_ONLY
@@ -35,12 +35,11 @@ class Descriptor(NamedTuple):
 Descriptors = Mapping[int, Descriptor]
 
 
-def standard_descriptors(*, is_terminal: bool) -> Descriptors:
-    reading, writing = (READ_WRITE, READ_WRITE) if is_terminal else (READ_ONLY, WRITE_ONLY)
+def standard_descriptors(terminals: Container[int]) -> Descriptors:
+    as_pipes = (("/dev/stdin", READ_ONLY), ("/dev/stdout", WRITE_ONLY), ("/dev/stderr", WRITE_ONLY))
     return {
-        INPUT: Descriptor(-1, "/dev/stdin", reading),
-        OUTPUT: Descriptor(-2, "/dev/stdout", writing),
-        ERRORS: Descriptor(-3, "/dev/stderr", writing),
+        number: Descriptor(-1 - number, path, READ_WRITE if number in terminals else access)
+        for number, (path, access) in enumerate(as_pipes)
     }
 
 

@@ -11,12 +11,12 @@ from harness.arch.errors import Errno, SyscallError
 from harness.host import process
 from harness.replay.cpu.halt import cannot_replay
 from harness.replay.kernel import disk
+from harness.systems.calls import OWN_PROCESS
 
 MAY_READ, MAY_WRITE, MAY_SEARCH = 4, 2, 1  # as in a mode, and as `access` takes them
 DOTS = (".", "..")
 _OWNER_SHIFT, _ANY_EXECUTE = 6, 0o111
 _NAME_MAX, _MAX_LINKS = 255, 40
-_OUR_OWN_PROCESS = ("/proc/self", "/proc/thread-self")
 
 
 @dataclass(eq=False)
@@ -190,7 +190,7 @@ class FileTree:
         return folder.entries.get(key)
 
     def _from_disk(self, path: str) -> Inode | None:
-        if path in _OUR_OWN_PROCESS:
+        if path in OWN_PROCESS:
             raise cannot_replay(f"it looks in {path}")
         if (status := disk.status(path)) is None:
             return None

@@ -4,6 +4,7 @@ import os
 import posixpath
 import stat
 import struct
+from collections.abc import Container
 from pathlib import Path
 
 from harness.arch.emulation import ACCESS_MODE, READ_ONLY, WRITE_ONLY
@@ -21,6 +22,7 @@ from harness.replay.kernel.descriptors import (
 from harness.replay.kernel.files import TEMPORARY_FOLDER, FileOverlay
 from harness.replay.kernel.inodes import DOTS, MAY_READ, MAY_SEARCH, MAY_WRITE, Inode, PathEnd
 from harness.replay.kernel.request import WORKING_FOLDER, Handler, Reply, Request
+from harness.systems.calls import OWN_EXECUTABLE
 
 _NO_FOLLOW, _REMOVE_FOLDER, _NO_AUTOMOUNT, _EMPTY_PATH = 0x100, 0x200, 0x800, 0x1000  # AT_ flags
 _SYNC_HINTS = 0x6000
@@ -38,9 +40,9 @@ def device_named(path: str) -> str | None:
 
 
 class PathCalls:
-    def __init__(self, files: FileOverlay, executable: Path, *, is_terminal: bool) -> None:
+    def __init__(self, files: FileOverlay, executable: Path, terminals: Container[int]) -> None:
         self._files, self._tree = files, files.tree
-        self._executable, self._is_terminal = executable, is_terminal
+        self._executable, self._terminals = executable, terminals
 
     def handlers(self) -> dict[str, Handler]:
         here = WORKING_FOLDER
@@ -223,7 +225,7 @@ class PathCalls:
     def _read_link(self, call: Request) -> Reply:
         if (size := call.integer(3)) <= 0:
             raise SyscallError(Errno.EINVAL)
-        if call.path(1) == "/proc/self/exe":
+        if call.path(1) == OWN_EXECUTABLE:
             target = _as_guest_path(str(self._executable))
         else:
             inode = self._resolve(call, follows=False).existing()
@@ -254,7 +256,7 @@ class PathCalls:
     def _device_status(self, path: str) -> bytes:
         if path not in STREAMS:
             mode, device, block = stat.S_IFCHR | 0o666, _DEVICE_NUMBERS[path], _BLOCK
-        elif self._is_terminal:
+        elif STREAMS[path] in self._terminals:
             mode, device, block = stat.S_IFCHR | 0o620, _TERMINAL, _TERMINAL_BLOCK
         else:
             mode, device, block = stat.S_IFIFO | 0o600, 0, _BLOCK

@@ -49,16 +49,17 @@ class SyscallEmulator:
         self.process_id = supply.process_id or os.getpid()
         # It may answer `getrandom` for a size, with bytes or with a negative error number.
         self.script: Callable[[int], bytes | int | None] = lambda _: None
+        terminals = inputs.terminals
         descriptors = DescriptorCalls(
             self.files,
             self._input,
             self._random,
-            is_terminal=self.is_terminal,
+            terminals,
             is_input_a_file=inputs.is_file,
         )
         self._handlers: dict[str, Handler] = {
             **descriptors.handlers(),
-            **PathCalls(self.files, setup.executable.path, is_terminal=self.is_terminal).handlers(),
+            **PathCalls(self.files, setup.executable.path, terminals).handlers(),
             **self.clocks.handlers(),
             **memory_handlers(stack_top),
             "getrandom": self._get_random,
