@@ -15,9 +15,15 @@ class NotAFileError(OSError):
 
 
 class SourceStore:
-    """`unsaved` has an editor's text for each path, which need not exist on the disk."""
+    """`unsaved` has an editor's text for each path, which need not exist on the disk.
 
-    def __init__(self, unsaved: Mapping[str, str] | None = None) -> None:
+    Unless it `allows_commands`, a build runs none that a source names, as in m4's `syscmd`.
+    """
+
+    def __init__(
+        self, unsaved: Mapping[str, str] | None = None, *, allows_commands: bool = True
+    ) -> None:
+        self.allows_commands = allows_commands
         texts = (unsaved or {}).items()
         self.unsaved = {os.path.abspath(path): encode(text) for path, text in texts}
 

@@ -75,6 +75,29 @@ def empty() -> int:
     return size
 
 
+@contextlib.contextmanager
+def private() -> Iterator[Path]:
+    """Give this process a cache of its own, in a folder that goes when the block ends."""
+    folder = _new_scratch(cache_folder() / "partial")  # so it is swept up if we are killed
+    shared = os.environ.get("ASMLAB_CACHE", "")
+    os.environ["ASMLAB_CACHE"] = str(folder)
+    try:
+        yield folder
+    finally:
+        os.environ["ASMLAB_CACHE"] = shared
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def keep_newest(count: int) -> None:
+    """Keep only so many results of each request in a private cache, and mark it as in use."""
+    for states in _children(cache_folder()):
+        if states.name != "partial":
+            for stale in sorted(_children(states), key=_age)[count:]:
+                shutil.rmtree(stale, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.utime(cache_folder().parent)
+
+
 def cached(
     request: object, parent: Dependencies, make: Callable[[Dependencies, Path], Result]
 ) -> tuple[Path, Result]:

@@ -28,12 +28,15 @@ from harness.toolchain.definitions import (
 from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.mapping import preprocessors
 from harness.toolchain.mapping.record import END_OF_FILE
+from harness.toolchain.project import sniff
 from harness.toolchain.project.includes import IncludePath, watch
 
 MAX_FILES = 100
 
 _INCLUDE = re.compile(r'(?im)^([ \t]*(?:[\w.$]+:[ \t]*)?)(\.include|\.incbin)[ \t]+"([^"\n\0]+)"')
 _USES_M4 = re.compile(r"(?m)^[ \t]*(?:define|include|divert|ifdef|changequote)\(")
+# These run a command or write a file, and `builtin` could reach any of them.
+_M4_EFFECTS = ("syscmd", "esyscmd", "maketemp", "mkstemp", "debugfile", "builtin")
 _USES_CPP = re.compile(r'(?m)^[ \t]*#(?:[ \t]*include[ \t]*[<"]|(?:define|ifn?def)[ \t]+\w)')
 
 
@@ -137,6 +140,8 @@ class Stage:
         working, *beside = self.overlay.folders([str(self._folder)])
         arguments += [f"-I{folder}" for folder in beside]
         arguments += preprocessor_flags(self._definitions, M4)
+        withheld = () if self._inputs.store.allows_commands else _M4_EFFECTS
+        arguments += [f"-U{name}" for name in withheld]
         arguments += self.search_flags(r"\bs?include\(`?([^'()\n\0]+)")
         inputs, scratch = self._inputs, self._scratch
         with self._include_path.aliases(self._main, inputs, scratch, self._copy) as aliases:
@@ -148,6 +153,9 @@ class Stage:
                 self._note_source(name)
         if not done.ok:
             raise Refusal(self._m4_error(done.errors.replace(str(copy), self._main)))
+        for name in withheld:
+            if re.search(rf"\b{name}\(", code_only(done.output)):
+                raise self._needs_command(name)
         current = self._main
 
         @functools.cache
@@ -167,6 +175,14 @@ class Stage:
     def _copy(self, alias: Path, path: str) -> None:
         shutil.copyfile(self.overlay.path(path), alias)
         self._originals[os.path.normpath(alias)] = path
+
+    def _needs_command(self, name: str) -> Refusal:
+        text_of = self._inputs.text_if_readable
+        uses = (
+            Place(it, line) for it in self.sources for line in sniff.mentions(text_of(it), name)
+        )
+        message = f"m4's `{name}` can act outside this file, so the editor does not check it"
+        return refuse("unchecked", message, next(uses, None), "if you trust it, run `asmlab check`")
 
     def _m4_error(self, errors: str) -> Diagnostic:
         found = re.search(r"(?m)^\S*m4:(.*?):(\d+): (?:ERROR: )?(.*)", errors)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from harness.source_map import WrittenStatement
 
 _LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^\\\n])'"""
+_CPP_DIRECTIVE = r"^[ \t]*#(?:define|undef|ifn?def|(?:el)?if(?=[ \t]+[!(]*(?:defined|[A-Z_]{2})))\b"
 _STATEMENT = re.compile(rf"(?:{_LITERAL}|[^;])+")
 _LABEL = re.compile(r"\s*([\w.$]+)\s*:")
 _WORD = re.compile(rf"{_LITERAL}|([%\\]?[\w.$]+)")
@@ -13,8 +14,18 @@ _WORD = re.compile(rf"{_LITERAL}|([%\\]?[\w.$]+)")
 
 def without_comments(text: str, marker: str) -> list[str]:
     """The lines of a text. `marker` opens the target's own kind of comment."""
-    comment = rf"(?ms)({_LITERAL})|/\*.*?(?:\*/|\Z)|(?:{re.escape(marker)}|//|^[ \t]*#)[^\n]*"
+    comment = rf"(?ms)({_LITERAL})|{_comment(marker)}"
     return re.sub(comment, lambda it: it[1] or "\n" * it[0].count("\n"), text).split("\n")
+
+
+def blanked(text: str, marker: str) -> str:
+    """With spaces for comments and strings, even unclosed ones. cpp's directives stay."""
+    prose = rf'(?ms)({_CPP_DIRECTIVE})|{_LITERAL}|"[^\n]*|{_comment(marker)}'
+    return re.sub(prose, lambda it: it[1] or re.sub(r"[^\n]", " ", it[0]), text)
+
+
+def _comment(marker: str) -> str:
+    return rf"/\*.*?(?:\*/|\Z)|(?:{re.escape(marker)}|//|^[ \t]*#)[^\n]*"
 
 
 def split_line(line: str) -> Iterator[tuple[list[str], WrittenStatement | None]]:

@@ -31,7 +31,7 @@ class Project:
     def __init__(self, main: str, inputs: Dependencies) -> None:
         self._main, self._inputs = main, inputs
         self._folder = os.path.dirname(main)
-        levels = list(self._levels())
+        levels = list(project_levels(self._folder, inputs))
         self._root, self._here_and_above, self._higher = levels[-1], levels[:2], levels[2:]
         self._make_folder, self._makefile = self._read_makefile()
 
@@ -106,14 +106,14 @@ class Project:
             searched = (*self._makefile.include, *self._makefile.libraries)
             hinted = [*include, *(join(self._make_folder, name) for name in searched)]
             yield self._helpers_in([*hinted, *self._usual_folders(self._here_and_above)])
-            if self._is_repository(self._root):  # otherwise these may be another project's
+            if _is_repository(self._root, self._inputs):  # otherwise these may be another project's
                 yield self._helpers_in(self._usual_folders(self._higher))
 
         return (self._without_leftovers(step, sources) for step in steps())
 
     def candidates(self, sources: list[str]) -> list[str]:
         """Files that may be helpers, but could as well be an old attempt or a classmate's."""
-        higher = self._higher if self._is_repository(self._root) else []
+        higher = self._higher if _is_repository(self._root, self._inputs) else []
         levels = [*self._here_and_above, *higher]
         alike = self._subfolders(levels, lambda name: name.startswith(HELPER_NAMES))
         hinted = [join(self._make_folder, word) for word in self._makefile.other[:MAX_FILES]]
@@ -138,18 +138,6 @@ class Project:
             or path.endswith(".a")
         ]
 
-    def _levels(self) -> Iterator[str]:
-        """The program's folder, and those above it that belong to the same project."""
-        folder = self._folder
-        yield folder
-        for _ in range(MAX_LEVELS_UP):
-            above = os.path.dirname(folder)
-            if not self._inputs.allows(above) or _is_shared(above):
-                return
-            if self._is_repository(folder):
-                return
-            yield (folder := above)
-
     def _read_makefile(self) -> tuple[str, Makefile]:
         for folder, name in itertools.product(self._here_and_above, makefile.NAMES):
             path = os.path.join(folder, name)
@@ -163,9 +151,6 @@ class Project:
                 if any(self._folder in (path, os.path.dirname(path)) for path in paths):
                     return folder, hints
         return self._folder, Makefile()
-
-    def _is_repository(self, folder: str) -> bool:
-        return bool(self._inputs.depend_on(f"kind:{os.path.join(folder, '.git')}"))
 
     def _usual_folders(self, levels: list[str]) -> list[str]:
         return [*levels, *self._subfolders(levels, _is_helpers_name)]
@@ -233,6 +218,20 @@ class _MakefileFolder:
 
     def _is_inside(self, path: str) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self._root) and self._inputs.allows(path)
+
+
+def project_levels(folder: str, inputs: Dependencies) -> Iterator[str]:
+    """A program's folder, and those above it that belong to the same project."""
+    yield folder
+    for _ in range(MAX_LEVELS_UP):
+        above = os.path.dirname(folder)
+        if not inputs.allows(above) or _is_shared(above) or _is_repository(folder, inputs):
+            return
+        yield (folder := above)
+
+
+def _is_repository(folder: str, inputs: Dependencies) -> bool:
+    return bool(inputs.depend_on(f"kind:{os.path.join(folder, '.git')}"))
 
 
 def _is_helpers_name(name: str) -> bool:
