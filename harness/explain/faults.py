@@ -1,10 +1,11 @@
 """Explanations of a load or store that failed, in the user's code or in what it called."""
 
 from harness.analysis.dataflow.events import EventKind
-from harness.arch.instruction import Access
+from harness.analysis.dataflow.function import Function
+from harness.arch.instruction import Access, Flow
 from harness.arch.signals import Signal
 from harness.check.findings import Finding
-from harness.diagnostics import Diagnostic, Note, Place
+from harness.diagnostics import BUG, Diagnostic, Note, Place
 from harness.explain import origins
 from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.present.variables import Variables
@@ -52,7 +53,33 @@ def explain_fault(context: CrashContext) -> Explanation:
     origin = origins.trace(context, register) if register else origins.Origin([(context.at, "")])
     if context.inside and register is None:  # the library's own data may have been damaged
         origin.notes = origins.stray_write(context)
-    return causes(context, origin), _bad_access(context, access, address, origin)
+    found = _falls(context) or causes(context, origin)
+    return found, _bad_access(context, access, address, origin)
+
+
+def _falls(context: CrashContext) -> list[Finding]:
+    """Findings of code that runs on into a function, where the run is there without a call."""
+    waiting = context.replayed.calls() if context.replayed else None
+    if waiting is None:
+        return []
+    calls, functions = [each.site for each in waiting], context.analysis.functions
+    entries = [*(context.code.instructions[at].target for at in calls), context.analysis.entry]
+    return [
+        each
+        for entry, at in zip(entries, [context.at, *calls], strict=True)
+        for each in context.findings
+        if each.event.kind is EventKind.INTO_FUNCTION
+        and each.event.other is not None
+        and each.function.entry == entry
+        and each.diagnostic.impact == BUG
+        and at in functions[each.event.other].body - each.function.body
+        and each.event.other not in _jump_targets(context, each.function)
+    ]
+
+
+def _jump_targets(context: CrashContext, function: Function) -> set[object]:
+    instructions = (each for _, each in context.instructions_of(function.body))
+    return {each.target for each in instructions if each.flow is not Flow.CALL}
 
 
 def explain_fault_after_main(context: CrashContext) -> Explanation:

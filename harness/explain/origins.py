@@ -49,8 +49,11 @@ def trace(context: CrashContext, register: str) -> Origin:
     ):
         origin.notes = (*stray, *(each for each in origin.notes if each.place != stray[0].place))
         origin.tip = "mend that store first; the crash follows from it"
-    elif stray := _stray_read(context, origin):
-        origin.notes, origin.tip = stray, "mend that load first; the crash follows from it"
+    elif read := _stray_read(context, origin):
+        # A load that starts in its own variable may have been meant to take that one's address.
+        is_astray = origin.loads[0][1].start in (read.read or ())
+        cure = origin.tip if origin.tip and not is_astray else "the crash follows from it"
+        origin.notes, origin.tip = _earlier(read), f"mend that load first; {cure}"
     others = {
         each.place: each for each in origin.notes if each.place != context.image.place(context.at)
     }
@@ -71,15 +74,15 @@ def stray_write(
     return ()
 
 
-def _stray_read(context: CrashContext, origin: Origin) -> tuple[Note, ...]:
-    """A note on a load that took the value from outside the object that it was meant for."""
+def _stray_read(context: CrashContext, origin: Origin) -> "Misuse | None":
+    """A load that took the value from outside the object that it was meant for."""
     lines = {context.image.place(at) for at, _ in origin.trail} - {context.image.place(context.at)}
     for misuse in context.replayed.misuses if context.replayed and origin.loads else ():
         found, read = misuse.diagnostic, misuse.read or ()
         if found.severity == "error" and found.place in lines:
             if any(slot[-1] in read for _, slot in origin.loads):
-                return _earlier(misuse)
-    return ()
+                return misuse
+    return None
 
 
 def _first_overrun(context: CrashContext) -> tuple[Note, ...]:

@@ -21,7 +21,9 @@ from harness.memory.values import (
     ShadowFrame,
 )
 from harness.present.names import Names
+from harness.present.variables import Variable
 from harness.replay.timeline import Timeline
+from harness.source_map import TEXT
 from harness.systems.signatures import Takes
 from harness.text import count
 
@@ -166,6 +168,7 @@ class MisuseMessages:
             tip = "end the string with a zero byte, and leave room for that byte"
         else:
             message = f"{action} {count(access.size, 'byte')} at {where}, but {has}"
+            tip = "" if access.by else _narrower(label.variable, access)
         first = _first_outside(access)
         if hit := self._names.variables.at(first):
             cell = self._names.cell(first - (first - hit.address) % hit.width, hit.width)
@@ -212,6 +215,14 @@ class MisuseMessages:
         timeline.go(event.time)
         moment, timeline.now = timeline.now, now
         return moment
+
+
+def _narrower(variable: Variable, access: MemoryAccess) -> str:
+    """The tip for a load or store that is wider than the values which a label declares."""
+    if not variable.is_typed or variable.kind == TEXT or variable.width >= access.size:
+        return ""
+    verb, width = "store" if access.is_write else "load", count(variable.width, "byte")
+    return f"{verb} only {width}, or declare `{variable.name}` with values of {access.size} bytes"
 
 
 def _is_handled(failure: FailedCall) -> bool:

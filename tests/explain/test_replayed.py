@@ -56,6 +56,22 @@ def test_the_store_over_a_return_address_is_named(asm, write, rounds):
     )
 
 
+@pytest.mark.parametrize(
+    ("pointer", "expected"), [("row", ["falls-through", "bad-address"]), ("8", ["bad-address"])]
+)
+def test_a_missing_exit_is_blamed_if_the_run_got_that_far(asm, write, pointer, expected):
+    source = (
+        f".data\nrow: .word 9\n.text\nmain: la $a0, {pointer}\njal first\n"
+        "move $a0, $v0\nli $v0, 1\nsyscall\nfirst: lw $v0, ($a0)\njr $ra\n"
+    )
+    assert codes(asm.run(write("p.asm", source)).stderr) == expected
+
+
+def test_a_value_given_for_an_address_is_told_so_though_its_load_is_too_wide(asm, write):
+    source = f".data\nm: .word 7\nk: .word 0\n.text\n{START}ldr x1, m\nstr wzr, [x1]\n"
+    assert "for the address of `m`, write" in asm.run(write("p.s", source)).stderr
+
+
 def test_an_index_is_blamed_on_the_line_that_stepped_it(asm, write):
     source = ".data\nrow: .word 1, 2\n.text\nli $t0, 0\nnext: lw $a0, row($t0)\naddi $t0, $t0, 1\n"
     report = asm.run(write("p.asm", source + "j next\n")).stderr

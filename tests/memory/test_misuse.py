@@ -99,6 +99,11 @@ def test_run_names_the_object_its_origin_and_what_was_hit(write):
     ]
 
 
+def test_a_load_that_is_wider_than_its_variable_is_told_both_cures(write):
+    [error] = found(write("p.s", f".data\nn: .word 7\n{START}ldr x1, =n\nldr x0, [x1]\n{EXIT}"))
+    assert error.tip == "load only 4 bytes, or declare `n` with values of 8 bytes"
+
+
 def test_a_misuse_has_its_moments_and_all_that_the_loop_hit(write):
     timeline = replay(write("cards.s", CARDS))
     (misuse,) = MemoryCheck(timeline).advance()
