@@ -59,7 +59,7 @@ class ItemResults:
             self.proven |= verdict.proven
             for item in verdict.unclear.keys() - self.unclear.keys():
                 self.unclear[item] = f"{verdict.unclear[item]}\n{verdict.game.show()}"
-        bugs = [each for each in call_errors if can_change_a_game(each, runner.image)]
+        bugs = [each for each in call_errors if can_change_a_game(each)]
         for item in [it for it in self.charged if self._may_follow_from(bugs, it, faults)]:
             self.unclear[item] = f"{_DOUBT} the broken calling convention\n{self.charged.pop(item)}"
         if complaint and complaint.has_gaps:

@@ -1,14 +1,10 @@
 """The items that could be to blame for a step that went wrong, the likeliest first."""
 
-from harness.analysis.callers import Callers
-from harness.analysis.dataflow.events import EventKind
-from harness.analysis.program import analyse
 from harness.assignments.twentyone import rules
 from harness.assignments.twentyone.reading import DEALER, PLAYER
 from harness.assignments.twentyone.rules import GOAL, HIT, STAND, Ending, Item
 from harness.check.findings import Finding
 from harness.diagnostics import BUG
-from harness.toolchain.elf.image import Image
 
 LONG_HAND = 5  # cards; a fault that needs this many suggests an array that is too short
 
@@ -30,13 +26,7 @@ Suspects = tuple[Item, ...]
 Counts = dict[str, int]  # of cards, by owner
 
 
-def can_change_a_game(error: Finding, image: Image) -> bool:
-    """A temporary that neither a function nor its caller sets is a result, and was not lost."""
-    register, convention = error.event.register, image.target.convention
-    if error.event.kind is EventKind.OVERWRITTEN and register not in convention.results:
-        callers = (caller for caller, _ in Callers(analyse(image)).of(error.function))
-        if not any(register in each.writes_itself for each in (error.function, *callers)):
-            return False
+def can_change_a_game(error: Finding) -> bool:
     return error.diagnostic.code in _GAME_CHANGING_CODES and error.diagnostic.impact == BUG
 
 
