@@ -12,6 +12,7 @@ from harness.analysis.dataflow.scope import Context
 from harness.analysis.jumps import calls_as_jumps
 from harness.arch.instruction import Copy, Flow
 from harness.host.garbage import collector_paused
+from harness.systems.signatures import Takes
 from harness.toolchain.elf.image import Image
 
 _MAX_ROUNDS = 12  # for one function in a cycle of calls
@@ -135,7 +136,8 @@ class Analysis:
             given |= {*convention.arguments, *convention.float_arguments, *convention.also_given}
             function = Function(context, entry, frozenset(given), has_caller=True)
             falls_off = any(event.kind is EventKind.OFF_THE_END for event in function.events)
-            if entry != self.entry or not falls_off:
+            only_exits = bool(function.dead_ends) and not function.summary.returns
+            if entry != self.entry or not (falls_off or only_exits):
                 return function
             given = set(always)
         given.update(executable.system.given_at_start)
@@ -147,7 +149,8 @@ class Analysis:
             function = Function(
                 context, entry, frozenset(given - {*convention.arguments}), has_caller=has_caller
             )
-            if not self._reads_any(function, given.intersection(convention.arguments)):
+            passed = given.intersection(convention.arguments)
+            if not self._reads_any(function, passed) and not self._opens_with_count(entry):
                 return function
         return Function(context, entry, frozenset(given), has_caller=has_caller)
 
@@ -164,6 +167,19 @@ class Analysis:
                     return True
         return False
 
+    def _opens_with_count(self, entry: int) -> bool:
+        """Whether the first thing that it does is to give a system call the number of arguments."""
+        first, executable = self.code.instructions[entry], self.image.executable
+        second = self.code.instructions.get(entry + first.size)
+        if second is None or second.flow is not Flow.SYSTEM_CALL:
+            return False
+        register = self.image.target.linux.number_register
+        return any(
+            first.effects == (Copy(register, number, 0),)
+            and [each.takes for each in callee.parameters.values()] == [Takes.NUMBER]
+            for number, callee in executable.system.signatures().items()
+        )
+
     @functools.cached_property
     def _set_by_handler(self) -> set[str]:
         """The registers that may get a value at any time."""
@@ -173,16 +189,10 @@ class Analysis:
 
     @functools.cached_property
     def _may_be_library(self) -> bool:
-        """MARS would start a file of functions at its top. It has no main, and never exits."""
-        if self.image.executable.entry != "top" or "main" in self.image.labels:
-            return False
-        register = self.image.target.linux.number_register
-        numbers = (number for number, each in self._context.services.items() if each.exits)
-        exits = {(Copy(register, 0, number),) for number in numbers if number is not None}
-        instructions = self.code.instructions.values()
-        return self.entry in self.image.labels.values() and not any(
-            each.effects in exits for each in instructions
-        )
+        """MARS would start a file of functions at its top. It has a label there, and no main."""
+        labels = self.image.labels
+        is_top = self.image.executable.entry == "top"
+        return is_top and "main" not in labels and self.entry in labels.values()
 
     def _follow_uncalled(self) -> None:
         """Labelled code that nothing leads to is a function if it is global or behaves like one."""

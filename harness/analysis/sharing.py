@@ -64,6 +64,7 @@ class Sharing:
         if not self._is_output(callee, register):
             return Consequence.DESTROYED
         is_default = register not in callee.summary.always_writes
+        is_default |= callee.may_skip_writing(register)
         is_waiting = any(self._is_waiting(caller, each, register, call) for each in held)
         if is_input or is_default or not (is_waiting or self._is_counter(caller, held, register)):
             return Consequence.REPLACED

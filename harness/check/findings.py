@@ -7,6 +7,7 @@ from harness.analysis.code import Code
 from harness.analysis.dataflow.events import Event, EventKind
 from harness.analysis.dataflow.function import Function
 from harness.analysis.program import Analysis, analyse
+from harness.arch.instruction import Flow
 from harness.check.arguments import wrong_arguments
 from harness.check.formatter import Formatter
 from harness.check.impact import GRAVITY, Impacts
@@ -44,6 +45,7 @@ _ONCE_A_FUNCTION = (
     EventKind.MISALIGNED,
     EventKind.RETURN_FROM_START,
 )
+_RUNS_ON = (EventKind.INTO_FUNCTION, EventKind.INTO_DATA, EventKind.OFF_THE_END)
 _ESCALATION = (EventKind.MAYBE_OVERWRITTEN, EventKind.OVERWRITTEN)
 
 
@@ -176,6 +178,8 @@ def _is_reportable(event: Event, function: Function, analysis: Analysis) -> bool
     if event.kind is EventKind.INTO_FUNCTION and function.has_caller:
         if analysis.is_inner_label(event.other):
             return False
+    if event.kind in _RUNS_ON and _is_final_call(event.address, analysis):
+        return False
     if event.kind in _IGNORED_IN_COMPILED_CODE and analysis.code.is_compiled(event.address):
         return False
     if event.kind in _IGNORED_IN_KERNEL and analysis.code.is_kernel(event.address):
@@ -184,6 +188,12 @@ def _is_reportable(event: Event, function: Function, analysis: Analysis) -> bool
         calls = (each[0] for each in analysis.calls_to.values())
         return not any(analysis.code.callee_name(at) in LIBC_EXCUSES_RAW_EXIT for at in calls)
     return True
+
+
+def _is_final_call(address: int, analysis: Analysis) -> bool:
+    call = analysis.code.instructions[address]
+    callee = analysis.functions.get(call.target) if isinstance(call.target, int) else None
+    return call.flow is Flow.CALL and callee is not None and callee.never_comes_back
 
 
 def _called_epilogues(analysis: Analysis) -> set[int]:

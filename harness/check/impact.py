@@ -14,6 +14,7 @@ from harness.analysis.sharing import Consequence, Reliance, Sharing
 from harness.arch.instruction import Flow
 from harness.check.unset import UnsetReads
 from harness.diagnostics import BUG, CONVENTION, RISK, Place
+from harness.systems.libc import LIBC_USES_NO_FLOATS
 
 GRAVITY = (CONVENTION, RISK, BUG)
 _BADLY_RESTORED = (EventKind.UNRESTORED, EventKind.WRONG_SLOT, EventKind.HALF_SAVED)
@@ -104,8 +105,10 @@ class Impacts:
         if event.register not in call.exposes:
             return CONVENTION
         reached = (functions[each] for each in self._analysis.called_from([event.other]))
-        calls = (call, *(inner for each in reached for inner in each.calls.values()))
-        unseen = {each.target for each in calls} - functions.keys()
+        calls = {event.other: call} | {at: it for each in reached for at, it in each.calls.items()}
+        spare = LIBC_USES_NO_FLOATS if event.register in self._convention.float_registers else ()
+        targets = {it.target for at, it in calls.items() if self._code.callee_name(at) not in spare}
+        unseen = targets - functions.keys()
         is_lost = any(event.register in foreign_writes(self._code, it).destructive for it in unseen)
         return BUG if is_lost else RISK
 

@@ -6,13 +6,17 @@ from harness.analysis.kinds.state import WRONG_KIND
 from harness.analysis.program import Analysis
 from harness.arch.kinds import Operand, ValueKind
 from harness.check.formatter import Formatter
-from harness.diagnostics import Diagnostic
+from harness.diagnostics import RISK, Diagnostic
 
 
 def wrong_kinds(analysis: Analysis) -> list[Diagnostic]:
     """One for each value, at its first misuse."""
+    if (misuses := mismatches(analysis)) is None:
+        message = "the program has too many paths to check for mixed-up integers and floats"
+        tip = "`run --check` looks for those on the path that a run takes"
+        return [Diagnostic("unchecked", message, tip=tip, severity="warning", impact=RISK)]
     formatter, found = Formatter(analysis.image), dict[object, Diagnostic]()
-    for each in mismatches(analysis):
+    for each in misuses:
         if not analysis.code.is_compiled(each.site):
             found.setdefault(each.held.label or each.held.site, wrong_kind(each, formatter))
     return list({(each.place, each.message): each for each in found.values()}.values())

@@ -73,6 +73,11 @@ LIBC_MAY_STOP_EARLY = frozenset(
     "atoi atol atof strtol strtoul strtod strcmp strcasecmp strncmp strncpy strncat strchr strstr "
     "strspn strcspn memchr".split()
 )
+# These work on a few integers, so they may change a floating-point register but have no cause to.
+LIBC_USES_NO_FLOATS = frozenset(
+    "rand random srand srandom time abs labs toupper tolower isdigit isalpha isalnum isspace "
+    "isupper islower ispunct".split()
+)
 LIBC_APPENDS = frozenset(("strcat", "strncat"))
 LIBC_CLEARS = frozenset(("calloc",))
 LIBC_PRINTS = frozenset(("printf", "puts", "putchar", "vprintf"))

@@ -53,6 +53,8 @@ class LinuxSystem(System):
             for name, (count, handles, is_count) in _CALLS.items()
             if name in linux.numbers
         }
+        openat = linux.numbers["openat"]
+        table[openat] = table[openat]._replace(relative=linux.arguments[:2])
         return {**table, None: Service(writes=writes)}
 
     def signatures(self) -> Mapping[int, Signature]:

@@ -26,6 +26,7 @@ class Service(NamedTuple):
     allocates: bool = False  # it gives a cleared block of the heap
     takes: tuple[Operand, ...] = ()  # its floats; a `Signature` has the other arguments
     gives: tuple[Operand, ...] = ()  # the results that are numbers
+    relative: tuple[str, ...] = ()  # a directory and a path, which ignores it if it is absolute
 
 
 class CallInProgress(NamedTuple):

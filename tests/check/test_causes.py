@@ -28,6 +28,17 @@ def factorial(result):
     )
 
 
+def opens(path):
+    return (
+        f'.data\npath: .asciz "{path}"\n.text\n{START}'
+        f"ldr x1, =path\nmov x2, #0\nmov x8, #56\nsvc #0\nmov x8, #63\nmov x2, #0\nsvc #0\n{EXIT}"
+    )
+
+
+def keeps_a_float(callee):
+    return f".global main\nmain: {LINK}fmov d19, #2.0\nbl {callee}\nfcvtzs w0, d19\n{UNLINK}"
+
+
 PROGRAMS = {
     "a first pass known by a negative constant.s": (
         f"{START}mov x19, #-2\nl: cmp x19, #-2\nb.eq keep\ncmp x19, x20\nb.ge on\n"
@@ -62,6 +73,17 @@ PROGRAMS = {
         f"main: li $v0, 1\nsyscall\nlw $a0, ($a1)\nli $v0, 4\nsyscall\n{END}",
         [],
     ),
+    "the number of arguments.asm": (f"main: li $v0, 1\nsyscall\n{END}", []),
+    "a number that is printed from the wrong register.asm": (
+        f"main: li $t0, 7\nli $v0, 1\nsyscall\n{END}",
+        [("bug", "unset-register")],
+    ),
+    "a string that is never set.asm": (
+        f"main: li $v0, 4\nsyscall\n{END}",
+        [("bug", "unset-register")],
+    ),
+    "no directory for an absolute path.s": (opens("/tmp/scores"), []),
+    "no directory for a relative path.s": (opens("scores"), [("bug", "unset-register")]),
     "a local below an unset frame pointer.asm": (
         f"main: sw $zero, -8($fp)\nlw $t0, -8($fp)\n{show('$t0')}{END}",
         [("risk", "unset-register")],
@@ -84,6 +106,26 @@ PROGRAMS = {
     "a skeleton whose values are yet to come.asm": (
         f"main: {show('$s0')}{show('$s1')}{show('$s2')}{END}",
         [("risk", "unset-register")] * 3,
+    ),
+    "a flag that a callee's loop may clear.asm": (
+        f"main: li $a0, 3\nli $s5, 1\njal f\n{show('$s5')}{END}"
+        "f: li $t0, 0\nl: beq $t0, $a0, e\nlw $t1, ($gp)\nbnez $t1, on\nli $s5, 0\n"
+        f"on: addi $t0, $t0, 1\nj l\ne: {BACK}",
+        [("risk", "unsaved-register")],
+    ),
+    "a last call that never comes back.asm": (
+        f"main: jal f\ng: {BACK}f: jal g\n{BACK}",
+        [("bug", "lost-return-address")],
+    ),
+    "a program that exits and has no main.asm": (
+        f"begin: jal f\n{END}f: addi $sp, $sp, -4\n{BACK}",
+        [("convention", "unbalanced-stack")],
+    ),
+    "a file of functions, one of which exits.asm": (f"f: {BACK}fail: {END}", []),
+    "a float that is kept across rand.s": (keeps_a_float("rand"), [("risk", "clobbered-register")]),
+    "a float that is kept across getchar.s": (
+        keeps_a_float("getchar"),
+        [("bug", "clobbered-register")],
     ),
     "a dispatch with no default.asm": (
         f"main: jal f\nli $v0, 5\nsyscall\nbeqz $v0, e\nf: {BACK}e: {END}",
@@ -115,6 +157,13 @@ def test_a_local_below_an_unset_frame_pointer_works_as_in_mars(asm, write):
 def test_the_tip_for_another_machines_open_moves_its_arguments(asm, write):
     [found] = asm.check(write("p.s", f"{START}mov x8, #5\nsvc #0\n{EXIT}"))
     assert "`openat`, which is 56" in found.tip and "-100 in x0" in found.tip
+
+
+def test_the_tip_for_code_that_runs_before_main_is_to_start_at_main(asm, write):
+    source = f"out: {show('$s0')}{END}main: li $s0, 7\nj out\n"
+    [found] = asm.check(write("p.asm", source))
+    assert "`.globl main`" in found.tip
+    assert not asm.check(write("p.asm", f".globl main\n{source}"))
 
 
 def test_the_tip_for_a_lost_counter_is_not_to_set_it_again(asm, write):

@@ -175,3 +175,10 @@ def test_a_misuse_is_named_once(write, words):
 @pytest.mark.parametrize("name", CORRECT)
 def test_conversions_and_work_on_bits_draw_nothing(write, name):
     assert by_check_and_by_run(write(*CORRECT[name])) == ["", ""]
+
+
+def test_a_program_with_too_many_paths_is_said_to_be_unchecked(write, monkeypatch):
+    monkeypatch.setattr("harness.analysis.kinds.paths._MAX_STEPS", 1)
+    path = write(*CORRECT["a double by halves"])
+    [note] = check(analyse(load_image(builder.build(builder.locate(path)))))
+    assert (note.code, note.severity, note.impact) == ("unchecked", "warning", "risk")

@@ -9,6 +9,7 @@ from harness.analysis.dataflow.values import Clobbered, Kind, State, Value
 from harness.analysis.foreign import foreign_writes
 from harness.arch.instruction import Flow
 from harness.systems import libc
+from harness.systems.system import Service
 
 _LOOK_BACK = 40  # instructions
 
@@ -234,7 +235,7 @@ class SystemCalls:
         service = services.get(number.offset if number.base is None else None, services[None])
         if number.base is None:
             self._log.consumed.add((number.origin, register))
-        for each in service.reads:
+        for each in self._arguments_read(state, service):
             self._arguments.pass_argument(state, each, address, uses_stack=False)
         for each in service.handles:
             self._registers.use_as_handle(state, each, address)
@@ -248,3 +249,11 @@ class SystemCalls:
             value = fresh(state, address, each, Kind.COUNT if is_count else Kind.PLAIN)
             self._registers.write(state, each, value, address)
         return True if number.base is None else None
+
+    def _arguments_read(self, state: State, service: Service) -> tuple[str, ...]:
+        if not service.relative:
+            return service.reads
+        directory, path = service.relative
+        value = state.registers[path]
+        is_absolute = value.base is None and self._scope.code.image.read(value.offset, 1) == b"/"
+        return tuple(each for each in service.reads if not (is_absolute and each == directory))

@@ -43,6 +43,22 @@ class Function:
         ends = (state for at in self.dead_ends for state in self.states_at(at))
         return all(state.registers[self._sp].is_entry_of(self._sp) for state in ends)
 
+    @property
+    def never_comes_back(self) -> bool:
+        """Whether each of its returns goes elsewhere, since the return address has been lost."""
+        link = self._scope.convention.link
+        return not self.loses_track and all(
+            link in state.marks.lost and not state.registers[link].is_entry_of(link)
+            for _, state in self._solver.returns
+        )
+
+    def may_skip_writing(self, register: str) -> bool:
+        """Whether a path leads to a return past no write of a register, and no call."""
+        writers = {at for at in self.body if register in self._code.instructions[at].writes}
+        stops = {*writers, *self.calls, *self.dead_ends}
+        passed = cfg.reachable(self._code, [self.entry], (), stops) - stops
+        return any(at in passed for at, _ in self._solver.returns)
+
     def live_at(self, address: int) -> frozenset[str]:
         return self._solver.live.get(address, frozenset())
 

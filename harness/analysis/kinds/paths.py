@@ -42,7 +42,8 @@ class _Facts(NamedTuple):
             self.pointers.values.pop(each, None)
 
 
-def mismatches(analysis: Analysis) -> list[Mismatch]:
+def mismatches(analysis: Analysis) -> list[Mismatch] | None:
+    """None if the program has too many paths to follow."""
     declared = DeclaredKinds(analysis.code)
     return _PathWalker(analysis, declared).mismatches() if declared.telling else []
 
@@ -67,13 +68,13 @@ class _PathWalker:
         self._steps = 0
         self._reach = functools.cache(self._instructions_reached)
 
-    def mismatches(self) -> list[Mismatch]:
+    def mismatches(self) -> list[Mismatch] | None:
         analysis = self._analysis
         for entry in analysis.functions:
             if entry == analysis.entry or entry not in analysis.calls_to:
                 self._walk(entry)
         if self._steps > _MAX_STEPS:
-            return []
+            return None
         return list(filter(None, (_agreed(each) for _, each in sorted(self._verdicts.items()))))
 
     def _walk(self, entry: int) -> None:

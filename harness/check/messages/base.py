@@ -1,5 +1,6 @@
 """The base class of the message formatters."""
 
+from harness.analysis.dataflow.function import Function
 from harness.analysis.program import Analysis
 from harness.check.formatter import Formatter
 from harness.check.impact import Impacts
@@ -29,3 +30,10 @@ class EventFormatter(Formatter):
             f"to follow the convention, return the value in {result} or keep it in memory, "
             "and change the code that reads it to match"
         )
+
+    def _start_tip(self, function: Function) -> str:
+        """The tip for an entry that lies above the `main` which was meant to be it."""
+        is_top = self.image.executable.entry == "top" and function.entry == self._analysis.entry
+        if is_top and self.image.labels.get("main", function.entry) != function.entry:
+            return "the program starts at the top; add `.globl main` to start at main"
+        return ""

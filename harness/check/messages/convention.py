@@ -113,10 +113,7 @@ class ConventionMessages(EventFormatter):
 
     def return_from_start(self, event: Event, function: Function) -> Diagnostic:
         message = f"{self.function(function.entry)} returns here, but nothing called it"
-        tip = self._exit_tip()
-        if self.image.labels.get("main", function.entry) != function.entry:
-            if self.image.executable.entry == "top":
-                tip = "the program starts at the top; add `.globl main` to start at main"
+        tip = self._start_tip(function) or self._exit_tip()
         notes: tuple[Note, ...] = ()
         if jump := self._jump_past_exit(event.address, function):
             notes = self.note(jump, "this branch leads there; unlike a call, it leaves no way back")

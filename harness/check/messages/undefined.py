@@ -2,6 +2,7 @@
 
 import functools
 
+from harness.analysis import cfg
 from harness.analysis.dataflow.events import Event
 from harness.analysis.dataflow.function import Function
 from harness.analysis.sharing import Consequence
@@ -44,8 +45,15 @@ class UndefinedMessages(EventFormatter):
         if source is Source.START:
             notes += (Note("this works only because registers start at 0"),)
         tip = self._set_tip(event, function, is_set_elsewhere=setter is not None)
+        if self._precedes_main(event, function):
+            tip = self._start_tip(function) or tip
         message = f"{self._reader(event)} reads {register} {when}"
         return self.diagnostic("unset-register", message, event.address, notes, tip)
+
+    def _precedes_main(self, event: Event, function: Function) -> bool:
+        """Whether the entry reaches a read without going through `main`."""
+        main = self.image.labels.get("main", function.entry)
+        return event.address in cfg.reachable(self._code, [function.entry], (main,))
 
     def _set_tip(self, event: Event, function: Function, *, is_set_elsewhere: bool) -> str:
         role, register = self._impacts.unset.role(event, function), self.register(event.register)
