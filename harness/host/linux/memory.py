@@ -2,7 +2,6 @@
 
 import mmap
 import os
-import resource
 import weakref
 from collections.abc import Iterator
 
@@ -41,5 +40,7 @@ class SparseFile:
 
 def address_space(size: int) -> SparseFile | Blocks:
     """`ulimit -f` counts a file's holes too."""
-    limit = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
-    return SparseFile(size) if limit == resource.RLIM_INFINITY or limit >= size else Blocks()
+    try:
+        return SparseFile(size)
+    except OSError:  # a confined replay may not ask for the limit, so it is found by trying
+        return Blocks()
