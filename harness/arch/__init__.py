@@ -4,6 +4,7 @@ __init__.py   TARGETS, the usual one first: registers, convention, Linux, phrase
 decoder.py    DECODER: what each instruction does
 emulation.py  EMULATION: how to run it on Unicorn
 hints         HINTS: the assembler's errors in plain words
+manual        MANUAL: instructions, registers and directives in plain words
 """
 
 import importlib

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from harness.arch.hints import Hints
     from harness.arch.instruction import Decoder
     from harness.arch.kinds import KindSyntax
+    from harness.arch.manual import Manual
 
 
 class Convention(NamedTuple):
@@ -196,6 +197,11 @@ class Target(NamedTuple):
     def kinds(self) -> "KindSyntax":
         syntax: KindSyntax = importlib.import_module(f"harness.arch.{self.family}.kinds").SYNTAX
         return syntax
+
+    @property
+    def manual(self) -> "Manual":
+        manual: Manual = importlib.import_module(f"harness.arch.{self.family}.manual").MANUAL
+        return manual
 
     @property
     def emulation(self) -> "Emulation":

@@ -1,0 +1,46 @@
+"""The common directives of the GNU assembler, in words."""
+
+from harness.arch.manual import by_name
+
+DIRECTIVES = by_name(
+    {
+        ".text": "Puts what follows in the section for instructions, which cannot be written to.",
+        ".data": "Puts what follows in the section for variables with starting values.",
+        ".bss": "Puts what follows in the section for variables that start as zero.",
+        ".section": "Puts what follows in the named section, such as `.rodata` for constants.",
+        ".global .globl": "Lets other files, and the linker, see a label.",
+        ".extern": "Notes that a label is in another file. The assembler assumes that anyway.",
+        ".byte": "Stores each value as a 1-byte integer.",
+        ".hword .short .2byte": "Stores each value as a 2-byte integer.",
+        ".word .int .long .4byte": "Stores each value as a 4-byte integer.",
+        ".quad .dword .8byte": "Stores each value as an 8-byte integer.",
+        ".octa": "Stores each value as a 16-byte integer.",
+        ".float .single": "Stores each value as a 4-byte floating-point number.",
+        ".double": "Stores each value as an 8-byte floating-point number.",
+        ".ascii": "Stores a string's bytes, with no zero byte to end it.",
+        ".asciz .string": "Stores a string's bytes, and a zero byte to end it.",
+        ".skip .space": "Reserves that many bytes. They hold zero, or a second value if given.",
+        ".zero": "Reserves that many bytes, which hold zero.",
+        ".fill": "`.fill count, size, value` stores `count` copies of a value of `size` bytes.",
+        ".align .p2align": "Pads to a multiple of 2 to the given power: 3 means 8 bytes.",
+        ".balign": "Pads to a multiple of that many bytes.",
+        ".equ .set": "Gives a name to a value. It takes no memory.",
+        ".equiv": "Gives a name to a value, and fails if the name is taken.",
+        ".include": "Assembles another file's text in place of this line.",
+        ".incbin": "Stores the bytes of a file.",
+        ".macro": "Starts a macro: lines that are assembled wherever its name is used.",
+        ".endm": "Ends a macro.",
+        ".rept": "Repeats the lines up to `.endr` that many times.",
+        ".irp": "Repeats the lines up to `.endr`, once for each value in a list.",
+        ".irpc": "Repeats the lines up to `.endr`, once for each character of a text.",
+        ".endr": "Ends the lines that are repeated.",
+        ".if": "Assembles the lines up to `.else` or `.endif` only if a value is not zero.",
+        ".ifdef": "Assembles the lines up to `.else` or `.endif` only if a name is defined.",
+        ".ifndef": "Assembles the lines up to `.else` or `.endif` only if a name is not defined.",
+        ".else": "Assembles the lines up to `.endif` only if the condition above failed.",
+        ".endif": "Ends the lines that depend on a condition.",
+        ".type": "Tells the linker and debuggers whether a label is a function or data.",
+        ".size": "Tells the linker and debuggers how many bytes belong to a label.",
+        ".comm .lcomm": "Reserves a named variable of that many bytes, which starts as zero.",
+    }
+)
