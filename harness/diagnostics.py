@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from harness.sources import DISK, SourceStore
-from harness.text import LOOKALIKES, legible, one_line
+from harness.text import LOOKALIKES, is_one_slip, legible, one_line
 
 STOPPED_BY_LIMIT = 124
 NEVER_STARTED = 125
@@ -58,6 +58,20 @@ class CallSite(NamedTuple):
         return f"{self.function} ({self.place}){repeats}"
 
 
+class Fix(NamedTuple):
+    """An edit of one line that is certain to be what a tip means. No `old` adds a line above it."""
+
+    old: str
+    new: str
+    place: Place | None = None  # if not the diagnostic's own
+
+
+def respelling(word: str, guess: str | None, choices: Iterable[str]) -> Fix | None:
+    """The fix for a misspelling, if the guess is the only choice that is a single slip away."""
+    close = {each for each in choices if each != word and is_one_slip(word, each)}
+    return Fix(word, guess) if guess and close == {guess} else None
+
+
 class Diagnostic(NamedTuple):
     """`code` is stable and has an entry in docs/diagnostics.md. `frames` go from the inside out."""
 
@@ -70,6 +84,7 @@ class Diagnostic(NamedTuple):
     frames: tuple[CallSite, ...] = ()
     impact: str = BUG
     function: str = ""  # the one that a finding of `check` is in
+    fix: Fix | None = None
 
     @property
     def calls(self) -> str:
@@ -88,10 +103,13 @@ class Diagnostic(NamedTuple):
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Diagnostic":
         """Undo `json.dumps`, which flattens the tuples to lists."""
-        code, message, place, notes, tip, severity, frames, *rest = fields
+        code, message, place, notes, tip, severity, frames, *rest, fix = fields
         notes = tuple(Note(text, at and Place(*at)) for text, at in notes)
         frames = tuple(CallSite(name, at and Place(*at), times) for name, at, times in frames)
-        return cls(code, message, place and Place(*place), notes, tip, severity, frames, *rest)
+        place = place and Place(*place)
+        return cls(code, message, place, notes, tip, severity, frames, *rest)._replace(
+            fix=fix and Fix(fix[0], fix[1], fix[2] and Place(*fix[2]))
+        )
 
 
 class Refusal(Exception):  # noqa: N818 - "RefusalError" would say it twice
@@ -120,6 +138,7 @@ def pasted_character(code: str, place: Place) -> Diagnostic | None:
                 f"{character} is {name}, which the assembler cannot read",
                 place,
                 tip=f"it was probably pasted from a handout; type a plain {plain} in its place",
+                fix=Fix(character, plain),
             )
     return None
 

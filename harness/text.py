@@ -75,6 +75,16 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
     return by_lower_case[close[0]] if close else None
 
 
+def is_one_slip(typed: str, meant: str) -> bool:
+    """Whether words differ only in capitals, by one letter, or by two that changed places."""
+    typed, meant = typed.lower(), meant.lower()
+    same = 0
+    while same < len(typed) and typed[same] == meant[same : same + 1]:
+        same += 1
+    one, other = typed[same:], meant[same:]
+    return other in (one[1:], one[1::-1] + one[2:]) or other[1:] in (one, one[1:])
+
+
 def listing(words: Iterable[str], last: str = "and") -> str:
     """Words as in a sentence: "a, b and c"."""
     *most, final = words

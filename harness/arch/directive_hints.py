@@ -3,6 +3,7 @@
 import re
 
 from harness.arch.hints import Explanation, RefusedLine, Rule, shapes, write
+from harness.diagnostics import respelling
 from harness.text import nearest
 
 _DIRECTIVES = (
@@ -17,7 +18,8 @@ def _unknown_directive(line: RefusedLine) -> Explanation | None:
     if found := line.says(r"unknown pseudo-op: `(.*)'"):
         close = _BORROWED.get(found[1]) or nearest(found[1], _DIRECTIVES)
         tip = f"did you mean `{close}`?" if close else ""
-        return Explanation("unknown-directive", f"there is no directive `{found[1]}`", tip)
+        fix = respelling(found[1], close, _DIRECTIVES)
+        return Explanation("unknown-directive", f"there is no directive `{found[1]}`", tip, fix)
     return None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from harness.diagnostics import Fix, respelling
 from harness.text import count as counted
 from harness.text import nearest
 
@@ -49,18 +50,33 @@ class Explanation(NamedTuple):
     code: str
     message: str
     tip: str = ""
+    fix: Fix | None = None
 
 
 Rule = Callable[[RefusedLine], Explanation | None]
 
 
 def first_fitting(rules: Iterable[Rule], line: RefusedLine) -> Explanation | None:
-    return next(filter(None, (rule(line) for rule in rules)), None)
+    found = next(filter(None, (rule(line) for rule in rules)), None)
+    if found and isinstance(found.tip, Rewrite):
+        return found._replace(tip=str(found.tip), fix=Fix(line.statement, found.tip.statement))
+    return found
+
+
+class Rewrite(str):
+    """A tip that is no more than the one statement to write."""
+
+    statement: str
 
 
 def write(*statements: str) -> str:
     """A tip that gives the statements to write."""
-    return "write " + ", then ".join(f"`{each}`" for each in statements)
+    tip = "write " + ", then ".join(f"`{each}`" for each in statements)
+    if len(statements) > 1:
+        return tip
+    rewrite = Rewrite(tip)
+    rewrite.statement = statements[0]
+    return rewrite
 
 
 def shapes(code: str, parts: Mapping[str, str], *rows: tuple[str, str, str]) -> Rule:
@@ -79,10 +95,12 @@ def shapes(code: str, parts: Mapping[str, str], *rows: tuple[str, str, str]) -> 
             found = re.fullmatch(pattern, statement, re.IGNORECASE)
             if found and ("<label>" not in shape or line.has_label(found["label"])):
                 groups = (statement, *found.groups(""))
-                texts = (
-                    each.format(*groups, op=line.mnemonic, t=line.spare) for each in (message, tip)
-                )
-                return Explanation(code, *texts)
+                names = {"op": line.mnemonic, "t": line.spare}
+                if isinstance(tip, Rewrite):
+                    advice = write(tip.statement.format(*groups, **names))
+                else:
+                    advice = tip.format(*groups, **names)
+                return Explanation(code, message.format(*groups, **names), advice)
         return None
 
     return rule
@@ -94,7 +112,9 @@ def unknown_instruction(
     close = nearest(name, common)
     tip = f"did you mean `{close}`?" if close else "if it is a label, put a colon after it"
     message = f"`{name}` is not {machine} instruction"
-    return Explanation("unknown-instruction", message, tips.get(name.lower(), tip))
+    if name.lower() in tips:
+        return Explanation("unknown-instruction", message, tips[name.lower()])
+    return Explanation("unknown-instruction", message, tip, respelling(name, close, common))
 
 
 def operand_count(examples: Mapping[str, str]) -> Rule:

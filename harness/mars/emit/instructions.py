@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from harness.diagnostics import respelling
 from harness.mars.syntax.forms import FORMS, KINDS, Form, OperandKind
 from harness.mars.syntax.operands import Address, Operand, misspelt_register, parse_operands
 from harness.mars.syntax.spim_forms import forms_of
@@ -67,7 +68,7 @@ def match(tokens: list[str], dialect: Dialect) -> tuple[Form, list[Operand]]:
 
 def _unknown(tokens: list[str], dialect: Dialect) -> Mistake:
     word = tokens[0]
-    tip = _FOREIGN_TIPS.get(word.lower(), "")
+    tip, close = _FOREIGN_TIPS.get(word.lower(), ""), None
     if word.startswith((";", "//", "/*")):
         tip = "a comment starts with #"
     elif tokens[1:2] == ["="]:
@@ -84,7 +85,7 @@ def _unknown(tokens: list[str], dialect: Dialect) -> Mistake:
         tip = _NEEDS_DEFINING
     simulator = dialect.title if dialect.spim_like else "MARS"
     message = f"`{word}` is not an instruction that {simulator} knows"
-    return Mistake("unknown-instruction", message, tip)
+    return Mistake("unknown-instruction", message, tip, respelling(word, close, FORMS))
 
 
 def _operand_mistake(mnemonic: str, operands: list[Operand], dialect: Dialect) -> Mistake:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from harness.diagnostics import Diagnostic, Note
+from harness.diagnostics import Diagnostic, Note, respelling
 from harness.mars.syntax.operands import misspelt_register, registers_of, unexpected_token
 from harness.mars.syntax.statements import KERNEL_SEGMENTS, SEGMENTS, TEXT_SEGMENTS, Statement
 from harness.mars.syntax.tokens import LABEL_RULE, Mistake, is_name
@@ -94,6 +94,7 @@ class Labels:
         own = self._own[scope.file]
         labels = chain(own.items(), self.shared.items())
         fitting = (key for key, label in labels if in_text in (None, label.in_text))
+        candidates, close = list(islice(fitting, _MAX_CANDIDATES)), None
         if name in registers_of(self._dialect):
             return Mistake("bad-operands", f"`{name}` is a register, and a label is needed here")
         if mistake := misspelt_register(name):
@@ -104,12 +105,13 @@ class Labels:
         elif other := next((file[name] for file in self._own if name in file), None):
             file = os.path.basename(other.statement.origin[0].file)
             tip = f"{file} has one; share it by adding `.globl {name}` there"
-        elif close := nearest(name, islice(fitting, _MAX_CANDIDATES)):
+        elif close := nearest(name, candidates):
             tip = f"did you mean `{close}`?"
         else:
             way = self._dialect.defines_constants_with
             tip = f"define it as `{name}:`, or with {way} above this line if it is a constant"
-        return Mistake("undefined-label", f"there is no label `{name}` here", tip)
+        fix = respelling(name, close, candidates)
+        return Mistake("undefined-label", f"there is no label `{name}` here", tip, fix)
 
     def defined_as(self, name: str, scope: LabelScope) -> Label | None:
         return self._own[scope.file].get(self._qualify(name, scope))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.arch.mips import MIPS_REGISTERS
+from harness.diagnostics import Fix
 from harness.mars.syntax.tokens import Mistake, integer, is_name, real
 from harness.systems.mars.dialects import Dialect
 
@@ -120,6 +121,7 @@ def misspelt_register(name: str) -> Mistake | None:
             "bad-register",
             f"`{name}` lacks its dollar sign",
             f"write `${name}`; only Pitt's MARS, with `.globl main`, allows leaving it out",
+            Fix(name, f"${name}"),
         )
     if name[0] != "$":
         return None
@@ -127,8 +129,10 @@ def misspelt_register(name: str) -> Mistake | None:
     if meant not in REGISTERS:
         meant = meant.replace("o", "0").replace("l", "1")
     tip = "there are $v0-$v1, $a0-$a3, $t0-$t9, $s0-$s7, $zero, $sp, $fp, $gp, $ra and $f0-$f31"
-    tip = f"did you mean `{meant}`?" if meant in REGISTERS and meant != name else tip
-    return Mistake("bad-register", f"there is no register `{name}`", tip)
+    message = f"there is no register `{name}`"
+    if meant in REGISTERS and meant != name:
+        return Mistake("bad-register", message, f"did you mean `{meant}`?", Fix(name, meant))
+    return Mistake("bad-register", message, tip)
 
 
 def unexpected_token(token: str, wanted: str, code: str = "bad-operands") -> Mistake:

@@ -41,7 +41,12 @@ class Statement(NamedTuple):
     def report(self, mistake: Mistake, severity: str = "error") -> Diagnostic:
         code = " ".join(token for token in self.labels + self.tokens if token[0] not in "\"'")
         diagnostic = pasted_character(code, self.origin[0]) or Diagnostic(
-            mistake.code, mistake.message, self.origin[0], tip=mistake.tip, severity=severity
+            mistake.code,
+            mistake.message,
+            self.origin[0],
+            tip=mistake.tip,
+            severity=severity,
+            fix=mistake.fix,
         )
         return diagnostic._replace(notes=macro_notes(self.origin[1:]))
 

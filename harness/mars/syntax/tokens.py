@@ -5,6 +5,7 @@ A token is its own text. Commas are white space, as in MARS.
 
 import re
 
+from harness.diagnostics import Fix
 from harness.text import ODD_SPACES, legible
 
 _TOKEN = re.compile(
@@ -35,9 +36,9 @@ LABEL_RULE = "a label is one word of letters, digits and _, with no digit first"
 class Mistake(Exception):  # noqa: N818 - it is the student's mistake, not our error
     """What is wrong with a statement. Whoever catches it knows where the statement is."""
 
-    def __init__(self, code: str, message: str, tip: str = "") -> None:
+    def __init__(self, code: str, message: str, tip: str = "", fix: Fix | None = None) -> None:
         super().__init__(message)
-        self.code, self.message, self.tip = code, message, tip
+        self.code, self.message, self.tip, self.fix = code, message, tip, fix
 
 
 def tokenize(line: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from harness.diagnostics import Diagnostic, Place
+from harness.diagnostics import Diagnostic, Fix, Place
 
 MAX_ERRORS = 12
 
@@ -51,7 +51,8 @@ def compiler_errors(errors: str, sources: Collection[str]) -> list[Diagnostic]:
 
 def hidden_entry(label: str, place: Place | None) -> Diagnostic:
     message = f"the program starts at `{label}`, but the linker cannot see it"
-    return Diagnostic("not-global", message, place, tip=f"add the line `.global {label}`")
+    line = f".global {label}"
+    return Diagnostic("not-global", message, place, tip=f"add the line `{line}`", fix=Fix("", line))
 
 
 def dependencies(makefile_rule: str) -> list[str]:

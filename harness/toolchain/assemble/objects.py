@@ -193,8 +193,8 @@ def _assemble(
     if not done.ok:
         raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
     _depend_on_listed(folder, stage.overlay, inputs, scratch)  # .incbin
-    for line, (code, message, tip) in target.hints.warnings(code_only(inputs.text(source))):
-        said.append(Diagnostic(code, message, Place(source, line), tip=tip, severity="warning"))
+    for line, why in target.hints.warnings(code_only(inputs.text(source))):
+        said.append(Diagnostic(**why._asdict(), place=Place(source, line), severity="warning"))
     return stage.sources, stage.aliases, said
 
 

@@ -6,7 +6,7 @@ import re
 from harness.arch.hints import first_fitting
 from harness.arch.syntax import code_only
 from harness.arch.target import Target
-from harness.diagnostics import Diagnostic, Note, Place, shorten
+from harness.diagnostics import Diagnostic, Fix, Note, Place, respelling, shorten
 from harness.sources import SourceStore
 from harness.text import nearest
 from harness.toolchain.assemble import assembler_errors
@@ -57,11 +57,12 @@ def undefined_label(name: str, selection: Selection, target: Target) -> Diagnost
         if use is None or use.file != defined.file:
             message = f"`{name}` is in {file}, but other files cannot see it"
             tip = f"add the line `.global {name}` to {file}"
-            return Diagnostic("not-global", message, use, (Note("it is here", defined),), tip)
+            here, export = Note("it is here", defined), Fix("", f".global {name}", defined)
+            return Diagnostic("not-global", message, use, (here,), tip, fix=export)
     complaint = f"undefined reference to `{name}'"
     line = assembler_errors.line_at(use, complaint, target, selection.store) if use else None
     if line and (mistake := first_fitting(target.hints.of_undefined, line)):
-        return Diagnostic(mistake.code, mistake.message, use, tip=mistake.tip)
+        return Diagnostic(mistake.code, mistake.message, use, tip=mistake.tip, fix=mistake.fix)
     tip = f"define it as `{name}:`, or add the file that has it with --link"
     if is_graded := isinstance(selection, GradedSelection):
         tip = f"write it as `{name}:`" + ("" if use else f", with the line `.global {name}`")
@@ -73,7 +74,9 @@ def undefined_label(name: str, selection: Selection, target: Target) -> Diagnost
         tip += " Capitals matter in a label" if close.lower() == name.lower() else ""
         if place := selection.definition(close):
             notes = (Note(f"`{close}` is defined here", place),)
-    error = Diagnostic("undefined-label", f"there is no label `{name}`", use, notes, tip)
+    known = (label for each in selection.objects for label in each.private | each.exports)
+    fix = respelling(name, close, [*known, *filter(None, [close])])
+    error = Diagnostic("undefined-label", f"there is no label `{name}`", use, notes, tip, fix=fix)
     main = selection.objects[0].source
     return with_candidates(error, name, selection.candidates(name), main, is_graded=is_graded)
 
