@@ -14,7 +14,7 @@ from tests.support import ROOT, command
 LAYERS = (
     "text sources diagnostics source_map resources files host arch systems mars toolchain run "
     "analysis replay inferior present check memory explain observe debug "
-    "view testing assignments grading cli"
+    "view lsp testing assignments grading cli"
 ).split()
 PARTS = {
     "mars": "syntax detect emit",

@@ -1,0 +1,133 @@
+"""The programs that a file is part of, found from text that need not build."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from harness.arch import detection
+from harness.arch.target import Target
+from harness.diagnostics import Refusal
+from harness.mars.detect.recognition import needs_translation
+from harness.sources import SourceStore
+from harness.systems import DIALECTS, GNU
+from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, COMPILED_SUFFIXES, Dependencies
+from harness.toolchain.executable import Options
+from harness.toolchain.project import sniff
+from harness.toolchain.project.folders import MAX_FILES, project_levels
+from harness.toolchain.project.includes import IncludePath
+from harness.toolchain.project.program import Program, has_entry, settle
+
+_SUFFIXES = (*ASSEMBLY_SUFFIXES, *COMPILED_SUFFIXES, ".inc", ".m4", ".h")
+
+Unit = tuple[str, ...]  # a source, and all that it includes
+
+
+class Machine(NamedTuple):
+    target: Target
+    dialect: str
+
+
+class Survey:
+    """One look at the files around some sources. `opened` are those that the editor has."""
+
+    def __init__(self, store: SourceStore, opened: Iterable[str]) -> None:
+        self.store, self._opened = store, list(opened)
+        self._inputs = Dependencies(None, store)
+        self._program = functools.cache(self._settle)
+        self.unit = functools.cache(self._unit)
+        self._nearby = functools.cache(self._files_around)
+
+    def text(self, path: str) -> str:
+        return self._inputs.text_if_readable(path)
+
+    def machine(self, main: str) -> Machine:
+        """As far as it can be told with no build."""
+        program, text = self._program(main), self.text(main)
+        target = program.target if program else detection.guess_target(main, text)
+        dialect = program.dialect if program else None
+        usual = next(each for each in DIALECTS if each != GNU)
+        return Machine(target, dialect or (usual if needs_translation(target, None, text) else GNU))
+
+    def users(self, path: str) -> list[str]:
+        """The files that include a file or call into it, and those that use them in turn."""
+        found = [path]
+        for each in found:
+            found += [it for it in (*self.includers(each), *self._callers(each)) if it not in found]
+        return found[1:]
+
+    def mains(self, path: str) -> list[str]:
+        """The files whose builds may take a file in, the likeliest first."""
+        users = [each for each in self.users(path) if not self.includers(each)]
+        return sorted(
+            users, key=lambda it: (not has_entry(it, self._inputs), it not in self._opened)
+        )
+
+    def includers(self, path: str) -> list[str]:
+        name = os.path.basename(path).lower()
+        return [
+            each
+            for each in self._around(path)
+            if name in self.text(each).lower() and path in self.unit(each)
+        ]
+
+    def linked(self, main: str) -> list[str]:
+        """The sources that a build of `main` would probably link, that one first."""
+        program = self._program(main)
+        found = [main, *(program.link if program else ())]
+        for each in found:
+            found += [it for it in self._around(main) if it not in found and self._calls(each, it)]
+        return found
+
+    def _callers(self, path: str) -> list[str]:
+        if has_entry(path, self._inputs):
+            return []
+        return [each for each in self._around(path) if self._calls(each, path)]
+
+    def _calls(self, caller: str, callee: str) -> bool:
+        text, theirs = self.text(caller), self.text(callee)
+        is_used = any(
+            any(sniff.mentions(text, name)) and not sniff.defines(caller, text, name)
+            for name in sniff.exported(callee, theirs)
+        )
+        if not is_used or has_entry(callee, self._inputs):
+            return False
+        families = {
+            detection.family(self.text(each))
+            for each in (caller, callee)
+            if not each.endswith(COMPILED_SUFFIXES)
+        }
+        return len(families - {None}) <= 1
+
+    def _around(self, path: str) -> list[str]:
+        return [each for each in self._nearby(os.path.dirname(path)) if each != path]
+
+    def _files_around(self, folder: str) -> list[str]:
+        """Those of a folder and, within its project, of the folders above, beside and below it."""
+        levels = list(project_levels(folder, self._inputs)) if os.path.isdir(folder) else [folder]
+        below = (
+            os.path.join(level, name)
+            for level in levels[:2]
+            for name in self._inputs.subfolders(level)
+            if name and not name.startswith(".")
+        )
+        paths: dict[str, None] = {}
+        for each in dict.fromkeys([*levels, *below]):
+            names = (name for name in self.store.names(each) if name.endswith(_SUFFIXES))
+            paths |= dict.fromkeys(os.path.join(each, name) for name in names)
+            if len(paths) >= MAX_FILES:
+                break
+        return list(dict.fromkeys([*list(paths)[:MAX_FILES], *self._opened]))
+
+    def _unit(self, source: str) -> Unit:
+        program = self._program(source)
+        include = program.include if program else IncludePath()
+        with contextlib.suppress(Refusal):
+            return source, *(each.path for each in include.inclusions(source, self._inputs))
+        return (source,)
+
+    def _settle(self, main: str) -> Program | None:
+        with contextlib.suppress(Refusal, OSError):
+            return settle(main, Options(), self._inputs)
+        return None
