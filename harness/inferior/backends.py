@@ -14,6 +14,7 @@ from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
+from harness.toolchain import tools
 from harness.toolchain.executable import Executable
 
 if TYPE_CHECKING:
@@ -27,8 +28,11 @@ class Backend(Enum):
 
 
 def usual_backend(target: Target) -> Backend:
-    """For a program that needs no devices."""
-    return Backend.NATIVE if forms.IS_LINUX else Backend.EMULATED
+    """For a program that needs no devices. With neither QEMU nor our tools, we ask for QEMU."""
+    if not forms.IS_LINUX:
+        return Backend.EMULATED
+    has_process = target.runs_natively or tools.qemu(target).find()
+    return Backend.NATIVE if has_process or not tools.has_bundled_tools() else Backend.EMULATED
 
 
 def choose(executable: Executable) -> Backend:

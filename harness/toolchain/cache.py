@@ -162,7 +162,7 @@ def _add(
                 file.unlink()
         facts = {"fingerprints": inputs.fingerprints, "checksum": _checksum(product)}
         text = json.dumps({**facts, "result": result})
-        (scratch / _MANIFEST).write_text(f"{digest(text.encode())}\n{text}")
+        (scratch / _MANIFEST).write_bytes(f"{digest(text.encode())}\n{text}".encode())
         scratch.chmod(0o755)
         if states.is_file():  # damage
             states.unlink()

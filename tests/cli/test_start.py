@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from harness.host import process
 from harness.host.garbage import collector_paused, kept_until_exit
+from harness.host.posix.processes import popen_options
 from tests.support import ROOT, command
 
 # Each stands for all the modules under it too.
@@ -52,7 +52,7 @@ def test_a_cached_run_is_forked_only_to_change_its_limits(stack, forks):
 
 def test_a_limit_that_confines_is_set_even_where_our_soft_one_is_the_same():
     soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    assert process.popen_options({"open_files": soft}, (), ())["preexec_fn"]
+    assert popen_options({"open_files": soft}, (), ())["preexec_fn"]
 
 
 def test_a_pause_of_the_collector_ends_even_after_an_error():

@@ -1,6 +1,5 @@
 """The `doctor` command."""
 
-import platform
 from argparse import Namespace
 
 from harness import __version__, replay
@@ -8,8 +7,8 @@ from harness.arch import FAMILIES, TARGETS
 from harness.arch.target import Target
 from harness.diagnostics import NEVER_STARTED
 from harness.grading import sandbox
-from harness.host import process
-from harness.inferior.backends import qemu_fault
+from harness.host import forms, process
+from harness.inferior.backends import Backend, qemu_fault, usual_backend
 from harness.toolchain import cache, tools
 from harness.toolchain.tools import Tool
 
@@ -17,13 +16,11 @@ from harness.toolchain.tools import Tool
 def doctor(_: Namespace) -> int:
     """The status is 0 if every target can be built and run, whatever extras are missing."""
     bits = ", 32-bit system" if tools.is_32_bit_arm() else ""
-    print(f"asmlab {__version__} on {platform.system()} {process.machine()}{bits}")
+    print(f"asmlab {__version__} on {forms.NAME} {process.machine()}{bits}")
     print(f"build cache: {cache.cache_folder()}")
     essential, faults = [], []
     for target in TARGETS.values():
-        cpu = f", emulating a {target.cpu}" if target.cpu else ""
-        how = "natively" if target.runs_natively else f"under QEMU{cpu}"
-        essential += _section(f"{target.name}: runs {how}", _tools_for(target))
+        essential += _section(f"{target.name}: runs {_how_it_runs(target)}", _tools_for(target))
         if fault := _qemu_fault(target):
             print(f"  {'':<15}UNFIT: {fault}")
             faults.append(fault)
@@ -31,14 +28,30 @@ def doctor(_: Namespace) -> int:
     limits = _limits()
     for purpose, limit in limits.items():
         print(f"  {purpose:<15}UNFIT: {limit}")
+    if not forms.IS_LINUX:
+        print(f"\n{forms.needs_linux('Work with C files, GDB or the grading sandbox')}.")
     if missing:
-        packages = dict.fromkeys(name for tool in missing for name in tool.package.split())
-        print(f"\nTo add what is missing, {tools.install_advice(' '.join(packages))}.")
+        print(f"\nTo add what is missing, {_advice(missing)}.")
     if faults:
         print(f"\nTo replace QEMU, {tools.NEWER_QEMU}.")
     elif not (missing or limits):
-        print("\nEverything is installed.")
-    return NEVER_STARTED if essential or faults else 0
+        print(f"\nEverything{'' if forms.IS_LINUX else ' else'} is installed.")
+    can_run = forms.IS_LINUX or replay.is_available()
+    return 0 if can_run and not (essential or faults) else NEVER_STARTED
+
+
+def _how_it_runs(target: Target) -> str:
+    if usual_backend(target) is Backend.EMULATED:
+        return "on the engine (Unicorn)"
+    cpu = f", emulating a {target.cpu}" if target.cpu else ""
+    return "natively" if target.runs_natively else f"under QEMU{cpu}"
+
+
+def _advice(missing: list[Tool]) -> str:
+    """It names the second wheel too, if that would stand in for any of them."""
+    names = dict.fromkeys(name for tool in missing for name in tool.package.split())
+    example = max(missing, key=lambda tool: bool(tool.module))
+    return example._replace(package=" ".join(names)).advice()
 
 
 def _qemu_fault(target: Target) -> str | None:
@@ -49,7 +62,7 @@ def _qemu_fault(target: Target) -> str | None:
 def _limits() -> dict[str, str]:
     """The extras that will refuse to work, though no system package is missing."""
     limits = {}
-    if tools.BUBBLEWRAP.find() and (problem := sandbox.bubblewrap_problem()):
+    if forms.IS_LINUX and tools.BUBBLEWRAP.find() and (problem := sandbox.bubblewrap_problem()):
         limits["grade"] = problem
     if not replay.is_available():
         limits["replay"] = "the Python package unicorn is not installed"
@@ -59,17 +72,22 @@ def _limits() -> dict[str, str]:
 def _extras() -> dict[str, Tool]:
     usual = [targets[0] for targets in FAMILIES.values()]
     extras: dict[str, Tool] = {}
-    for target in usual:
-        if target.has_libc:
-            extras |= {"C and libc": tools.compiler(target), "C++": tools.compiler(target, "g++")}
+    with_libc = [target for target in usual if target.has_libc]
+    for target in with_libc:
+        extras |= {"libc": tools.libc_linker(target), "cpp macros": tools.preprocessor(target)}
     extras["m4 macros"] = tools.M4
+    if not forms.IS_LINUX:
+        return extras
+    for target in with_libc:
+        extras |= {"C": tools.compiler(target), "C++": tools.compiler(target, "g++")}
     extras |= {f"debug {target.family}": tools.debugger(target) for target in usual}
     return {**extras, "grade": tools.BUBBLEWRAP}
 
 
 def _tools_for(target: Target) -> dict[str, Tool]:
     needed = {"assemble": tools.binutil(target, "as"), "link": tools.binutil(target, "ld")}
-    return needed if target.runs_natively else {**needed, "run": tools.qemu(target)}
+    needs_qemu = usual_backend(target) is Backend.NATIVE and not target.runs_natively
+    return {**needed, "run": tools.qemu(target)} if needs_qemu else needed
 
 
 def _section(title: str, needed: dict[str, Tool]) -> list[Tool]:
