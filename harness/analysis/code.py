@@ -100,6 +100,15 @@ class Code:
         place = self.image.place(address)
         return place is not None and place.file in self.image.source_map.compiled
 
+    def listing(self) -> Iterator[tuple[int, str]]:
+        """Each machine instruction as text, with its address. Those in delay slots are too."""
+        for address, instruction in self.instructions.items():
+            content = self.image.read(address, instruction.size)
+            if address in self._hooked:
+                content = self.target.linux.instruction
+            for at, _, mnemonic, operands in self._capstone.disasm_lite(content, address):
+                yield at, f"{mnemonic} {operands}".rstrip()
+
     def _extents(self) -> list[list[int]]:
         extents: list[list[int]] = []
         for row in self.image.rows:

@@ -3,11 +3,12 @@
 import re
 import time
 
+from harness.debug.edits import set_value
 from harness.debug.goal import Move
 from harness.debug.origins import to_painter
 from harness.debug.session import DebugSession
 from harness.debug.why import to_cause
-from harness.diagnostics import Place, refuse
+from harness.diagnostics import Place
 from harness.source_map import Element
 from harness.view.panels.state import StateWriter
 from harness.view.wire import Json
@@ -75,27 +76,12 @@ def _set(command: Json, text: str, session: DebugSession, writer: StateWriter) -
         case {"register": str(name)} if name in presenter.views.listed:
             values = presenter.parse_register(name, text, is_hex=bool(command.get("isHex")))
             for register, bits in values.items():
-                _edit(session, register, bits)
+                set_value(session, register, bits)
         case _ if cell := _cell(command):
             area = writer.memory.areas.shown(str(command.get("area")))
             kind = area.type.kind if area else presenter.value(cell).type.kind
             held = session.timeline.read(cell.start, len(cell))
-            _edit(session, cell, presenter.parse_cell(Element(kind, len(cell)), text, held))
-
-
-def _edit(session: DebugSession, where: str | range, bits: int) -> None:
-    """Set a register, or some bytes of memory."""
-    session.pause()
-    if session.timeline.position.has_ended:
-        raise refuse("usage", "The program has ended. Step back to change a value.")
-    try:
-        if isinstance(where, str):
-            session.set_register(where, bits)
-        else:
-            order = session.timeline.target.byte_order
-            session.write(where.start, bits.to_bytes(len(where), order))
-    except ValueError as error:
-        raise refuse("usage", f"That cannot be changed: {error}.") from None
+            set_value(session, cell, presenter.parse_cell(Element(kind, len(cell)), text, held))
 
 
 def _value(command: Json, writer: StateWriter) -> str | range | None:
