@@ -255,6 +255,11 @@ COMMANDS = (
         "Make the autograder zip for Gradescope.",
         (_ASSIGNMENT, Option("--output", "the zip (default: NAME-autograder.zip)", "FILE"), _FORCE),
     ),
+    Command(
+        "lsp",
+        "Serve mistakes, hovers and names to an editor, on standard input and output.",
+        (Option("--stdio", "changes nothing; editors pass it"),),
+    ),
     Command("dap", "Serve the debugger to an editor, on standard input and output."),
     Command("doctor", "Show what is installed and what is missing."),
     Command("clean", "Empty the cache of builds and journals."),
