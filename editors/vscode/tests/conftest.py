@@ -62,7 +62,9 @@ class Workbench:
         self.see(".statusbar", f"Ln {line},")
 
     def stopped_at(self, line):
-        self.see(".debug-call-stack .monaco-list-row.selected .line-number", re.compile(f"^{line}:"))
+        self.see(
+            ".debug-call-stack .monaco-list-row.selected .line-number", re.compile(f"^{line}:")
+        )
 
     def picture(self, name):
         self.page.screenshot(path=DIST / f"{name}.png")
@@ -79,7 +81,9 @@ def code_server(home, *options):
     environment |= {"ASMLAB_CACHE": str(home / "cache"), "XDG_DATA_HOME": str(home)}
     (home / "data/User").mkdir(parents=True)
     (home / "data/User/settings.json").write_text(json.dumps(SETTINGS))
-    subprocess.run([*words, "--install-extension", DIST / "asmlab.vsix"], env=environment, check=True)
+    subprocess.run(
+        [*words, "--install-extension", DIST / "asmlab.vsix"], env=environment, check=True
+    )
     words += ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
     with subprocess.Popen(
         [*words, *options], env=environment, stdout=subprocess.PIPE, start_new_session=True
