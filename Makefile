@@ -5,13 +5,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help run test portable setup docker
+.PHONY: help run test test-editor portable setup docker
 .SILENT:
 MAKEFLAGS += --no-print-directory
 
 help:
 	echo "make run      play game25, or PROGRAM=twentyone, or PROGRAM=your/file.s"
 	echo "make test     lint, types and tests"
+	echo "make test-editor  drive the extension for VS Code in code-server, which must be on PATH"
 	echo "make portable build the wheels, and test them with no binutils or QEMU"
 	echo "make setup    install everything but the browser that the tests drive"
 	echo "make docker   run the tests in a container"
@@ -27,6 +28,12 @@ test: setup
 	scripts/browser $(BIN)/python
 	$(BIN)/deno lint
 	$(BIN)/invoke lint test
+
+test-editor: setup
+	$(MAKE) .venv/has-browser-tools
+	scripts/browser $(BIN)/python
+	$(BIN)/invoke extension
+	$(BIN)/pytest editors/vscode/tests
 
 portable: setup
 	$(BIN)/invoke package

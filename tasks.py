@@ -17,6 +17,7 @@ from harness.cli.invoke.parsing import mend_parsing
 from harness.cli.invoke.tasks import CommandTask, PassThroughTask, execute
 from harness.cli.table import COMMANDS
 from harness.host import process
+from harness.resources import EXTENSION
 
 ROOT = Path(__file__).parent
 BUILD, DIST = ROOT / "build", ROOT / "dist"
@@ -73,6 +74,12 @@ def portable(c: Context, words: Sequence[str] = ()) -> None:
 
 
 @task
+def extension(c: Context) -> None:
+    """Check the types of the extension for VS Code, and build editors/vscode/dist/asmlab.vsix."""
+    execute(c, [*PYTHON, "deno", "task", "package"], EXTENSION)
+
+
+@task
 def lint(c: Context) -> None:
     """Check the project's style and types."""
     execute(c, [*PYTHON, "ruff", "check"], ROOT)
@@ -93,7 +100,7 @@ def docker(c: Context, words: Sequence[str] = ()) -> None:
 
 
 namespace = Collection(
-    *map(CommandTask, COMMANDS), test, lowest, package, portable, lint, bench, docker
+    *map(CommandTask, COMMANDS), test, lowest, package, portable, extension, lint, bench, docker
 )
 globals().update(namespace.tasks)  # so that a task can say pre=[call(build, "game25")]
 mend_parsing(globals())

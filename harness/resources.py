@@ -6,5 +6,7 @@ PACKAGE = Path(__file__).parent
 _HOME = PACKAGE if (PACKAGE / "asm").is_dir() else PACKAGE.parent
 ASM = _HOME / "asm"
 PACKAGES_SCRIPT = _HOME / "scripts" / "packages"
+DEV_CONTAINER = _HOME / ".devcontainer"
+EXTENSION = _HOME / "editors" / "vscode"
 RUNTIME = ASM / "runtime"
 GAMES = ("game25", "twentyone")

@@ -67,7 +67,7 @@ class Workbench:
         )
 
     def picture(self, name):
-        self.page.screenshot(path=DIST / f"{name}.png")
+        self.page.screenshot(path=ROOT / "build/editor" / f"{name}.png")
 
 
 @contextlib.contextmanager
