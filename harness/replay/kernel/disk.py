@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import re
 import stat
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -10,6 +11,7 @@ from typing import BinaryIO
 from harness.arch.errors import Errno, SyscallError
 
 USUAL_MASK = 0o022
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\0-\x1f]|[. ]\Z')
 
 
 @contextlib.contextmanager
@@ -20,6 +22,11 @@ def as_guest_errors() -> Iterator[None]:
     except OSError as error:
         name = errno.errorcode.get(error.errno or 0, "")
         raise SyscallError(Errno.__members__.get(name, Errno.EIO)) from None
+
+
+def can_have(name: str) -> bool:
+    """Windows refuses some names, and takes others for different ones."""
+    return os.name != "nt" or not _NOT_ON_WINDOWS.search(name)
 
 
 def status(path: str) -> os.stat_result | None:

@@ -102,6 +102,7 @@ class FileOverlay:
         inode = self.tree.new(kind | mode & ~self._mask)
         inode.modified, inode.is_linked = self.now, False
         if end:
+            _require_possible(end)
             self._link(inode, end)
             self._on_disk(os.mkdir if inode.is_folder else disk.create, inode, mode)
         return inode
@@ -136,6 +137,7 @@ class FileOverlay:
         self._unlink(inode)
 
     def rename(self, inode: Inode, new: PathEnd) -> None:
+        _require_possible(new)
         self._on_disk(disk.rename, inode, os.path.join(new.folder.path, new.name))
         for each in filter(None, (inode, new.inode)):
             self._unlink(each)
@@ -198,3 +200,8 @@ class FileOverlay:
             sizes = [each.size for each in self.working_folder.beneath()]
             if len(sizes) + files > MAX_FILES or sum(sizes) + growth > MAX_SIZE:
                 self._on_full()
+
+
+def _require_possible(end: PathEnd) -> None:
+    if not disk.can_have(end.name):
+        raise cannot_replay(f"it makes a file called {end.name!r}, which this computer cannot have")

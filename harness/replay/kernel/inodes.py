@@ -183,7 +183,7 @@ class FileTree:
         if name in DOTS:
             return folder if name == "." else folder.folder or folder
         key = os.path.normcase(name)
-        if key not in folder.entries and folder.origin:
+        if key not in folder.entries and folder.origin and disk.can_have(name):
             inode = folder.entries[key] = self._from_disk(os.path.join(folder.origin, name))
             if inode:
                 inode.folder, inode.name = folder, name
