@@ -46,6 +46,7 @@ _DIRECTIVES = by_name(
         ".space": "Reserves that many bytes.",
         ".eqv": "Gives a name to some text, which replaces the name wherever it is used below.",
         ".end_macro": "Ends a macro.",
+        ".ent .end": "Marks where a function starts or ends. It has no effect on the program.",
     }
 )
 _AS_IN_GNU = ".byte .half .word .float .double .ascii .asciiz .align .include .macro".split()
@@ -139,6 +140,7 @@ def manual(dialect: Dialect) -> Manual:
         """A register's number keeps its `$` in every dialect."""
         return re.sub(r"\$[a-z]", lambda it: dialect.spell(it[0]), text)
 
+    as_in_gnu = [*_AS_IN_GNU, ".global"] if dialect.pitt else _AS_IN_GNU
     answers = ("`$v0`", "`$v1`") if dialect.answers_in_v0 else ("`$a0`", "`$a1`")
     return mips.MANUAL._replace(
         instructions=usages(
@@ -146,7 +148,7 @@ def manual(dialect: Dialect) -> Manual:
             for mnemonics, example, sentence in _rows(dialect)
         ),
         registers={spell(name): spell(role) for name, role in mips.MANUAL.registers.items()},
-        directives={name: mips.MANUAL.directives[name] for name in _AS_IN_GNU} | _DIRECTIVES,
+        directives={name: mips.MANUAL.directives[name] for name in as_in_gnu} | _DIRECTIVES,
         services={
             number: spell(f"**{name}**: {sentence.format(*answers)}")
             for number, (name, sentence) in _SERVICES.items()
