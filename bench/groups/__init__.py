@@ -1,8 +1,8 @@
 """The groups of targets. Each is a module, whose `measure` gets a scratch folder."""
 
-from bench.groups import check, fixture, grade, mars, memory, portable, replay, start, view
+from bench.groups import check, editor, fixture, grade, mars, memory, portable, replay, start, view
 
 GROUPS = {
     module.__name__.rpartition(".")[2]: module.measure
-    for module in (start, mars, check, fixture, grade, replay, memory, view, portable)
+    for module in (start, mars, check, fixture, grade, replay, memory, view, editor, portable)
 }

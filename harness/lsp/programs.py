@@ -2,15 +2,17 @@
 
 import contextlib
 import functools
+import itertools
 import os
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from harness.arch import detection
 from harness.arch.target import Target
 from harness.diagnostics import Refusal
 from harness.mars.detect.recognition import needs_translation
-from harness.sources import SourceStore
+from harness.sources import DISK, SourceStore
 from harness.systems import DIALECTS, GNU
 from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, COMPILED_SUFFIXES, Dependencies
 from harness.toolchain.executable import Options
@@ -19,7 +21,7 @@ from harness.toolchain.project.folders import MAX_FILES, project_levels
 from harness.toolchain.project.includes import IncludePath
 from harness.toolchain.project.program import Program, has_entry, settle
 
-_SUFFIXES = (*ASSEMBLY_SUFFIXES, *COMPILED_SUFFIXES, ".inc", ".m4", ".h")
+SUFFIXES = (*ASSEMBLY_SUFFIXES, *COMPILED_SUFFIXES, ".inc", ".m4", ".h")
 
 Unit = tuple[str, ...]  # a source, and all that it includes
 
@@ -37,6 +39,8 @@ class Survey:
         self._inputs = Dependencies(None, store)
         self._program = functools.cache(self._settle)
         self.unit = functools.cache(self._unit)
+        self.linked = functools.cache(self._linked)
+        self._offered = functools.cache(self._exports)
         self._nearby = functools.cache(self._files_around)
 
     def text(self, path: str) -> str:
@@ -66,39 +70,55 @@ class Survey:
 
     def includers(self, path: str) -> list[str]:
         name = os.path.basename(path).lower()
-        return [
-            each
-            for each in self._around(path)
-            if name in self.text(each).lower() and path in self.unit(each)
-        ]
+        naming = (each for each in self._around(path) if name in self._included_names(each))
+        return [each for each in naming if path in self.unit(each)]
 
-    def linked(self, main: str) -> list[str]:
-        """The sources that a build of `main` would probably link, that one first."""
-        program = self._program(main)
-        found = [main, *(program.link if program else ())]
-        for each in found:
-            found += [it for it in self._around(main) if it not in found and self._calls(each, it)]
-        return found
+    def _included_names(self, path: str) -> frozenset[str]:
+        """This is asked of every file nearby at each edit, so a saved one is read only once."""
+        if path in self.store.unsaved:
+            return _base_names(self.text(path))
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return frozenset()
+        return _saved_inclusions(path, status.st_mtime_ns, status.st_size)
 
     def _callers(self, path: str) -> list[str]:
-        if has_entry(path, self._inputs):
+        names = self._offered(path)
+        if not names:
             return []
-        return [each for each in self._around(path) if self._calls(each, path)]
+        near = (it for it in self._around(path) if any(name in self.text(it) for name in names))
+        return [each for each in near if path in self.linked(each)]
 
-    def _calls(self, caller: str, callee: str) -> bool:
-        text, theirs = self.text(caller), self.text(callee)
-        is_used = any(
-            any(sniff.mentions(text, name)) and not sniff.defines(caller, text, name)
-            for name in sniff.exported(callee, theirs)
-        )
-        if not is_used or has_entry(callee, self._inputs):
+    def _linked(self, main: str) -> list[str]:
+        """The sources that a build of `main` would probably link, that one first."""
+        if (program := self._program(main)) is None:
+            return [main]
+        found, project = [main, *program.link], program.project
+        near = [program.libraries, project.named_files(), self._inputs.siblings(main)]
+        for step in itertools.chain(near, project.helpers([main], program.include.given)):
+            while supplier := next((it for it in step if self._supplies(it, found, program)), None):
+                found.append(supplier)
+        return found
+
+    def _supplies(self, path: str, taken: list[str], program: Program) -> bool:
+        """Whether a file has a name that some others use, and none of them defines."""
+        if path in taken:
             return False
-        families = {
-            detection.family(self.text(each))
-            for each in (caller, callee)
-            if not each.endswith(COMPILED_SUFFIXES)
-        }
-        return len(families - {None}) <= 1
+        texts = {each: self.text(each) for source in taken for each in self.unit(source)}
+        return any(
+            any(any(sniff.mentions(text, name)) for text in texts.values())
+            and not any(sniff.defines(each, text, name) for each, text in texts.items())
+            for name in self._offered(path)
+        ) and (
+            path.endswith(COMPILED_SUFFIXES)
+            or detection.family(self.text(path)) in (program.target.family, None)
+        )
+
+    def _exports(self, path: str) -> frozenset[str]:
+        """A program of its own offers nothing."""
+        names = sniff.exported(path, self.text(path))
+        return frozenset() if names and has_entry(path, self._inputs) else names
 
     def _around(self, path: str) -> list[str]:
         return [each for each in self._nearby(os.path.dirname(path)) if each != path]
@@ -114,7 +134,7 @@ class Survey:
         )
         paths: dict[str, None] = {}
         for each in dict.fromkeys([*levels, *below]):
-            names = (name for name in self.store.names(each) if name.endswith(_SUFFIXES))
+            names = (name for name in self.store.names(each) if name.endswith(SUFFIXES))
             paths |= dict.fromkeys(os.path.join(each, name) for name in names)
             if len(paths) >= MAX_FILES:
                 break
@@ -131,3 +151,12 @@ class Survey:
         with contextlib.suppress(Refusal, OSError):
             return settle(main, Options(), self._inputs)
         return None
+
+
+@functools.lru_cache(maxsize=4 * MAX_FILES)
+def _saved_inclusions(path: str, *_stamp: int) -> frozenset[str]:
+    return _base_names("\n".join(DISK.lines(path)))
+
+
+def _base_names(text: str) -> frozenset[str]:
+    return frozenset(PureWindowsPath(name).name.lower() for name in sniff.included(text))

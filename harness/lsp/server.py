@@ -20,8 +20,11 @@ from harness.lsp.desk import Desk, OpenFile
 from harness.lsp.fixes import quick_fix
 from harness.lsp.locations import Locations
 from harness.lsp.marks import Marks
+from harness.lsp.programs import SUFFIXES
 from harness.lsp.words import Word
 from harness.toolchain import cache
+from harness.toolchain.make import makefile
+from harness.toolchain.project.program import SETTINGS_FILE
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
@@ -91,6 +94,18 @@ def _initialize(server: AssemblyServer, _: types.InitializeParams) -> None:
     server.locations.codec = server.workspace.position_codec
 
 
+@_on(types.INITIALIZED)
+def _watch_the_disk(server: AssemblyServer, _: types.InitializedParams) -> None:
+    workspace = server.client_capabilities.workspace
+    watching = workspace.did_change_watched_files if workspace else None
+    if watching and watching.dynamic_registration:
+        patterns = (*(f"*{each}" for each in SUFFIXES), SETTINGS_FILE, *makefile.NAMES)
+        watchers = [{"globPattern": f"**/{each}"} for each in patterns]
+        method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+        registration = types.Registration("sources", method, {"watchers": watchers})
+        server.client_register_capability(types.RegistrationParams([registration]))
+
+
 @_on(types.TEXT_DOCUMENT_DID_OPEN)
 @_on(types.TEXT_DOCUMENT_DID_CHANGE)
 def _changed(
@@ -127,7 +142,11 @@ def _hover(server: AssemblyServer, params: types.HoverParams) -> types.Hover | N
 @_on(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(server: AssemblyServer, params: types.DefinitionParams) -> list[types.Location]:
     cursor = server.cursor(params.text_document, params.position)
-    return [server.location(it.word, cursor) for it in cursor.definitions[:1]] if cursor else []
+    if not (cursor and cursor.word):
+        return []
+    named = (each.word for each in cursor.definitions)
+    word = next(named, None) or cursor.source.numbered_label(cursor.word)
+    return [server.location(word, cursor)] if word else []
 
 
 @_on(types.TEXT_DOCUMENT_REFERENCES)

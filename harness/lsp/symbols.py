@@ -11,6 +11,7 @@ from harness.lsp.cursor import Cursor
 from harness.lsp.locations import Locations
 from harness.lsp.names import NameDefinition
 from harness.source_map import AliasKind
+from harness.systems import manual_for
 
 _KINDS = {
     AliasKind.REGISTER: SymbolKind.Variable,
@@ -54,15 +55,27 @@ def completions(cursor: Cursor, locations: Locations) -> list[types.CompletionIt
 
 
 def _mnemonics(cursor: Cursor) -> Iterator[types.CompletionItem]:
+    manual = manual_for(cursor.target, cursor.dialect)
     for each in cursor.names.visible(cursor.place):
         if each.kind in (AliasKind.MACRO, AliasKind.SUBSTITUTION):
             yield _name(each, cursor)
+    for mnemonic in manual.instructions:
+        summary = types.MarkupContent(types.MarkupKind.Markdown, manual.summary(mnemonic))
+        yield types.CompletionItem(mnemonic, kind=CompletionItemKind.Keyword, documentation=summary)
+    for directive, sentence in manual.directives.items():
+        summary = types.MarkupContent(types.MarkupKind.Markdown, sentence)
+        yield types.CompletionItem(
+            directive, kind=CompletionItemKind.Keyword, documentation=summary
+        )
 
 
 def _operands(cursor: Cursor) -> Iterator[types.CompletionItem]:
     for each in cursor.names.visible(cursor.place):
         if each.kind is not AliasKind.MACRO:
             yield _name(each, cursor)
+    for register, role in manual_for(cursor.target, cursor.dialect).registers.items():
+        summary = types.MarkupContent(types.MarkupKind.Markdown, role)
+        yield types.CompletionItem(register, kind=CompletionItemKind.Value, documentation=summary)
 
 
 def _name(definition: NameDefinition, cursor: Cursor) -> types.CompletionItem:

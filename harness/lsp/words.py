@@ -62,6 +62,20 @@ class SourceText:
         """The word that a cursor is in, or at either end of."""
         return next((it for it in self.words(line) if it.column <= column <= it.end), None)
 
+    def numbered_label(self, word: Word) -> Word | None:
+        """The label `1:` that `1f` or `1b` means."""
+        if not re.fullmatch(r"[0-9]+[fb]", word.text):
+            return None
+        number, is_forward = word.text[:-1], word.text.endswith("f")
+        labels = [
+            each
+            for each in self.words_with(number)
+            if each.text == number
+            and self.code[each.place.line - 1][each.end :].lstrip().startswith(":")
+            and ((each.place, each.column) > (word.place, word.column)) == is_forward
+        ]
+        return next(iter(labels if is_forward else reversed(labels)), None)
+
     def statement_at(self, line: int, column: int) -> WrittenStatement | None:
         code = "".join(self.code[line - 1 : line])
         if not (first := re.search(r"\S", code)):

@@ -22,9 +22,15 @@ class Editor:
         self.texts, self.versions, self.published = {}, {}, []
         self._numbers, self._messages = itertools.count(1), queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
-        capabilities = {"general": {"positionEncodings": [encoding]}}
+        capabilities = {
+            "general": {"positionEncodings": [encoding]},
+            "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}},
+        }
         self.capabilities = self.ask("initialize", capabilities=capabilities)["capabilities"]
         self.tell("initialized")
+        request = self.receive()
+        self.watchers = request["params"]["registrations"][0]["registerOptions"]["watchers"]
+        self.send(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": None}).encode())
 
     def _listen(self):
         with self.process.stdout as stream:
@@ -108,3 +114,13 @@ class Editor:
 
 def uri(path):
     return path if isinstance(path, str) else path.as_uri()
+
+
+def edited(text, edits):
+    """For edits that each lie within a line."""
+    lines = [line.encode("utf-16-le") for line in text.split("\n")]
+    for edit in sorted(edits, key=lambda each: -each["range"]["start"]["character"]):
+        start, end = edit["range"]["start"], edit["range"]["end"]
+        line, new = lines[start["line"]], edit["newText"].encode("utf-16-le")
+        lines[start["line"]] = line[: 2 * start["character"]] + new + line[2 * end["character"] :]
+    return "\n".join(line.decode("utf-16-le") for line in lines)
