@@ -1,6 +1,7 @@
-"""Atomic writes of the files that a user asks for."""
+"""Atomic writes of the files that a user asks for, and their paths."""
 
 import errno
+import os
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,14 @@ def disk_full(path: object) -> Refusal:
     where = f"the disk that holds {path}" if path else "the disk"
     tip = "free some space; `asmlab clean` empties our cache, and ASMLAB_CACHE can move it"
     return refuse("disk-full", f"{where} is full", tip=tip)
+
+
+def relative(path: str | Path, start: str = os.curdir) -> str:
+    """A path on another drive of Windows stays as it is."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return str(path)
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:

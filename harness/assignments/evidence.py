@@ -1,7 +1,5 @@
 """Helpers of both rubrics: time limits, and games and findings shown as evidence."""
 
-import os
-import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +9,8 @@ from harness.analysis.dataflow.events import EventKind
 from harness.analysis.program import analyse
 from harness.check.findings import Finding, findings
 from harness.diagnostics import render
+from harness.files import relative
+from harness.host.process import command_line
 from harness.run.outcome import Outcome, Reason
 from harness.testing.results import Result, excerpt
 from harness.text import one_line
@@ -99,8 +99,8 @@ def show_game(transcript: str, result: Result, command: str) -> str:
 
 def as_typed(program: Path) -> str:
     """A submission's path, for a command that is typed in the submission's folder."""
-    path = os.path.relpath(program)
-    return shlex.quote(one_line(f"./{path}" if path.startswith("-") else path))
+    path = relative(program)
+    return one_line(f"./{path}" if path.startswith("-") else path)
 
 
 def replay_command(
@@ -114,9 +114,7 @@ def replay_command(
     words = ["--seed", str(seed), *options, *(["--timeout=5"] if has_hung(result) else [])]
     for label, content in memory.items():
         words += ["--set", f"{label}={','.join(map(str, content))}"]
-    command = f"asmlab run {as_typed(program)} {shlex.join(words)}"
-    typed = "".join(f"{answer}\\n" for answer in answers)
-    return f"printf '{typed}' | {command}" if typed else command
+    return command_line(["asmlab", "run", as_typed(program), *words], answers)
 
 
 def convention_errors(image: Image) -> list[Finding]:
@@ -138,4 +136,4 @@ def register_habits(image: Image) -> list[Finding]:
 
 def show_errors(errors: Sequence[Finding], program: Path) -> str:
     shown = render(each.diagnostic for each in errors[:_ERRORS_SHOWN])
-    return f"{shown}\nsee it: asmlab check {as_typed(program)}"
+    return f"{shown}\nsee it: {command_line(['asmlab', 'check', as_typed(program)])}"

@@ -28,6 +28,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from harness.diagnostics import Diagnostic, Refusal
 from harness.host.clock import Stopwatch
+from harness.host.forms import signals
 from harness.host.forms import workers as form
 from harness.host.process import MIB, cores
 
@@ -53,7 +54,9 @@ class _Subprocess:
     def __init__(self, main: Callable[..., object], *arguments: object, is_daemon: bool) -> None:
         context: Any = multiprocessing.get_context(START_METHOD)
         self.connection, theirs = multiprocessing.Pipe()
-        with theirs:
+        # A new Python would print a traceback at Ctrl-C, until it has imported all that it needs.
+        is_spawned = START_METHOD == "spawn"
+        with theirs, signals.shielding_children() if is_spawned else contextlib.nullcontext():
             self._process = context.Process(
                 target=main, args=(*arguments, theirs), daemon=is_daemon
             )

@@ -14,5 +14,5 @@ def is_available() -> bool:
 
 def require() -> None:
     if not is_available():
-        tip = "`run` works without it; to add it, run `pip install unicorn`"
+        tip = "under QEMU, `run` works without it; to add it, run `pip install unicorn`"
         raise refuse("missing-tool", "replaying a run needs the Python package unicorn", tip=tip)

@@ -14,6 +14,7 @@ from harness.host.posix.processes import (
     group,
     has_no_room,
     kill,
+    machine,
     popen_options,
     user,
     wrote_too_much,
@@ -34,11 +35,6 @@ __all__ = [
     "wait",
     "wrote_too_much",
 ]
-
-
-def machine() -> str:
-    """The kernel's architecture, as Linux names it."""
-    return os.uname().machine
 
 
 def user_cache() -> str:

@@ -5,9 +5,16 @@ import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from harness.host.portable.processes import cores, limit_own_heap, machine, scratch_file, wait
+from harness.host.portable.processes import cores, limit_own_heap, scratch_file, wait
 from harness.host.posix import processes as posix
-from harness.host.posix.processes import command_line, group, has_no_room, user, wrote_too_much
+from harness.host.posix.processes import (
+    command_line,
+    group,
+    has_no_room,
+    machine,
+    user,
+    wrote_too_much,
+)
 
 __all__ = [
     "command_line",

@@ -2,15 +2,9 @@
 
 import contextlib
 import os
-import platform
 import subprocess
 import tempfile
 from typing import BinaryIO
-
-
-def machine() -> str:
-    """The processor's architecture, as the host names it."""
-    return platform.machine()
 
 
 def cores() -> int:

@@ -1,4 +1,4 @@
-"""Processes under POSIX: their limits, their ends, and the user that they have."""
+"""Processes under POSIX: their limits, their ends, and the user and computer that they have."""
 
 import contextlib
 import os
@@ -19,6 +19,11 @@ _RESOURCES = {
     "processes": resource.RLIMIT_NPROC,
     "stack": resource.RLIMIT_STACK,
 }
+
+
+def machine() -> str:
+    """The kernel's architecture, as it names it."""
+    return os.uname().machine
 
 
 def user() -> int:

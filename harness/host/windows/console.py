@@ -52,6 +52,11 @@ def obey_escapes(descriptor: int) -> None:
     _call("SetConsoleMode", descriptor, (mode(descriptor) or 0) | _OBEYS_ESCAPES)
 
 
+def ignore_ctrl_c(is_ignored: bool) -> None:
+    """A child inherits this."""
+    _kernel.SetConsoleCtrlHandler(None, is_ignored)
+
+
 def read_line(descriptor: int) -> str:
     """It waits while the user edits the line. Ctrl-C makes it empty."""
     line, count = ctypes.create_unicode_buffer(_LONGEST_LINE), wintypes.DWORD()

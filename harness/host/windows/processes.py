@@ -1,13 +1,14 @@
 """Processes on Windows, which has no limits to set on them and no numbers for its users."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.host.portable.processes import cores, limit_own_heap, machine, scratch_file, wait
+from harness.host.portable.processes import cores, limit_own_heap, scratch_file, wait
 
 __all__ = [
     "command_line",
@@ -26,6 +27,11 @@ __all__ = [
 ]
 
 _FIRST_USER = 1000  # as Linux numbers the owner of a laptop
+
+
+def machine() -> str:
+    """`platform.machine` would start a shell."""
+    return os.environ.get("PROCESSOR_ARCHITECTURE", "")
 
 
 def user() -> int:
@@ -61,6 +67,13 @@ def end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def command_line(words: Iterable[str], typed: Sequence[str] = ()) -> str:
-    """For PowerShell. Without `typed`, cmd takes it too."""
+    """For PowerShell. cmd takes it too, unless it has input or a word in single quotes."""
     lines = ",".join(f"'{line}'" for line in typed)
-    return (f"{lines} | " if typed else "") + subprocess.list2cmdline(words)
+    return (f"{lines} | " if typed else "") + " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """Both shells take double quotes, but within them PowerShell gives `$` and "`" a meaning."""
+    if re.fullmatch(r"[\w=:./\\-]+", word):
+        return word
+    return "'{}'".format(word.replace("'", "''")) if re.search('[$`"]', word) else f'"{word}"'

@@ -42,6 +42,18 @@ def deferred() -> Iterator[None]:
                 signal.raise_signal(each)
 
 
+@contextlib.contextmanager
+def shielding_children() -> Iterator[None]:
+    """A program that is started in the block ignores Ctrl-C from its first instruction."""
+    from harness.host.windows import console
+
+    console.ignore_ctrl_c(True)
+    try:
+        yield
+    finally:
+        console.ignore_ctrl_c(False)
+
+
 def pending() -> int | None:
     """A signal that `deferred` is holding back."""
     return min(_held, default=None)

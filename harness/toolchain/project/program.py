@@ -2,12 +2,13 @@
 
 import itertools
 import os
-import shlex
 from typing import NamedTuple
 
 from harness.arch import FAMILIES, TARGETS, detection
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Note, Place, Refusal, refuse, shorten
+from harness.files import relative
+from harness.host.process import command_line
 from harness.mars.detect import recognition
 from harness.systems.display import Display
 from harness.text import listing
@@ -133,7 +134,7 @@ def with_candidates(
     """
     if not (paths := paths[:_CANDIDATES_NAMED]):
         return undefined
-    names = listing(os.path.relpath(path, os.path.dirname(main)) for path in paths)
+    names = listing(relative(path, os.path.dirname(main)) for path in paths)
     note = Note(f"`{name}` is in {names}, which nothing marks as a part of this program")
     undefined = undefined._replace(notes=(*undefined.notes, note))
     if is_graded:
@@ -143,7 +144,7 @@ def with_candidates(
 
 
 def _link_flags(paths: list[str]) -> str:
-    return listing((f"--link {shlex.quote(os.path.relpath(path))}" for path in paths), "or")
+    return listing((command_line(["--link", relative(path)]) for path in paths), "or")
 
 
 def has_entry(path: str, inputs: Dependencies) -> bool:
