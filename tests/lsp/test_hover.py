@@ -148,3 +148,13 @@ def test_a_line_cut_off_anywhere_can_be_hovered(write, name, text):
         for column in (9, len(lines[-1])):
             said.append(hover.describe(Cursor(Place(path, len(lines)), column, survey, build)))
     assert sum(map(bool, said)) > len(said) / 5
+
+
+def test_the_server_sends_a_hover_as_markdown(editor, write):
+    path = write("m.asm", MARS)
+    editor.marks(path, MARS)
+    where = editor.at(path, "", "blt")
+    contents = editor.ask("textDocument/hover", **where)["contents"]
+    assert contents["kind"] == "markdown"
+    assert contents["value"].startswith("Jumps to `main` if `$t0` is less than `$zero`, as signed")
+    assert "    bnez $at, main" in contents["value"]
