@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Mapping
+from pathlib import Path
 
 from harness.text import decode, encode
 
@@ -18,12 +19,17 @@ class SourceStore:
     """`unsaved` has an editor's text for each path, which need not exist on the disk.
 
     Unless it `allows_commands`, a build runs none that a source names, as in m4's `syscmd`.
+    Its builds are kept in `cache`, if not with all others.
     """
 
     def __init__(
-        self, unsaved: Mapping[str, str] | None = None, *, allows_commands: bool = True
+        self,
+        unsaved: Mapping[str, str] | None = None,
+        *,
+        allows_commands: bool = True,
+        cache: Path | None = None,
     ) -> None:
-        self.allows_commands = allows_commands
+        self.allows_commands, self.cache = allows_commands, cache
         texts = (unsaved or {}).items()
         self.unsaved = {os.path.abspath(path): encode(text) for path, text in texts}
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from harness.diagnostics import Diagnostic, Place
@@ -23,10 +24,10 @@ class OpenFile(NamedTuple):
 class Desk:
     """`publish` gets each file's diagnostics, and is called only while they are up to date."""
 
-    def __init__(self, publish: Callable[[str, list[Diagnostic]], None]) -> None:
+    def __init__(self, scratch: Path, publish: Callable[[str, list[Diagnostic]], None]) -> None:
         self.files: Mapping[str, OpenFile] = {}  # replaced whole, so any thread may read it
         self.building = threading.Lock()
-        self._publish = publish
+        self._scratch, self._publish = scratch, publish
         self._reviews: dict[str, Review] = {}
         self._builds: dict[str, GoodBuild] = {}
         self._marked: set[str] = set()  # the files that have diagnostics, and are not open
@@ -77,7 +78,7 @@ class Desk:
         unsaved = {
             path: text for path, text in texts.items() if DISK.lines(path) != text.split("\n")
         }
-        return Survey(SourceStore(unsaved, allows_commands=False), files)
+        return Survey(SourceStore(unsaved, allows_commands=False, cache=self._scratch), files)
 
     def cursor(self, place: Place, column: int) -> Cursor:
         return Cursor(place, column, self.survey(), self._builds.get(place.file))
@@ -103,7 +104,7 @@ class Desk:
                 reviewer, seen = Reviewer(self.survey()), changes
             with self.building:
                 self._finish(path, self._review(path, reviewer), changes)
-                cache.keep_newest(_BUILDS_KEPT)
+                cache.keep_newest(self._scratch, _BUILDS_KEPT)
 
     def _review(self, path: str, reviewer: Reviewer) -> Review:
         try:

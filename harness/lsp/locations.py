@@ -24,7 +24,7 @@ class Locations:
     def path(self, uri: str) -> str | None:
         """None for what is no file, such as one side of a diff."""
         if uris.uri_scheme(uri) == "untitled":
-            folder = self._scratch / "untitled" / digest(encode(ascii(uri))) / "buffer"
+            folder = self._scratch / "untitled" / digest(encode(ascii(uri)))[:8] / "buffer"
             folder.mkdir(parents=True, exist_ok=True)
             path = str(folder / "untitled.s")
         elif name := uris.to_fs_path(uri):

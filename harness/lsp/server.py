@@ -1,7 +1,6 @@
 """The server: a handler for each request that it answers, and its life."""
 
 import contextlib
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -35,7 +34,7 @@ class AssemblyServer(LanguageServer):
     def __init__(self, scratch: Path) -> None:
         # Whole texts are asked for, since pygls takes a form feed for the end of a line.
         super().__init__("asmlab", __version__, types.TextDocumentSyncKind.Full)
-        self.locations, self.desk = Locations(scratch), Desk(self._publish)
+        self.locations, self.desk = Locations(scratch), Desk(scratch, self._publish)
         for method, options, in_thread, handler in _HANDLERS:
             self.feature(method, options)(self.thread()(handler) if in_thread else handler)
 
@@ -71,8 +70,6 @@ class AssemblyServer(LanguageServer):
 
 def serve(source: BinaryIO, sink: BinaryIO) -> None:
     """Until the input ends. The client's `exit` raises SystemExit."""
-    # Windows would look for a tool in the working folder first, which is the user's download.
-    os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
     with cache.private() as scratch:
         server = AssemblyServer(scratch)
         with server.desk, server.thread_pool:

@@ -77,25 +77,22 @@ def empty() -> int:
 
 @contextlib.contextmanager
 def private() -> Iterator[Path]:
-    """Give this process a cache of its own, in a folder that goes when the block ends."""
+    """A folder for the builds of one `SourceStore`, which goes when the block ends."""
     folder = _new_scratch(cache_folder() / "partial")  # so it is swept up if we are killed
-    shared = os.environ.get("ASMLAB_CACHE", "")
-    os.environ["ASMLAB_CACHE"] = str(folder)
     try:
         yield folder
     finally:
-        os.environ["ASMLAB_CACHE"] = shared
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def keep_newest(count: int) -> None:
-    """Keep only so many results of each request in a private cache, and mark it as in use."""
-    for states in _children(cache_folder()):
+def keep_newest(folder: Path, count: int) -> None:
+    """Keep only so many results of each request in a private folder, and mark it as in use."""
+    for states in filter(_is_ours, _children(folder)):
         if states.name != "partial":
             for stale in sorted(_children(states), key=_age)[count:]:
                 shutil.rmtree(stale, ignore_errors=True)
     with contextlib.suppress(OSError):
-        os.utime(cache_folder().parent)
+        os.utime(folder)
 
 
 def cached(
@@ -105,7 +102,7 @@ def cached(
 
     `parent` comes to depend on all of that too.
     """
-    root = parent.confinement.cache if parent.confinement else cache_folder()
+    root = parent.confinement.cache if parent.confinement else parent.store.cache or cache_folder()
     states = root / digest(json.dumps([request, code_fingerprint(*_BUILD_CODE)]).encode())
     inputs = Dependencies(parent.confinement, parent.store)
     folder, manifest = _look_up(states, parent.store) or _add(states, inputs, make)
