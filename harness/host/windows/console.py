@@ -68,12 +68,14 @@ def read_line(descriptor: int) -> str:
 def read_keys(descriptor: int) -> str:
     """Those pressed so far. They are not echoed."""
     keys, record, count = "", _InputRecord(), wintypes.DWORD()
-    _call("GetNumberOfConsoleInputEvents", descriptor, ctypes.byref(count))
-    for _ in range(count.value):
-        _call("ReadConsoleInputW", descriptor, ctypes.byref(record), 1, ctypes.byref(count))
+    arguments = (descriptor, ctypes.byref(record), 1, ctypes.byref(count))
+    while True:
+        _call("PeekConsoleInputW", *arguments)
+        if not count.value:
+            return keys
+        _call("ReadConsoleInputW", *arguments)
         if record.kind == _KEY_EVENT and record.is_down:
             keys += _KEYS.get(record.key, record.character.strip("\0")) * record.repeats
-    return keys
 
 
 def write(descriptor: int, text: str) -> None:
