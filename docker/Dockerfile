@@ -12,7 +12,7 @@ RUN sh scripts/packages install all && apt-get clean && rm -rf /var/lib/apt/list
 COPY pyproject.toml LICENSE ./
 COPY harness/__init__.py harness/
 COPY editors editors/
-RUN mkdir asm .devcontainer && touch README.md \
+RUN mkdir asm examples .devcontainer && touch README.md \
     && python3 -m venv /opt/venv \
     && pip install --no-cache-dir --quiet --disable-pip-version-check --editable '.[dev]' \
     && useradd --create-home --uid 1000 student \

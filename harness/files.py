@@ -3,9 +3,10 @@
 import errno
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from harness.diagnostics import Refusal, refuse
+from harness.diagnostics import Refusal, refuse, shorten
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
@@ -32,3 +33,20 @@ def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
         partial.touch(mode)
         partial.write_bytes(content)
         partial.replace(path)
+
+
+def require_new_folder(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise refuse("would-overwrite", f"{shorten(str(folder))} exists; name a new folder")
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Fill a new or empty folder. Nothing appears in it until every file is written."""
+    require_new_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".asmlab-", dir=folder) as scratch:
+        for name, content in files.items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_bytes(content)
+        for each in sorted(Path(scratch).iterdir()):
+            each.replace(folder / each.name)

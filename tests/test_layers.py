@@ -14,7 +14,7 @@ from tests.support import ROOT, command
 LAYERS = (
     "text sources diagnostics source_map resources files host arch systems mars toolchain run "
     "analysis replay inferior present check memory explain observe debug "
-    "view lsp testing assignments grading cli"
+    "view lsp testing assignments grading authoring cli"
 ).split()
 PARTS = {
     "mars": "syntax detect emit",
@@ -22,7 +22,7 @@ PARTS = {
     "run": "journal native",
     "replay": "cpu kernel history",
     "grading": "intake marking gradebook",
-    "cli": "commands invoke",
+    "cli": "commands authoring invoke",
 }
 FORMS = ("host.linux", "host.macos", "host.portable", "host.posix", "host.windows")
 NEED_LINUX = ("host.linux", "host.posix", "run.native", "debug.gdb", "grading.sandbox")

@@ -1,17 +1,17 @@
 """AArch64: write `largest(words, count)`, which gives the greatest of some signed 32-bit words.
 
 It must compare them by calling your own `larger(a, b)`. There is always at least one word.
-
-To try this assignment:  asmlab grade test_largest.py largest.s
 """
 
 import pytest
+
+TARGET = "aarch64"
 
 
 @pytest.fixture
 def machine(asm, submission):
     """A broken convention costs points once, in the test that is about it."""
-    return asm.load(submission, convention="report", check=True, timeout=1)
+    return asm.load(submission, target=TARGET, convention="report", check=True, timeout=1)
 
 
 @pytest.mark.points(1)

@@ -1,12 +1,11 @@
 """MIPS: read a line of up to 80 characters, and print it in capitals, with no prompt.
 
 Do it with arithmetic, not with `andi` or `xori`.
-
-To try this assignment:  asmlab grade test_shout.py shout.asm
 """
 
 import pytest
 
+TARGET = "mipsel"
 BANNED = {"andi", "xori"}
 LINES = {
     "mixed case": "Mixed Case",
@@ -18,7 +17,7 @@ LINES = {
 
 def shout(asm, submission, line):
     """What the program prints. With `check`, an overrun of its buffer fails the test too."""
-    result = asm.run(submission, stdin=f"{line}\n", check=True, timeout=1)
+    result = asm.run(submission, target=TARGET, stdin=f"{line}\n", check=True, timeout=1)
     assert result.reason == "exit", "the program did not end properly"
     return result.stdout
 
@@ -40,6 +39,6 @@ def test_line(asm, submission, line):
 @pytest.mark.points(2, requires="test_word")
 def test_instructions(asm, submission):
     """There is no andi or xori"""
-    for each in asm.instructions(submission):
+    for each in asm.instructions(submission, target=TARGET):
         if each.mnemonic in BANNED:
             pytest.fail(f"line {each.line} uses {each.mnemonic}")

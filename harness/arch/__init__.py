@@ -5,6 +5,7 @@ decoder.py    DECODER: what each instruction does
 emulation.py  EMULATION: how to run it on Unicorn
 hints         HINTS: the assembler's errors in plain words
 manual        MANUAL: instructions, registers and directives in plain words
+mutations.py  MUTATIONS: the words that students mistake for one another
 """
 
 import importlib

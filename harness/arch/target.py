@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from harness.arch.instruction import Decoder
     from harness.arch.kinds import KindSyntax
     from harness.arch.manual import Manual
+    from harness.arch.mutations import MutationTable
 
 
 class Convention(NamedTuple):
@@ -156,6 +157,7 @@ class Target(NamedTuple):
     frame: FrameLayout
     phrases: Phrases
     detection: Detection
+    example: str  # the assignment in examples/ that `new` starts from
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
     counter: CounterForm | None = None
@@ -202,6 +204,12 @@ class Target(NamedTuple):
     def manual(self) -> "Manual":
         manual: Manual = importlib.import_module(f"harness.arch.{self.family}.manual").MANUAL
         return manual
+
+    @property
+    def mutations(self) -> "MutationTable":
+        module = importlib.import_module(f"harness.arch.{self.family}.mutations")
+        table: MutationTable = module.MUTATIONS
+        return table
 
     @property
     def emulation(self) -> "Emulation":

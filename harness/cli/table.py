@@ -38,17 +38,18 @@ class Option(NamedTuple):
 
 
 class Command(NamedTuple):
-    """Its code is the function of its name, in the module of that name under commands/."""
+    """Its code is the function of its name, in the module of that name in its `folder`."""
 
     name: str
     summary: str
     options: tuple[Option, ...] = ()
     rest: str = ""  # what may follow `--`
+    folder: str = "commands"
 
     def perform(self, arguments: Namespace) -> int:
         """The code is imported only now, since a cached run has no time for other commands'."""
         with kept_until_exit():
-            module = importlib.import_module(f"harness.cli.commands.{self.name}")
+            module = importlib.import_module(f"harness.cli.{self.folder}.{self.name}")
         status: int = getattr(module, self.name)(arguments)
         return status
 
@@ -221,6 +222,21 @@ COMMANDS = (
             *BUILD_OPTIONS,
         ),
         rest=_ARGUMENTS,
+    ),
+    Command(
+        "new",
+        "Write a small assignment that works, to edit.",
+        (
+            Option("folder", "a new folder, named like the assignment"),
+            Option("--target", "the machine that it is for", choices=tuple(TARGETS), required=True),
+        ),
+        folder="authoring",
+    ),
+    Command(
+        "verify",
+        "Test an assignment's tests, by making students' mistakes in its solution.",
+        (_ASSIGNMENT, _format_option()),
+        folder="authoring",
     ),
     Command(
         "grade",

@@ -10,7 +10,7 @@ from harness.grading.intake.unpacking import is_named
 from harness.resources import GAMES, PACKAGE
 from harness.toolchain.dependencies import missing_file
 
-PROVIDED, SOLUTION = "provided", "solution"
+PROVIDED, SOLUTION, STARTER = "provided", "solution", "starter"
 
 
 class Assignment(NamedTuple):

@@ -5,9 +5,9 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pytest
 
@@ -18,7 +18,7 @@ from harness.grading.exercises import exercises_of
 from harness.grading.intake import submissions, unpacking
 from harness.grading.intake.submissions import Submission
 from harness.grading.kept import keep_scores, kept_scores
-from harness.grading.marking.plugin import MAX_SECONDS, Marking
+from harness.grading.marking.plugin import MAX_SECONDS, Marking, Screening
 from harness.grading.reads import Reads, watching
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
@@ -29,6 +29,7 @@ from harness.testing import plugin
 from harness.text import one_line
 from harness.toolchain import cache
 from harness.toolchain.dependencies import digest
+from harness.toolchain.executable import Executable
 
 _LAST_RESORT = MAX_SECONDS + 60  # for a worker that does not stop by itself
 _MAX_MEMORY = 4 << 30  # for our own work on one submission, and more than QEMU needs
@@ -38,15 +39,21 @@ class Graded(NamedTuple):
     grade: Grade
     is_repeatable: bool  # the same submission and reads would give the same grade
     reads: Reads
+    inspection: Any = None  # what the grader's `inspect` gave
 
 
 class Grader(NamedTuple):
-    """With `caches_grades`, finished grades are kept, so that an interrupted run resumes."""
+    """With `caches_grades`, finished grades are kept, so that an interrupted run resumes.
+
+    `inspect` gets what the tests built and the root of the private copy, before those are removed.
+    """
 
     assignment: Assignment
     sandbox: type[Unconfined]
     secrets: tuple[Path, ...] = ()
     caches_grades: bool = False
+    screening: Screening = Screening()
+    inspect: Callable[[list[Executable], Path], object] | None = None
 
     def grade_all(self, work: list[Submission]) -> Iterator[Grade]:
         """In the order in which they finish."""
@@ -69,7 +76,13 @@ class Grader(NamedTuple):
 
     def _warm_up(self) -> None:
         """Import once what each worker would import for itself."""
-        import harness.explain.crash  # noqa: F401
+        import harness.explain.crash
+
+        if self.screening.counted_limit:
+            import harness.explain.hang_replay
+            import harness.inferior.worker
+            import harness.memory.recorded
+            import harness.observe.costs  # noqa: F401
 
     def _grade(self, submission: Submission) -> Graded:
         process.limit_own_heap(_MAX_MEMORY)
@@ -98,7 +111,11 @@ class Grader(NamedTuple):
         course = [str(self.assignment.file), exercises_of(self.assignment)]
         return digest(json.dumps([ours, course, theirs]).encode())
 
-    def _run_tests(self, submission: Submission, files: dict[str, bytes] | Refusal) -> Graded:
+    @contextlib.contextmanager
+    def staged(
+        self, submission: Submission, files: dict[str, bytes] | Refusal
+    ) -> Iterator[tuple[Marking, Path]]:
+        """Work in a private copy of the files. Gives the plugin that marks it, and its program."""
         with tempfile.TemporaryDirectory(prefix="asmlab-") as folder, contextlib.ExitStack() as end:
             root, builds = Path(folder).resolve() / "submission", Path(folder).resolve() / "cache"
             if self.sandbox is Unprivileged:
@@ -121,14 +138,22 @@ class Grader(NamedTuple):
                 handin,
                 self.sandbox(root, builds, secrets),
                 exercises=exercises_of(self.assignment),
+                screening=self.screening,
                 gives_own_evidence=self.assignment.is_bundled,
             )
             os.chdir(root)  # so that messages name files as the student does
             end.callback(os.chdir, root.anchor)  # Windows cannot remove a folder that we are in
+            yield marking, program if isinstance(program, Path) else root
+
+    def _run_tests(self, submission: Submission, files: dict[str, bytes] | Refusal) -> Graded:
+        with self.staged(submission, files) as (marking, program):
+            root = Path.cwd()
             ignored = [root.parent, cache.cache_folder(), cache.journals_folder()]
-            with watching(root, [*ignored, handin] if handin else ignored) as reads:
-                self.assignment.provide(program if isinstance(program, Path) else root)
+            ignored += [submission.path] if submissions.is_zip(submission.path) else []
+            with watching(root, ignored) as reads:
+                self.assignment.provide(program)
                 self._run_pytest(marking, root.with_name("tests"))
+            inspection = self.inspect(marking.executables, root) if self.inspect else None
         if marking.problems:
             raise refuse(
                 "bad-assignment",
@@ -136,7 +161,7 @@ class Grader(NamedTuple):
             )
         work = "" if isinstance(files, Refusal) else _digest_of(files)
         grade = Grade(submission.name, tuple(marking.scores.values()), marking.problem, work=work)
-        return Graded(grade, marking.is_repeatable, reads)
+        return Graded(grade, marking.is_repeatable, reads, inspection)
 
     def _run_pytest(self, marking: Marking, scratch: Path) -> None:
         """Nothing of the grader's own set-up may sway a grade, and nothing is left behind."""

@@ -43,7 +43,7 @@ def start(
     setup: Setup, inputs: Inputs, backend: Backend | None = None, *, will_restart: bool = False
 ) -> "Inferior":
     """`will_restart` makes the start slower and each restart much quicker."""
-    if backend is None and _picture_needs_engine(setup.executable):
+    if backend is None and (setup.counted_limit or _picture_needs_engine(setup.executable)):
         backend = Backend.EMULATED
     if (backend or choose(setup.executable)) is Backend.NATIVE:
         from harness.run.native.inferior import NativeInferior

@@ -6,6 +6,7 @@ stops it at the same instruction in every run.
 """
 
 import collections
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
@@ -163,7 +164,7 @@ class _RemoteDriver(Driver):
         for each in self._printed.values():
             each.clear()
         order: Resume = self._link.receive()
-        self._order, self.timeout = order, order.limit
+        self._order, self.timeout = order, min(order.limit, self._setup.counted_limit or math.inf)
         if not order.is_continued:
             self._started, self._slept, self._size = self._machine.effort, 0, 0
         if self._inputs.is_terminal and CTRL_C in order.typed:

@@ -27,6 +27,9 @@ class Setup(NamedTuple):
     cwd: Path | None = None
     confinement: Confinement | None = None
     breakpoints: tuple[Breakpoint, ...] = ()  # only an Inferior can go on from one
+    counted_limit: float | None = (
+        None  # caps each time limit, in the seconds that the engine counts
+    )
 
     @property
     def is_emulated(self) -> bool:

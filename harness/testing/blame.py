@@ -13,7 +13,7 @@ from harness.arch import TARGETS
 from harness.diagnostics import Diagnostic, Refusal
 from harness.inferior.backends import require_cpu
 from harness.toolchain import builder
-from harness.toolchain.executable import Exercises, Options, is_compiled
+from harness.toolchain.executable import Executable, Exercises, Options, is_compiled
 
 MACHINE_FAULTS = ("missing-tool", "cannot-start", "no-cache", "disk-full", "no-sandbox")
 
@@ -42,6 +42,8 @@ class Course(NamedTuple):
     allows_absent: bool  # see `Grading`
     exercises: Exercises
     on_timeout: Callable[[], None]  # called when a submission reaches a time limit
+    on_build: Callable[[Executable], None]
+    counted_limit: float | None  # see `Setup`
 
     def originals(self, root: Path) -> dict[Path, Path]:
         """The submission's copies of provided files, each with the file that it came from."""

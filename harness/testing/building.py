@@ -59,7 +59,8 @@ class ProgramBuilder:
             # A student who hands in a program with no display is not the test's mistake.
             kind = WrongValueError if executable.system.default_display else ValueError
             raise kind(f"display {error}") from None
-        return Setup(executable, options.get("cpu"), confinement=self._confinement)
+        setup = Setup(executable, options.get("cpu"), confinement=self._confinement)
+        return setup._replace(counted_limit=self._course.counted_limit) if self._course else setup
 
     def authorship(
         self, program: ProgramName, folder: Path, options: BuildOptions, executable: Executable
@@ -102,6 +103,8 @@ class ProgramBuilder:
             return builder.build(path, options, needs_entry=needs_entry)
         if (key := (path, options, needs_entry)) not in self._built:
             self._built[key] = _build_for_grading(*key, self._confinement, self._course)
+            if self._course:
+                self._course.on_build(self._built[key])
         return self._built[key]
 
 

@@ -10,9 +10,9 @@ from tests.support import ROOT, asmlab
 @pytest.mark.parametrize(
     ("model", "old", "new", "lost"),
     [
-        ("largest/largest.s", "ldp     x19, x20, [sp, #16]", "", 2),
-        ("largest/largest.s", "w1, ge", "w1, hs", 1),
-        ("shout/shout.asm", "subi    $t0", "xori    $t0", 2),
+        ("largest/solution/largest.s", "ldp     x19, x20, [sp, #16]", "", 2),
+        ("largest/solution/largest.s", "w1, ge", "w1, hs", 1),
+        ("shout/solution/shout.asm", "subi    $t0", "xori    $t0", 2),
     ],
 )
 def test_an_example_grades_fairly(write, tmp_path, model, old, new, lost):
@@ -20,6 +20,6 @@ def test_an_example_grades_fairly(write, tmp_path, model, old, new, lost):
     text = source.read_text()
     write(f"class/model{source.suffix}", text)
     write(f"class/wrong{source.suffix}", text.replace(old, new))
-    assignment = source.with_name(f"test_{source.stem}.py")
+    assignment = source.parent.with_name(f"test_{source.stem}.py")
     done = asmlab("grade", assignment, tmp_path / "class", "--format", "json")
     assert [each["score"] for each in json.loads(done.stdout)] == [10, 10 - lost]

@@ -21,12 +21,12 @@ WAIT_LIMIT = 900  # seconds; the first use compiles the tools
 WILD = ".global _start\r\n_start:\r\nmov x1, #52 // → 52\r\nldr x0, [x1]\r\n"
 LAB = """
 def test_call(asm):
-    machine = asm.load("largest/largest.s", check=True)
+    machine = asm.load("largest/solution/largest.s", check=True)
     assert machine.call("largest", [1, 9, 4], 3).int32 == 9
 
 def test_runs(asm):
     for line in ("one", "two"):
-        assert asm.run("shout/shout.asm", stdin=f"{line}\\n").stdout == f"{line.upper()}\\n"
+        assert asm.run("shout/solution/shout.asm", stdin=f"{line}\\n").stdout == f"{line.upper()}\\n"
 """
 
 only_windows = pytest.mark.skipif(sys.platform != "win32", reason="input is text only there")
@@ -70,8 +70,8 @@ def test_a_seed_gives_the_game_that_it_gives_under_qemu(game, checksum):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_input_as_windows_saves_it_is_what_linux_would_give(encoding):
     Path("in.txt").write_bytes(typed := "café\r\n".encode(encoding))
-    assert asmlab("run", "shout/shout.asm", stdin=typed)[1] == "CAFé\n"
-    assert asmlab("run", "shout/shout.asm", "--stdin", "in.txt")[1] == "CAFé\n"
+    assert asmlab("run", "shout/solution/shout.asm", stdin=typed)[1] == "CAFé\n"
+    assert asmlab("run", "shout/solution/shout.asm", "--stdin", "in.txt")[1] == "CAFé\n"
 
 
 def test_a_crash_is_traced_back_and_the_command_to_see_it_can_be_typed():
@@ -100,9 +100,9 @@ def test_mistakes_are_found_before_a_run_and_after_one():
 
 
 def test_a_run_is_traced_and_profiled():
-    status, printed, _ = asmlab("trace", "shout/shout.asm", stdin=b"a\n")
+    status, printed, _ = asmlab("trace", "shout/solution/shout.asm", stdin=b"a\n")
     assert (status, "subi" in printed) == (0, True)
-    status, printed, _ = asmlab("profile", "shout/shout.asm", stdin=b"a\n")
+    status, printed, _ = asmlab("profile", "shout/solution/shout.asm", stdin=b"a\n")
     assert (status, "capitalise" in printed) == (0, True)
 
 
@@ -138,7 +138,7 @@ def test_the_page_is_served_with_the_program():
                 pass
             return json.dumps(message)
 
-    words = [*ASMLAB, "view", "shout/shout.asm", "--no-browser"]
+    words = [*ASMLAB, "view", "shout/solution/shout.asm", "--no-browser"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(words, **pipes) as server:
         try:
@@ -162,7 +162,7 @@ def test_submit_grades_and_packs_the_game():
 
 @pytest.mark.skipif(forms.IS_LINUX, reason="Linux can have both")
 def test_gdb_and_the_sandbox_say_that_they_need_linux():
-    grade = ("grade", "shout/test_shout.py", "shout/shout.asm")
+    grade = ("grade", "shout/test_shout.py", "shout/solution/shout.asm")
     for words in (("debug", "game25"), grade):
         status, _, errors = asmlab(*words)
         assert (status, "needs Linux" in errors, "the container" in errors) == (125, True, True)

@@ -114,6 +114,7 @@ AARCH64 = Target(
         store_byte="strb",
         exit_through_libc="mov x0, #0; bl exit",
     ),
+    example="largest",
     detection=Detection(
         lines=statement(r"[a-z][\w.]*[ \t]+[xw]\d\d?|stp|ldp|adrp|cbn?z|b\.\w\w")
         + r"|^[^\n#]*(?:\.req[ \t]+[xw]\d|define\([^,\n]*,[ \t]*[xw]\d)",

@@ -118,6 +118,7 @@ MIPSEL = Target(
         load_byte="lb",
         store_byte="sb",
     ),
+    example="shout",
     detection=Detection(
         lines=statement(
             r"[a-z][\w.]*[ \t,]+\$[a-z0-9]{1,4}|[a-z][\w.]*[ \t,]+[vat]\d(?=[ \t]*,)"

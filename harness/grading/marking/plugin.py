@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import pytest
 
@@ -33,7 +33,7 @@ from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
 from harness.testing.results import CannotRunError
 from harness.testing.trial import RunRecord
 from harness.text import printable
-from harness.toolchain.executable import Exercises
+from harness.toolchain.executable import Executable, Exercises
 
 MAX_SECONDS = 420  # for one submission, which leaves room in Gradescope's ten minutes
 MAX_FAILING_SECONDS = 60  # for an item whose cases share its points, once one has failed
@@ -51,6 +51,13 @@ class _OutOfTime(NeedsReview):
     pass
 
 
+class Screening(NamedTuple):
+    """Terms for a program of which we ask only whether it loses points."""
+
+    decisive: frozenset[str] = frozenset()  # the titles of items whose loss ends the tests
+    counted_limit: float | None = None  # see `Setup`
+
+
 class Marking:
     """`program` is the submission, or the reason why there is none to run."""
 
@@ -61,11 +68,13 @@ class Marking:
         confinement: Confinement,
         *,
         exercises: Exercises,
+        screening: Screening,
         gives_own_evidence: bool = False,
     ) -> None:
         self._program, self._handin, self._confinement = program, handin, confinement
         self._exercises, self._gives_own_evidence = exercises, gives_own_evidence
-        self._has_timed_out = False
+        self._screening, self._has_timed_out = screening, False
+        self.executables: list[Executable] = []  # all that the tests have built
         self._deadline = time.monotonic() + MAX_SECONDS
         self._cases: dict[str, list[Score]] = {}  # these three are by test function
         self._shared: dict[str, bool] = {}
@@ -135,7 +144,13 @@ class Marking:
         allows_absent = not self._gives_own_evidence
         provided = config.rootpath / PROVIDED
         config.stash[COURSE] = Course(
-            time.time(), provided, allows_absent, self._exercises, self._note_timeout
+            time.time(),
+            provided,
+            allows_absent,
+            self._exercises,
+            self._note_timeout,
+            self.executables.append,
+            self._screening.counted_limit,
         )
 
     def _note_timeout(self) -> None:
@@ -235,6 +250,8 @@ class Marking:
         score = Score(title_of(item), mark.n, state, reason, is_unbuilt, None, mark.visibility)
         self._cases.setdefault(key_of(item), []).append(score)
         self._shared[key_of(item)] = mark.each
+        if state in (FAILED, REVIEW) and score.title in self._screening.decisive:
+            item.session.shouldfail = score.title
 
 
 def _last_trial(item: pytest.Item) -> RunRecord | None:

@@ -1,0 +1,1 @@
+"""The tools of an assignment's author: writing one, testing its tests, and handing it out."""
