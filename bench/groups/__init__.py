@@ -1,6 +1,6 @@
 """The groups of targets. Each is a module, whose `measure` gets a scratch folder."""
 
-from bench.groups import check, editor, fixture, grade, mars, memory, portable, replay, start, view
+from bench.groups import check, editor, fixture, grade, mars, memory, replay, start, view, wheels
 
 GROUPS = {
     module.__name__.rpartition(".")[2]: module.measure

@@ -5,12 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from harness.diagnostics import KILLED_BY_SIGNAL, Refusal
+from harness.replay.kernel.state import OUTPUT
 from harness.replay.timeline import Timeline
 from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.outcome import Outcome, Reason, seconds
 from harness.run.setup import Setup
+from harness.systems.machine import StoppedMachine
+from harness.toolchain.elf.image import load_image
+from harness.toolchain.executable import Executable
 
 _GLANCE = 0.02  # seconds between looks for a reason to stop, during a wait
 
@@ -67,7 +71,16 @@ class Driver(ABC):
         if (outcome := timeline.ending) is None:
             assert self.stop is not None
             outcome = self.stop._replace(machine=timeline.machine_at(position.reached))
+        if outcome.machine and outcome.reason in (Reason.CRASH, Reason.TIME, Reason.INTERRUPT):
+            self._flush(setup.executable, outcome.machine)
         return outcome._replace(recording=lambda: Recording(setup, journal))
+
+    def _flush(self, executable: Executable, machine: StoppedMachine) -> None:
+        """Show what the runtime still holds, as the probe does when it stops a process."""
+        if text := executable.system.unwritten_output(machine, load_image(executable)):
+            stop, self.stop = self.stop, None  # a stopped driver shows nothing
+            self.show(OUTPUT, text)
+            self.stop = stop
 
 
 def to_repeat(setup: Setup, inputs: Inputs) -> RecordedInputs:

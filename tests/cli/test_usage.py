@@ -184,6 +184,8 @@ def test_a_missing_tool_names_its_package(write):
     done = asmlab("run", "twentyone", env=environment)
     assert done.returncode == 125
     assert "apt-get install binutils-mips-linux-gnu`" in done.stderr
+    (line,) = done.stderr.splitlines()
+    assert "pip install asmlab_tools-" in line
     for name in ("as", "ld"):
         os.symlink(shutil.which(f"mips-linux-gnu-{name}"), f"bin/mips-linux-gnu-{name}")
     assert "apt-get install qemu-user`" in asmlab("run", "twentyone", env=environment).stderr

@@ -204,3 +204,9 @@ def test_a_flood_of_output_ends_at_the_limit(asm, write):
     write_call = "mov x0, #1\nldr x1, =text\nmov x2, #65536\nmov x8, #64\nsvc #0\n"
     path = write("a.s", f"{START}{write_call}b _start\n.bss\ntext: .space 65536\n")
     assert asm.run(path).reason == "output"
+
+
+def test_what_was_printed_before_a_crash_is_not_lost(write):
+    with running(write("a.asm", "li $a0, 7\nli $v0, 1\nsyscall\nlw $t0, 0($zero)\n")) as runner:
+        outcome = runner.run(Inputs(), 60)
+        assert (outcome.reason, runner.inferior.streams.stdout) == (Reason.CRASH, b"7")

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -144,6 +145,18 @@ def test_a_tool_reads_only_its_folders(m4, write):
     for name in ("../private/notes", private.as_posix()):
         done = m4(f"include({name})")
         assert (done.ok, done.output) == (False, "")
+
+
+def test_a_submission_cannot_name_a_folder_outside_itself(write, tmp_path):
+    notes = write("private/notes", "hidden")
+    source, scratch = write("lab/input.m4", "include(notes)"), tmp_path / "cache/scratch"
+    scratch.mkdir(parents=True)
+    confinement = SimpleNamespace(root=source.parent, cache=scratch.parent)
+    outputs = [
+        tools.run(tools.M4, [f"-I{notes.parent}", source], Dependencies(each), scratch).output
+        for each in (None, confinement)
+    ]
+    assert outputs == ["hidden", ""]
 
 
 def test_a_tool_writes_only_in_its_scratch_folder(m4, write):

@@ -30,6 +30,8 @@ SOURCES = [
     if path.suffix in ASSEMBLY_SUFFIXES
 ]
 SECONDS = 5
+# The engine says that it cannot run these: one has no code, and one makes a call that it lacks.
+REFUSED = ("code-in-data.s", "wrong-exit-number.s")
 
 
 @contextlib.contextmanager
@@ -49,7 +51,7 @@ def built(source):
 
 def ending(executable, backend):
     """A program that never ends has printed as much as it had time for."""
-    inputs = Inputs(seed=1, stdin=b"1\n2\n3\n", files={}, sleeps=False)
+    inputs = Inputs(seed=1, stdin=b"1\n2\n3\n", files={})
     with contextlib.closing(Runner(Setup(executable), backend)) as runner:
         outcome = runner.run(inputs, SECONDS)
         if outcome.reason in (Reason.TIME, Reason.OUTPUT):
@@ -79,7 +81,10 @@ def test_the_same_bytes_or_messages_and_the_same_output(source):
     assert not isinstance(ours, Refusal), ours
     assert ours.path.read_bytes() == theirs.path.read_bytes()
     assert (ours.sources, ours.warnings) == (theirs.sources, theirs.warnings)
-    if not theirs.needs_replay:
+    if source.name in REFUSED:
+        with pytest.raises(Refusal, match="cannot-replay"):
+            ending(ours, Backend.EMULATED)
+    elif not theirs.needs_replay:
         with native_tools():
             expected = ending(theirs, Backend.NATIVE)
         assert ending(ours, Backend.EMULATED) == expected

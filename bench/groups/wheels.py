@@ -29,7 +29,7 @@ _WHEEL = ROOT / "dist" / WHEEL_NAME
 
 def measure(scratch: Path) -> Iterator[Ratio]:
     if not _WHEEL.exists():
-        print("portable: not measured; `invoke package` builds the wheel", file=sys.stderr)
+        print("wheels: not measured; `invoke package` builds the wheel", file=sys.stderr)
         return
     with zipfile.ZipFile(_WHEEL) as wheel:
         wheel.extractall(scratch / "wheel")
