@@ -4,7 +4,6 @@ All share one timeline, so each works in short slices and there are no threads.
 """
 
 import asyncio
-import contextlib
 import functools
 import time
 from collections.abc import Callable
@@ -80,12 +79,14 @@ class CommandLoop:
         self._chores_due = time.monotonic() + _QUIET
 
     async def work(self) -> None:
-        is_busy = True
+        """Until it is cancelled. Before Python 3.12, `wait_for` could lose the cancellation."""
+        is_busy, command = True, asyncio.create_task(self._commands.get())
         while True:
-            with contextlib.suppress(asyncio.TimeoutError):
-                command = await asyncio.wait_for(self._commands.get(), _GAP if is_busy else _POLL)
-                self._obey_all(command)
+            await asyncio.wait([command], timeout=_GAP if is_busy else _POLL)
+            if command.done():
+                self._obey_all(command.result())
                 self._attach_devices()
+                command = asyncio.create_task(self._commands.get())
             self._follow_files()
             is_busy = self._work_a_slice()
 

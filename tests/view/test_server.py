@@ -11,6 +11,11 @@ from urllib.parse import urlsplit
 import aiohttp
 import pytest
 
+from harness.inferior.timelines import open_timeline
+from harness.run.inputs import Inputs, Stdin
+from harness.run.setup import Setup
+from harness.toolchain import builder
+from harness.view.loop import CommandLoop
 from tests.support import WAIT_LIMIT, asmlab, processes_with
 from tests.view.support import PROGRAMS, Server
 
@@ -169,6 +174,25 @@ def test_ctrl_c_during_an_endless_loop_leaves_nothing_behind(sample, serve):
     assert processes_with(str(sample.path.parent)) == []
     assert os.listdir(sample.path.parent) == [sample.path.name]
     assert (sample.path.read_bytes(), sample.path.stat().st_mtime_ns) == before
+
+
+def test_ctrl_c_is_not_lost_when_it_comes_with_a_command():
+    def load(*_):
+        return open_timeline(Setup(builder.build(PROGRAMS / "sum.asm")), Inputs(stdin=Stdin.PIPE))
+
+    async def interrupt(turns):
+        loop = CommandLoop(PROGRAMS / "sum.asm", load)
+        work = asyncio.create_task(loop.work())
+        await asyncio.sleep(0)
+        loop.submit({"do": "pause"})
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        work.cancel()
+        for _ in range(10):
+            await asyncio.sleep(0)
+        return work.cancelled()
+
+    assert [asyncio.run(interrupt(turns)) for turns in range(3)] == [True] * 3
 
 
 def test_a_port_that_is_taken_is_a_clear_error():
