@@ -152,3 +152,14 @@ def test_a_call_that_waits_for_input_is_finished_by_it(write):
     timeline.console.feed(b"-8\n")
     assert outline.tree.follow(lambda: False)
     assert lines(outline) == ["ask() = -8"]
+
+
+def test_a_library_is_given_its_arguments_as_they_were_before_it_ran(tmp_path):
+    (tmp_path / "main.s").write_text(
+        '.data\ntext: .asciz "ab"\n.skip 8\nmore: .asciz "cd"\n.text\n.global main\n'
+        f"main: {PUSH}ldr x0, =text\nldr x1, =more\nbl strcat\n"
+        f"mov x0, 16\nbl malloc\nbl free\n{POP}ret\n"
+    )
+    joined, _, freed = lines(followed(tmp_path / "main.s")[1])
+    assert joined.startswith('strcat("ab", "cd")')
+    assert freed == "free(heap#1)"

@@ -183,7 +183,7 @@ class Outline:
         """In the order of time, since an address is named, and its text read, as it was then."""
         timeline, now = self._timeline, self._timeline.now
         for each in sorted(set(values) - self._texts.keys(), key=lambda it: it.time):
-            timeline.now = each.time
+            timeline.go(each.time)  # to the start of the step, before a library has done its work
             self._texts[each] = self._text(each.carrier, each.bits)
         timeline.now = now
 
