@@ -108,7 +108,7 @@ class Frames:
         for frame in self.now(level + 1):
             for register, save in frame.saves.items():
                 if frame.top + save.offset in frame.extent:
-                    values[register] = self._held(frame, save)
+                    values[register] = self.held(frame, save)
         kept = self._convention.callee_saved
         return {each: values[each] for each in self._convention.registers if each in kept}
 
@@ -118,7 +118,7 @@ class Frames:
         """A save that has been popped still counts while its register has the wrong value."""
         timeline, found = self._timeline, []
         for register, save in frame.saves.items():
-            held, address = self._held(frame, save), frame.top + save.offset
+            held, address = self.held(frame, save), frame.top + save.offset
             if self._expected(frame, register, save.size) in (None, held):
                 continue
             is_loaded = frame.pc == timeline.pc and timeline.register(register) == held
@@ -126,7 +126,7 @@ class Frames:
                 found += self._overwrite(frame, register, range(address, address + save.size))
         return found
 
-    def _held(self, frame: StackFrame, save: Member) -> int:
+    def held(self, frame: StackFrame, save: Member) -> int:
         content = self._timeline.read(frame.top + save.offset, save.size)
         return int.from_bytes(content, self._image.target.byte_order)
 

@@ -58,7 +58,7 @@ class Presenter:
 
     @functools.cached_property
     def stack(self) -> ShownStack:
-        return ShownStack(self._timeline, self.names)
+        return ShownStack(self._timeline, self.names, self.views)
 
     @functools.cached_property
     def structures(self) -> Structures:

@@ -1,12 +1,18 @@
 """Frames as the user sees them: named slots, and a sentence on any damage."""
 
+import functools
 from typing import NamedTuple
 
 from harness.diagnostics import Place, StepNote
 from harness.present.areas import Area, member_area
-from harness.present.frames import Damage, Frames, StackFrame
+from harness.present.frames import MAX_FRAMES, Damage, Frames, StackFrame
+from harness.present.layouts import Member
 from harness.present.names import AddressContext, Names
+from harness.present.registers import RegisterView, RegisterViews
 from harness.replay.timeline import Timeline
+from harness.source_map import FLOAT
+
+_VIEWS_KEPT = 10 * MAX_FRAMES
 
 
 class ShownSlot(NamedTuple):
@@ -40,10 +46,11 @@ class ShownFrame(NamedTuple):
 
 
 class ShownStack:
-    def __init__(self, timeline: Timeline, names: Names) -> None:
+    def __init__(self, timeline: Timeline, names: Names, views: RegisterViews) -> None:
         self._timeline, self._image, self._names = timeline, timeline.image, names
         self._link = timeline.target.convention.link
-        self.frames = Frames(timeline)
+        self.frames, self._views = Frames(timeline), views
+        self._view_at = functools.lru_cache(_VIEWS_KEPT)(self._view_of)
 
     def now(self, limit: int, skip: int = 0) -> list[ShownFrame]:
         """The innermost first, less `skip` of them."""
@@ -75,12 +82,33 @@ class ShownStack:
         registers, found = {it.offset: name for name, it in frame.saves.items()}, []
         for member in self.frames.members(frame):
             offset = self._names.address(frame.top + member.offset, around)
-            area = member_area(self._timeline, member.name or f"[{offset}]", frame.top, member)
             register = registers.get(member.offset)
             saved = self._names.register(register).name if register else None
+            shown = member
+            if register and (view := self._part_in_use(frame, register, member)):
+                is_big_endian = self._image.target.byte_order == "big"
+                start = member.offset + (member.size - view.type.width if is_big_endian else 0)
+                shown = member._replace(offset=start, size=view.type.width, type=view.type)
+                saved = saved if view.name == saved else f"{saved} ({view.name})"
+            area = member_area(self._timeline, member.name or f"[{offset}]", frame.top, shown)
             is_link, is_damaged = register == self._link, register in damaged
             found.append(ShownSlot(area, offset, member.name, saved, is_link, is_damaged))
         return found
+
+    def _part_in_use(self, frame: StackFrame, register: str, save: Member) -> RegisterView | None:
+        """The caller's view of a register, if it used half and the whole would read differently."""
+        bits, half = self.frames.held(frame, save), 8 * save.size // 2
+        reads_the_same = not bits or (save.type.kind != FLOAT and not bits >> half - 1)
+        if frame.entered is None or bits >> half or reads_the_same:
+            return None
+        view = self._view_at(frame.entered, register, bits)
+        return view if view.type.width < save.size else None
+
+    def _view_of(self, moment: int, register: str, bits: int) -> RegisterView:
+        timeline, now = self._timeline, self._timeline.now
+        timeline.go(moment)
+        view, timeline.now = self._views.current(register), now
+        return view if view.upper else view.fitted_to({view.register: bits})
 
     def _note(self, damage: Damage) -> StepNote:
         name = self._names.register(damage.register).name

@@ -58,7 +58,7 @@ def floating(bits: int, size: int) -> float:
 
 
 def quoted(content: bytes) -> str:
-    """The bytes of one character, as in `'a'` or `'\\n'`. A string's terminator is `0`."""
+    """The bytes of one character, as in `'a'` or `'\\n'`. A terminator is `'\\0'`."""
     if len(content) > 1:
         return repr(content.decode(errors="replace"))
-    return ascii(chr(content[0])) if content[0] else "0"
+    return ascii(chr(content[0])) if content[0] else r"'\0'"

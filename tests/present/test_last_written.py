@@ -51,6 +51,23 @@ mov x20, 3
 ldr x20, [sp], 16
 ret
 """
+SAVES = """.global _start
+_start: mov w19, -22
+ldr x20, =0xffffffea
+fmov s8, -3.0
+fmov d9, 2.5
+bl borrow
+mov x8, 93
+svc 0
+borrow: stp x19, x20, [sp, -32]!
+stp d8, d9, [sp, 16]
+mov x19, 1
+mov w20, 2
+fmov d8, 1.0
+saved: ldp d8, d9, [sp, 16]
+ldp x19, x20, [sp], 32
+ret
+"""
 MARS = """.data
 three: .float -3.0
 half: .double 0.5
@@ -77,6 +94,7 @@ syscall
 def executables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("written")
     (folder / "arm.s").write_text(ARM)
+    (folder / "saves.s").write_text(SAVES)
     (folder / "mars.asm").write_text(MARS)
     return {path.stem: builder.build(path) for path in folder.iterdir()}
 
@@ -142,3 +160,24 @@ def test_a_value_that_the_user_set_keeps_its_width_and_is_credited_to_no_step(ex
     run_to(timeline, "stored")
     assert to_origin(session, range(cell, cell + 4)) == ""
     assert timeline.pc == timeline.image.labels["store"]
+
+
+def test_a_saved_register_is_shown_as_its_caller_wrote_it(executables):
+    timeline = started(executables["saves"])
+    run_to(timeline, "saved")
+    presenter, now = Presenter(timeline), timeline.now
+    slots = presenter.stack.now(1)[0].slots
+    assert {it.role: presenter.value(it.area.extent).text for it in slots} == {
+        "saved x19 (w19)": "-22",
+        "saved x20": "4294967274",
+        "saved d8 (s8)": "-3.0",
+        "saved d9": "2.5",
+    }
+    assert timeline.now == now
+
+
+def test_a_terminator_is_typed_as_it_is_shown(executables):
+    timeline = started(executables["arm"])
+    presenter, end = Presenter(timeline), timeline.image.labels["minus"] + 2
+    value = presenter.value(range(end, end + 1))
+    assert (value.text, presenter.parse_cell(value.type, value.text)) == (r"'\0'", 0)

@@ -173,7 +173,7 @@ def test_memory_is_shown_in_its_own_type_or_in_a_chosen_one(arm):
 
 
 def test_a_character_is_whole_even_where_a_page_cuts_it(arm):
-    assert texts(elements(arm, "word")) == ["'n'", "'é'", "'\\n'", "0"]
+    assert texts(elements(arm, "word")) == ["'n'", "'é'", "'\\n'", "'\\0'"]
     assert [it.character for it in elements(arm, "word", indexes=range(2, 3))] == ["é"]
 
 
@@ -192,7 +192,7 @@ def test_a_frame_says_what_each_slot_holds(arm):
     slots = {each.offset: each for each in frame.slots}
     assert [each.offset for each in frame.slots if each.is_return_address] == ["sp+8"]
     values = {offset: Presenter(arm).value(it.area.extent) for offset, it in slots.items()}
-    assert (values["sp+8"].text, slots["sp+16"].saved) == ("_start+36", "x20")
+    assert (values["sp+8"].text, slots["sp+16"].saved) == ("_start+36", "x20 (w20)")
     assert (values["sp+24"].text, slots["sp+24"].saved) == ("-3.0", None)
     assert values["sp+32"].type == (INTEGER, 16)
 
@@ -259,7 +259,7 @@ def test_whatever_is_shown_can_be_typed_back(arm, mars):
                     shown.literal,
                     shown.character if element.kind == TEXT else "nan",
                 }
-                for text in forms - {"nan"} - ({"0"} if held == b"\0" else set()):
+                for text in forms - {"nan"}:
                     assert presenter.parse_cell(element, text, held) == shown.bits, (element, text)
         for shown in presenter.registers():
             if shown.type.kind != FLAGS and shown.where not in timeline.target.convention.constant:
