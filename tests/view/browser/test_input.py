@@ -15,6 +15,15 @@ def copy(tmp_path):
     return lambda name: Sample(tmp_path / shutil.copy(PROGRAMS / name, tmp_path), "")
 
 
+_DROP_AT_NEXT_COMMAND = """() => {
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function () {
+    WebSocket.prototype.send = send;
+    this.close();
+  };
+}"""
+
+
 def test_a_move_goes_on_after_its_prompt_and_old_answers_can_be_had_back(open_view, page, write):
     view = open_view(write("main.asm", MIPS_TOTALS))
     view.click("step", "over")
@@ -72,6 +81,21 @@ def test_a_suspended_server_and_a_lost_connection_are_told(open_view, page, writ
         view.server.send_signal(signal.SIGKILL)
     expect(view.status).to_have_text("Disconnected")
     expect(page.locator("#input")).to_have_value("42")
+
+
+def test_a_connection_that_comes_back_goes_on_with_the_same_run(open_view, page, write):
+    view = open_view(write("main.asm", MIPS_TOTALS))
+    view.click("run")
+    waiting = view.status.inner_text()
+    page.evaluate(_DROP_AT_NEXT_COMMAND)
+    page.keyboard.type("42\n")
+    expect(view.status).to_have_text("Disconnected")
+    expect(view.status).to_have_text(waiting)
+    expect(page.locator("#input")).to_have_value("42")
+    expect(view.console).not_to_contain_text("42")
+    page.locator("#input").press("Enter")
+    expect(view.console).to_contain_text("42")
+    expect(page.locator("#input")).to_have_value("")
 
 
 def test_a_held_key_does_not_delay_the_next_and_is_no_shortcut_at_a_breakpoint(game, page, write):

@@ -60,3 +60,14 @@ def test_values_are_shown_credited_and_typed_as_they_are(open_view, write, page)
         view.click("step", view.value(name))
         view.expect_at(line_of("edited"))
         expect(page.locator("body")).to_contain_text("You set this")
+
+
+def test_the_type_chosen_for_a_label_outlasts_a_step_and_a_save(open_view, write, page):
+    view = open_view(write("true.s", SOURCE))
+    page.get_by_label("Type of count").select_option("hex32")
+    view.click("step")
+    expect(view.value("count")).to_have_text("00000005")
+    write("true.s", SOURCE.replace("count: .word 5", "before: .word 17\ncount: .word 26"))
+    expect(view.value("before")).to_have_text("17")
+    expect(view.value("count")).to_have_text("0000001a")
+    expect(page.get_by_label("Type of count")).to_have_value("hex32")
