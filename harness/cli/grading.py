@@ -51,6 +51,7 @@ def describe_grade(grade: Grade) -> str:
             heading += f", and {count(len(titles) - 1, 'more item')}"
         lines += ["", f"{heading}:", textwrap.indent(reason, "  | ", lambda _: True)]
     lines += ["", *map(one_line, grade.remarks)] if grade.remarks else []
+    lines += ["", one_line(grade.rules)] if grade.rules else []
     caveat = " so far; a person must review this" if grade.needs_review else ""
     lines += ["", f"Score for {one_line(grade.name)}: {grade.total}{caveat}"]
     return "\n".join(lines)

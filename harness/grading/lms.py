@@ -21,6 +21,7 @@ class Lms(NamedTuple):
     key_prefix: str = ""  # stands before `id` in that column
     maximum_column: str = ""
     late_cell: tuple[str, str] | None = None  # a column, and a pattern for what it then holds
+    marks_late: bool = False  # in the names of its files
     marks_repeats: bool = False  # a file name that was used before gains a suffix
 
 
@@ -34,6 +35,7 @@ CANVAS = Lms(
     head=r"(?:(?P<name>(?:(?!LATE)[\w\x80-\U0010ffff])*)_)?",  # `\w` lacks the combining marks
     key_column="ID",
     score_column=r"(?P<assignment>.+) \(\d+\)",
+    marks_late=True,
     marks_repeats=True,
 )
 MOODLE = Lms(
@@ -92,6 +94,8 @@ NO_SCORE_COLUMNS = (*STUDENT_COLUMNS, GROUP_COLUMN, "Section", "Sections", "Stat
 MAXIMUM_ROW = "Points Possible"
 OTHER_ROWS = (MAXIMUM_ROW, "Manual Posting", "Muted", "Student, Test", "Test Student")
 EXCUSED = "EX"
+FEEDBACK_COLUMN, MODIFIED_COLUMN = "Feedback comments", "Last modified (submission)"  # Moodle's
+_SECONDS = {"year": 365 * 86_400, "day": 86_400, "hour": 3_600, "min": 60, "sec": 1}
 
 # Moodle's statuses, which end at " - ". Its worksheet is in the teacher's language.
 _UNSUBMITTED = re.compile(
@@ -108,6 +112,25 @@ def name_in(row: Row) -> str:
 def is_late(row: Row) -> bool:
     cells = filter(None, (system.late_cell for system in ALL))
     return any(re.search(pattern, row[column]) for column, pattern in cells)
+
+
+def seconds_late(row: Row) -> float | None:
+    """By the system's own deadline. None if the row does not tell."""
+    if clock := re.fullmatch(r"(\d{1,9}):(\d\d):(\d\d)", row["Lateness (H:M:S)"]):
+        return 3_600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+    if not is_late(row):
+        return 0 if is_submitted(row) else None
+    spans = re.findall(rf"(\d{{1,9}}) ({'|'.join(_SECONDS)})", row["Status"].partition(" late")[0])
+    # Moodle drops the smaller units, so "1 day" is somewhat more than a day.
+    return sum(int(n) * _SECONDS[unit] for n, unit in spans) + 0.5 if spans else None
+
+
+def is_submitted(row: Row) -> bool:
+    return row["Status"].startswith("Submitted")
+
+
+def has_extension(row: Row) -> bool:
+    return "Extension granted" in row["Status"]
 
 
 def unsubmitted_status(row: Row) -> str:

@@ -50,6 +50,8 @@ class Grade(NamedTuple):
     remarks: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     work: str = ""  # a digest of the submission's files
+    rules: str = ""  # the course's policy, in words
+    open_items: tuple[str, ...] = ()  # what a person must decide, besides the tests' items
 
     @property
     def counted(self) -> list[Score]:
@@ -124,7 +126,7 @@ class Grade(NamedTuple):
         extra = {"format": FORMAT, "name": self.name, "max_score": self.possible}
         extra |= {"late": True} if self.is_late else {}
         extra |= {"handed_in": self.time} if self.time else {}
-        text = "\n".join(filter(None, (self.problem, *self.remarks)))
+        text = "\n".join(filter(None, (self.problem, *self.remarks, self.rules)))
         output = {"output": text, "output_format": "text"} if text else {}
         return {"score": self.earned, **output, "tests": tests, "extra_data": extra}
 

@@ -60,23 +60,28 @@ class Sheet:
         decimals = (_DECIMAL.fullmatch(each.text) for row in self.rows for each in row.cells)
         usual_mark = "," if self._delimiter == ";" else "."
         self._decimal_mark = next((each[1] for each in decimals if each), usual_mark)
-        self._changes: dict[SheetCell, str] = {}
+        self._changes: list[tuple[SheetCell, str]] = []
 
     def has(self, title: str) -> bool:
         return title.casefold() in self._columns
 
     def set_number(self, row: Row, index: int, number: str) -> None:
         """With the decimal mark that the sheet's other numbers have."""
-        text, last = number.replace(".", self._decimal_mark), row.cells[-1]
+        self.set_text(row, index, number.replace(".", self._decimal_mark))
+
+    def set_text(self, row: Row, column: str | int, text: str) -> None:
+        """The text has no quotes or line breaks. Set a row's cells from left to right."""
+        index = self._columns[column.casefold()] if isinstance(column, str) else column
         missing = max(index + 1 - len(row.cells), 0)  # a row's last empty cells may be left out
-        cell = SheetCell("", last.end, last.end) if missing else row.cells[index]
+        row.cells += [SheetCell("", row.cells[-1].end, row.cells[-1].end)] * missing
+        cell = row.cells[index]
         if self._delimiter in text or self._text.startswith('"', cell.start):
             text = f'"{text}"'
-        self._changes[cell] = self._delimiter * missing + text
+        self._changes.append((cell, self._delimiter * missing + text))
 
     def content(self) -> bytes:
         pieces, position = [], 0
-        for cell, text in sorted(self._changes.items(), key=lambda it: it[0].start):
+        for cell, text in sorted(self._changes, key=lambda it: it[0].start):
             pieces += [self._text[position : cell.start], text]
             position = cell.end
         return "".join([*pieces, self._text[position:]]).encode(self._encoding, KEEP_BYTES)

@@ -20,8 +20,10 @@ from harness.grading import sandbox
 from harness.grading.assignment import Assignment, find_assignment
 from harness.grading.gradebook.decisions import Decisions
 from harness.grading.gradebook.owners import read_owners
-from harness.grading.gradebook.roster import Roster, Standing
+from harness.grading.gradebook.policy import Policy
+from harness.grading.gradebook.roster import Roster, Standing, full_marks
 from harness.grading.grader import Grader
+from harness.grading.intake.attempts import Arrival
 from harness.grading.intake.downloads import read_download
 from harness.grading.intake.layout import find_submissions
 from harness.grading.intake.submissions import Found, Submission
@@ -43,6 +45,8 @@ def grade(arguments: Namespace) -> int:
         raise refuse("usage", "--column names a column of --roster; give that too")
     if arguments.roster is None and arguments.owners is not None:
         raise refuse("usage", "--owners names students of --roster; give that too")
+    if arguments.roster is None and Policy().updated(None, None, arguments.missing).missing:
+        raise refuse("usage", "--missing fills in rows of --roster; give that too")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     assignment, path = find_assignment(arguments.assignment), absolute(arguments.submission)
@@ -74,6 +78,7 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
         reports = Reports(folder, assignment.name, has_roster=arguments.roster is not None)
     has_adjust = arguments.adjust is not None
     decisions = reports.decisions(has_adjust=has_adjust) if reports else Decisions()
+    decisions.policy = decisions.policy.updated(arguments.due, arguments.late, arguments.missing)
     if arguments.owners is not None:
         decisions.owners = read_owners(absolute(arguments.owners), [it.name for it in work])
     if arguments.roster is not None:
@@ -81,21 +86,26 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
             absolute(arguments.roster), arguments.column, assignment.name, work, decisions.owners
         )
         decisions.standings |= roster.standings()
+        roster.comments = decisions.comments
+    arrivals = _arrivals(work, decisions)
     _read_adjustments(decisions, arguments.adjust, reports, work, roster)
     grader = Grader(assignment, confinement, tuple(hidden_paths), is_class)
-    keeps_reasons = not is_class or arguments.format == "json"
+    keeps_reasons = not is_class or arguments.format == "json" or roster is not None
     grades, filled = [], 0
     with reports.writing() if reports else contextlib.nullcontext():
-        for each in map(decisions.apply, _grade_each(grader, work, decisions.standings)):
+        for each in _grade_each(grader, work, decisions, arrivals):
             if reports:
                 reports.add(each)
             grades.append(each if keeps_reasons else each.without_reasons())
         grades.sort(key=lambda each: (each.name.lower(), each.name))
+        if roster and reports:
+            missing = _grade_absentees(roster, decisions, full_marks(grades))
+            for each in missing:
+                reports.add(each)
+            filled = roster.fill([*grades, *missing])
+            reports.add_gradebook(roster.content())
         if reports:
             reports.finish(grades, decisions)
-        if roster and reports:
-            filled = roster.fill(grades)
-            reports.add_gradebook(roster.content())
     if arguments.format == "json":
         listed = [{"name": each.name, **each.to_json()} for each in grades]
         print(json.dumps(listed if is_class else grades[0].to_json(), indent=2), flush=True)
@@ -111,17 +121,43 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
         _describe_gradebook(roster, filled, grades, arguments.output)
 
 
+def _arrivals(work: list[Submission], decisions: Decisions) -> dict[str, Arrival]:
+    standings = decisions.standings
+    known = {it.name: standings.get(it.name, Standing()).arrival(it.arrival) for it in work}
+    decisions.notices += decisions.policy.caveats(known)
+    return decisions.policy.judge(known)
+
+
+def _grade_absentees(roster: Roster, decisions: Decisions, maximum: float) -> list[Grade]:
+    is_certain = bool(maximum) and not roster.may_hide_work
+    grades = [
+        grade
+        for name in roster.absentees
+        if (
+            grade := decisions.for_absentee(
+                name, maximum, is_missing=is_certain and roster.is_missing(name)
+            )
+        )
+    ]
+    if grades:
+        scores = "; ".join(f"{each.name}, {each.total}" for each in grades)
+        decisions.notices.append(f"Scored for missing work: {scores}")
+    if decisions.policy.missing and roster.absentees and roster.may_hide_work:
+        decisions.notices.append("--missing waits until --owners says whose each submission is")
+    return grades
+
+
 def _grade_each(
-    grader: Grader, work: list[Submission], standings: dict[str, Standing]
+    grader: Grader, work: list[Submission], decisions: Decisions, arrivals: dict[str, Arrival]
 ) -> Iterator[Grade]:
-    """With what the download and the roster say of each."""
+    """With what the download, the roster and a person say of each."""
     by_name = {each.name: each for each in work}
     with progress_bar("Grading", len(work)) as advance:
         for raw in grader.grade_all(work):
-            submission, standing = by_name[raw.name], standings.get(raw.name, Standing())
-            is_late = submission.is_late or standing.is_late
-            problem = raw.problem or standing.reason_to_wait
-            yield raw._replace(is_late=is_late, time=submission.time, problem=problem)
+            arrival, time = arrivals[raw.name], by_name[raw.name].time
+            problem = raw.problem or decisions.standings.get(raw.name, Standing()).reason_to_wait
+            dated = raw._replace(is_late=arrival.is_late, time=time, problem=problem)
+            yield decisions.apply(dated, arrival)
             advance(1)
 
 
@@ -133,6 +169,8 @@ def _read_adjustments(
     roster: Roster | None,
 ) -> None:
     keys = {it.name: it.keys | (roster.keys_of(it.name) if roster else set()) for it in work}
+    if roster:
+        keys |= {name: roster.keys_of(name) for name in roster.absentees}
     if reports and (starter := reports.edited_starter):
         decisions.read(starter, keys, is_named=False)
     if adjust is not None:
@@ -141,6 +179,8 @@ def _read_adjustments(
 
 def _describe_decisions(decisions: Decisions, grades: list[Grade]) -> None:
     in_force, names = decisions.in_force(), {each.name for each in grades}
+    if rules := str(decisions.policy):
+        output.say(one_line(rules))
     sources = Counter(shorten(str(each.source)) for each in in_force)
     say_list("Decisions", [f"{times} from {source}" for source, times in sources.items()])
     held = {each.adjustment for each in in_force}
@@ -188,6 +228,7 @@ def _describe_gradebook(roster: Roster, filled: int, grades: list[Grade], folder
         output.say(
             "To say whose they are, pass --owners a CSV with the columns submission,student."
         )
+    say_list("With a person's feedback, which is kept", roster.kept_comments)
     say_list("No submission", roster.absent)
     if roster.absent and roster.may_have_groups:
         output.say("Some of those may be in a group, of which the download names only one member.")

@@ -1,19 +1,24 @@
 """A person's decisions, laid over the grades. Each holds for the result that it was made about."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.diagnostics import shorten
+from harness.diagnostics import refuse, shorten
 from harness.grading.gradebook.adjustments import Adjustment, NameIndex, bad_row, read_adjustments
 from harness.grading.gradebook.owners import Ownership
+from harness.grading.gradebook.policy import LATE, Policy, undecided
 from harness.grading.gradebook.roster import Standing
+from harness.grading.intake.attempts import Arrival
 from harness.grading.scores import FAILED, PASSED, REVIEW, Grade, Score, number
 from harness.grading.sheets import as_key
 
 _EXTRA_CREDIT = "extra credit"  # as an item: points that may take a total over its maximum
 _TOTAL = ""
+_OF_LATENESS = re.compile(r"\b(?:late|lateness|extension)\b", re.IGNORECASE)
+_UNKNOWN_ARRIVAL = Arrival()
 _LOOK_AGAIN = "a person must look at this again"
 
 
@@ -51,6 +56,8 @@ class Decisions:
         self.results: dict[str, dict[str, Basis]] = {}  # of the tests alone, by name and item
         self.owners: list[Ownership] = []
         self.standings: dict[str, Standing] = {}  # from the last roster that had a row for each
+        self.policy = Policy()
+        self.comments = set[str]()  # fingerprints of the feedback that went into a roster
         self.notices: list[str] = []
 
     @classmethod
@@ -66,6 +73,8 @@ class Decisions:
         decisions.owners = [Ownership(*each) for each in record.get("owners", ())]
         for name, standing in record.get("standings", {}).items():
             decisions.standings[name] = Standing(*standing)
+        decisions.policy = Policy(*record.get("policy", ()))
+        decisions.comments = set(record.get("comments", ()))
         return decisions
 
     def to_json(self, folder: Path) -> dict[str, Any]:
@@ -77,6 +86,8 @@ class Decisions:
             "results": self.results,
             "owners": self.owners,
             "standings": self.standings,
+            "policy": self.policy,
+            "comments": sorted(self.comments),
         }
 
     def read(self, path: Path, keys: Mapping[str, Iterable[str]], *, is_named: bool) -> None:
@@ -96,9 +107,9 @@ class Decisions:
         last = {it.subject: it.source for it in sorted(theirs, key=lambda it: it.turn)}
         return [each for each in theirs if last[each.subject] == each.source]
 
-    def apply(self, raw: Grade) -> Grade:
+    def apply(self, raw: Grade, arrival: Arrival = _UNKNOWN_ARRIVAL) -> Grade:
         result, seen = _result_of(raw), self.results.get(raw.name, {})
-        grade, decided, ceiling = raw, set[str](), raw.possible
+        grade, decided, ceiling = self._charged(raw, arrival), set[str](), raw.possible
         for decision in self.in_force(raw.name):
             adjustment, title = decision.adjustment, _title_in(raw, decision)
             if title is None:
@@ -121,7 +132,7 @@ class Decisions:
                 grade = _doubted(grade, _outdated(decision, change))
             else:
                 grade = _add_to_total(grade, decision)
-                if adjustment.item:
+                if as_key(adjustment.item) == _EXTRA_CREDIT:
                     ceiling += max(adjustment.points_out_of(raw.possible), 0)
         self.results[raw.name] = result
         if raw.counted and decided >= {each.title for each in raw.counted}:
@@ -130,6 +141,41 @@ class Decisions:
             advice = f'lower the added points, or give their row the item "{_EXTRA_CREDIT}"'
             grade = _doubted(grade, f"{grade.total} is over the maximum; {advice}")
         return grade
+
+    def for_absentee(self, name: str, maximum: float, *, is_missing: bool) -> Grade | None:
+        """A person's row takes the rule's place. One that gives no points leaves the grade open."""
+        rows = [each.adjustment for each in self.in_force(name)]
+        given = [it.points_out_of(maximum) for it in rows if it.points is not None and not it.item]
+        points = sum(given) if given else self.policy.missing_points
+        if points is None or not (given or (is_missing and not rows)):
+            return None
+        if not 0 <= points <= maximum:
+            message = f"{name} would get {number(points)} points for missing work"
+            raise refuse("usage", message, tip=f"give 0 to {number(maximum)}")
+        score = Score("The assignment", maximum, FAILED, "nothing was handed in", partial=points)
+        remarks = tuple(each.comment for each in rows if each.comment)
+        return Grade(name, (score,), remarks=remarks, rules=str(self.policy))
+
+    def _charged(self, raw: Grade, arrival: Arrival) -> Grade:
+        """With the late penalty, unless a person has decided what lateness costs."""
+        grade = raw._replace(rules=str(self.policy))
+        if (charged := self.policy.charge(grade, arrival)) == grade:
+            return grade
+        doubtful = None
+        for decision in self.in_force(raw.name):
+            _, item, points, _, comment = decision.adjustment
+            if _title_in(raw, decision) != _TOTAL or as_key(item) == _EXTRA_CREDIT:
+                continue
+            is_about_it = bool(item or _OF_LATENESS.search(comment))
+            is_waiver = points == 0 and not raw.problem
+            if is_waiver or (is_about_it and points is not None and points <= 0):
+                self.notices.append(f"{decision.place} replaces the late rule for {raw.name}")
+                return grade
+            if (is_about_it and points is None) or (points is not None and points < 0):
+                doubtful = decision
+        if doubtful:
+            return undecided(grade, f"{doubtful.place} may be meant in place of the late rule")
+        return charged
 
     def _set_item(
         self, grade: Grade, title: str, decision: Decision, change: str | None, *, is_new: bool
@@ -162,7 +208,7 @@ def _result_of(grade: Grade) -> dict[str, Basis]:
 def _title_in(grade: Grade, decision: Decision) -> str | None:
     """None if the grade has no such item, and that is no slip of the pen."""
     item, titles = decision.adjustment.item, NameIndex((it.title, it.title) for it in grade.scores)
-    if not item or (as_key(item) == _EXTRA_CREDIT and item not in titles):
+    if not item or (as_key(item) in (_EXTRA_CREDIT, LATE) and item not in titles):
         return _TOTAL
     if decision.basis or not grade.scores:
         return titles.only(item)
@@ -199,7 +245,8 @@ def _add_to_total(grade: Grade, decision: Decision) -> Grade:
         return _doubted(grade, f"{decision.place} is a share of an unknown maximum; give points")
     points = adjustment.points_out_of(grade.possible)
     # A penalty says nothing about work that could not be graded.
-    grade = grade._replace(added=grade.added + points, is_decided=grade.is_decided or points >= 0)
+    decides = points >= 0 and as_key(adjustment.item) != LATE
+    grade = grade._replace(added=grade.added + points, is_decided=grade.is_decided or decides)
     share = f" ({adjustment.amount} of the maximum)" if adjustment.is_percent else ""
     return _remarked(grade, f"{points:+g} points{share}", adjustment)
 

@@ -217,6 +217,7 @@ def _starter(grades: list[Grade], made: list[Adjustment]) -> bytes:
         writer.writerow([_as_text(it.name), _as_text(it.item), it.amount, _as_text(it.comment)])
     for grade in filter(lambda it: it.needs_review, grades):
         titles = [each.title for each in grade.scores if each.state == REVIEW]
+        titles += grade.open_items
         for title in [*titles, ""] if grade.problem and not grade.is_decided else titles:
             writer.writerow([_as_text(grade.name), _as_text(title), "", ""])
     return codecs.BOM_UTF8 + encode(text.getvalue())  # or Excel would garble the names

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from harness.diagnostics import refuse
 from harness.text import listing
@@ -13,6 +14,31 @@ _DATES = ("%Y %m %d", "%m %d %Y", "%d %m %Y", "%b %d %Y", "%d %b %Y", "%Y %b %d"
 _CLOCKS = ("%H %M %S", "%H %M", "%I %M %p")
 _FORMATS = [" ".join(each) for each in itertools.product(_DATES, _CLOCKS)]
 _MONTH_ENDING = re.compile(r"(?<=\b[a-z]{3})(?:r?uary|ch|il|[eyt]|ust|t?ember|ober)\b")
+_ISO_TIME = re.compile(
+    r"(\d{4}-\d\d-\d\d)[ T](\d\d?:\d\d)(?::\d\d(?:\.\d+)?)? *(?:(Z|UTC)|([-+]\d\d):?(\d\d)?)?"
+)
+
+
+class Arrival(NamedTuple):
+    """When work was handed in, as far as that is known."""
+
+    time: str = ""  # in ISO's order, with its zone if it has one
+    is_late: bool = False
+    seconds_late: float | None = None  # 0 if it is known to be on time
+
+    @property
+    def is_known(self) -> bool:
+        return self.is_late or self.seconds_late is not None
+
+
+def read_time(text: str) -> datetime | None:
+    """To the minute, so that work which is due at 23:59 is on time until midnight."""
+    if match := _ISO_TIME.fullmatch(text):
+        day, clock, utc, hours, minutes = match.groups()
+        zone = "+00:00" if utc else f"{hours}:{minutes or '00'}" if hours else ""
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(f"{day} {clock:0>5}{zone}")
+    return None
 
 
 class Calendar:
@@ -49,4 +75,5 @@ def _words(stamp: str) -> str:
     """With a space between its parts: "5 Sept. 2025 803 p.m." becomes "5 sep 2025 8 03 pm"."""
     text = re.sub(r"([ap])\.? ?m\.?$", r" \1m", stamp.lower())
     text = re.sub(r"(?<= )(\d\d?)h?(\d\d)(?= *(?:[ap]m)?$)", r"\1 \2", text)
+    text = re.sub(r"^[a-z]+day,", "", text)
     return " ".join(re.findall(r"\d+|[^\W\d_]+", _MONTH_ENDING.sub("", text)))

@@ -13,7 +13,7 @@ from harness.files import DISK_FULL
 from harness.grading import lms
 from harness.grading.intake import archives, filenames
 from harness.grading.intake.archives import Opener
-from harness.grading.intake.attempts import Calendar
+from harness.grading.intake.attempts import Arrival, Calendar
 from harness.grading.intake.filenames import CSV_METADATA, YAML_METADATA, Fields, Sender
 from harness.grading.intake.submissions import Found, KeyReading, Student, Submission, is_source
 from harness.grading.intake.unpacking import MAX_SIZE
@@ -22,7 +22,6 @@ from harness.grading.sheets import Sheet, letters
 from harness.text import decode, encode, legible
 
 _REPEAT_SUFFIX = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.|$)")
-_MINUTES = len("2025-09-05 20:03")
 
 
 class _Upload(NamedTuple):
@@ -36,7 +35,7 @@ class _Receipt(NamedTuple):
 
     students: tuple[Student, ...] = ()
     time: str = ""
-    is_late: bool = False
+    seconds_late: float | None = None
     original_names: tuple[tuple[str, str], ...] = ()  # as uploaded, and as stored
 
 
@@ -71,12 +70,14 @@ class _Download(NamedTuple):
             KeyReading(self._keys(each), each.get("name", ""), each.get("assignment", ""))
             for each in sender.readings
         )
+        is_late = bool(receipt.seconds_late) or any("late" in each.fields for each in uploads)
+        seconds_late = 0 if self.system.marks_late and not is_late else receipt.seconds_late
+        time = receipt.time or self.calendar.time(fields.get("attempt", ""))
         return Submission(
             " and ".join(each.name for each in students),
             folder,
             tuple(students),
-            is_late=receipt.is_late or any("late" in each.fields for each in uploads),
-            time=(receipt.time or self.calendar.time(fields.get("attempt", "")))[:_MINUTES],
+            Arrival(time, is_late, seconds_late),
             problem=problem,
             readings=readings if len(readings) > 1 and not receipt.students else (),
         )
@@ -213,7 +214,7 @@ def _csv_receipts(opener: Opener) -> dict[str, _Receipt]:
         who = f"submission_{row[lms.GRADESCOPE.key_column]}"
         student = _submitter(lms.name_in(row), row["SID"], row["Email"])
         students = (*receipts.get(who, _Receipt()).students, student)
-        receipts[who] = _Receipt(students, row["Submission Time"], lms.is_late(row))
+        receipts[who] = _Receipt(students, row["Submission Time"], lms.seconds_late(row))
     return receipts
 
 

@@ -4,9 +4,11 @@ import os
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from harness.grading.intake.attempts import Arrival
 from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, SOURCE_SUFFIXES
 
 REPORT_MARK = ".asmlab-reports"
+_MINUTES = len("2025-09-05 20:03")
 _SUFFIXES = tuple(each.lower() for each in SOURCE_SUFFIXES)
 
 
@@ -29,10 +31,17 @@ class Submission(NamedTuple):
     name: str
     path: Path
     students: tuple[Student, ...] = ()
-    is_late: bool = False
-    time: str = ""
+    arrival: Arrival = Arrival()
     problem: str = ""  # why its files could not be taken out
     readings: tuple[KeyReading, ...] = ()  # of its files' names, where they have several
+
+    @property
+    def is_late(self) -> bool:
+        return self.arrival.is_late
+
+    @property
+    def time(self) -> str:
+        return self.arrival.time[:_MINUTES]
 
     @property
     def keys(self) -> set[str]:
