@@ -4,5 +4,5 @@ from bench.groups import check, editor, fixture, grade, mars, memory, replay, st
 
 GROUPS = {
     module.__name__.rpartition(".")[2]: module.measure
-    for module in (start, mars, check, fixture, grade, replay, memory, view, editor, portable)
+    for module in (start, mars, check, fixture, grade, replay, memory, view, editor, wheels)
 }
