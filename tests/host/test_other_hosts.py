@@ -69,6 +69,15 @@ def test_a_game_takes_a_typed_line_and_ctrl_c(on_macos):
         assert status_at_end(child) == 130
 
 
+def test_a_print_is_seen_at_once_and_ctrl_c_explains_the_loop_after_it(on_macos, write):
+    write("spin.asm", "li $a0, 4321\nli $v0, 1\nsyscall\nloop: bnez $a0, loop\n")
+    with on_terminal("run", "spin.asm") as child:
+        child.expect_exact("4321")
+        child.sendintr()
+        child.expect_exact("spin.asm:4")
+        assert status_at_end(child) == 130
+
+
 def test_the_fixture_calls_a_function_and_runs_a_program(on_macos, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     (tmp_path / "test_lab.py").write_text(LAB)

@@ -93,7 +93,7 @@ def test_a_hang_is_stopped_and_explained():
 def test_mistakes_are_found_before_a_run_and_after_one():
     save("clobber.s", ".global f\nf: mov x19, #1\nret\n")
     status, printed, _ = asmlab("check", "clobber.s")
-    assert (status, printed.startswith("clobber.s:2: ")) == (1, True)
+    assert (status, "clobber.s:2: error" in printed) == (1, True)
     shutil.copy(ROOT / "tests/programs/memory/bug-next-read-after-free.s", "freed.s")
     status, _, errors = asmlab("run", "freed.s", "--check")
     assert (status, "[use-after-free]" in errors) == (1, True)

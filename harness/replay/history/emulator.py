@@ -98,6 +98,7 @@ class Emulator:
         state = KernelState(loaded.program_break, loaded.program_break, descriptors)
         self.kernel = Kernel(self.image, self.memory, outside, state, settings)
         self.kernel.withheld = stack.withheld
+        self.kernel.is_watched = world is not None and OUTPUT in inputs.terminals
         executable = self.image.executable
         self.kernel_mode = (
             executable.system.kernel_mode(self.image) if executable.needs_replay else None

@@ -71,6 +71,7 @@ class Kernel:
         self.interventions: Sequence[Intervention] = ()
         self.withheld: Sequence[WithheldValue] = ()
         self.is_closed = self.is_sealed = self.has_devices = False
+        self.is_watched = False  # on a terminal as it runs, so MARS must not hold its prints back
         self.transfers: list[tuple[int, int, bool]] = []
 
     def call(self, address: int, number: int, arguments: Sequence[int]) -> int:
@@ -135,7 +136,7 @@ class Kernel:
             map_zeros(self._memory, *arguments[:3])
             return arguments[0]
         if name == "ioctl":  # as on a terminal, prints must keep their order with a device's
-            return 0 if self.has_devices else -Errno.ENOTTY
+            return 0 if self.has_devices or self.is_watched else -Errno.ENOTTY
         return self.outside.process_id if name == "getpid" else 0
 
     def _written(self, name: str, call: Request) -> bytes:
