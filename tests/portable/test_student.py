@@ -26,7 +26,8 @@ def test_call(asm):
 
 def test_runs(asm):
     for line in ("one", "two"):
-        assert asm.run("shout/solution/shout.asm", stdin=f"{line}\\n").stdout == f"{line.upper()}\\n"
+        result = asm.run("shout/solution/shout.asm", stdin=f"{line}\\n")
+        assert result.stdout == f"{line.upper()}\\n"
 """
 
 only_windows = pytest.mark.skipif(sys.platform != "win32", reason="input is text only there")
