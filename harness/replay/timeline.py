@@ -1,5 +1,6 @@
 """One run of a program, in which we can stand at any moment (see history/position.py)."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 from harness.analysis.code import Code
@@ -36,6 +37,7 @@ __all__ = ["Call", "Step", "Stop", "Timeline", "Triggers", "Watch"]
 _CALLS_LISTED, _CALLS_EFFORT = 200, 4 * SEGMENT
 THOROUGH = 256 * SEGMENT  # an effort for calls that the user has asked to see
 _NONE = Triggers()
+_decoded = functools.lru_cache(maxsize=1)(Code)  # a worker may play one program many times
 
 
 class Timeline:
@@ -61,7 +63,7 @@ class Timeline:
         world: Console | None = None,
     ) -> None:
         self.image = load_image(setup.executable)
-        self.target, self.code = self.image.target, Code(self.image)
+        self.target, self.code = self.image.target, _decoded(self.image)
         self.interrupted: Callable[[], bool] = lambda: False
         self.watch: Watch | None = None
         earlier, journal, conditions = inputs.earlier, inputs.journal, inputs.conditions(setup)
