@@ -98,7 +98,13 @@ def test_a_computed_jump_to_just_after_a_call_is_no_return(write):
     source = f"""{START}mov x0, 1\nbl f\n{EXIT}f: {PUSH}adr x9, 2f\ncbnz x0, 1f\nbr x9
 1: mov x0, 0\nbl f\n2: add x0, x0, 5\n{POP}ret
 """
-    assert lines(followed(write("switch.s", source))[1]) == ["f(1) = 10", "  f(0) = 5"]
+    timeline, outline = followed(write("switch.s", source))
+    assert lines(outline) == ["f(1) = 10", "  f(0) = 5"]
+    timeline.go(0)
+    for _ in range(18):  # the stack agrees with the tree at each step
+        running = outline.tree.lineage(outline.tree.running(timeline.now))
+        assert len(timeline.calls()) == len(list(running))
+        timeline.step()
 
 
 def test_longjmp_abandons_the_calls_that_it_leaves(write):

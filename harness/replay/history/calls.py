@@ -4,6 +4,7 @@ They are followed from the start of the run, which is exact even when the stack 
 that would take too long, they are read off the stack, as in a crash report.
 """
 
+import functools
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class CallStack:
         self._events = self._sites | {at + code.target.call_size for at in self._sites}
         self._stacks = [_Stack()]  # at the start of each segment
         self._stack_pointers: dict[int, int] = {}
+        self._may_return = functools.cache(self._could_be_return)
         history.on_forget.append(self._forget_after)
 
     def at(self, moment: int, limit: int, effort: int, skip: int = 0) -> list[Call]:
@@ -76,19 +78,34 @@ class CallStack:
         (top, previous), scan = self._stacks[segment], self._history.scan(segment)
         addresses = scan.addresses[: until - scan.start]
         for index, address in [each for each in enumerate(addresses) if each[1] in self._events]:
-            if top and self._may_return(addresses[index - 1] if index else previous):
+            if top and self._may_return(addresses[index - 1] if index else previous, address):
                 top = self._returned(top, address)
             if address in self._sites:
                 top = _Link(address, scan.start + index, top)
         return _Stack(top, addresses[-1] if addresses else previous)
 
-    def _may_return(self, last: int | None) -> bool:
+    def _could_be_return(self, last: int | None, address: int) -> bool:
         """Whether control came through a register or from a library, and not by a plain branch."""
         if last is None:
             return False
         if last not in self._code.instructions:  # it may be a delay slot
             last = self._code.delay_slots.get(last)
-        return last is None or isinstance(self._code.instructions[last].target, str)
+        if last is None:
+            return True
+        is_computed = isinstance(self._code.instructions[last].target, str)
+        return is_computed and not self._is_switch(last, address)
+
+    def _is_switch(self, jump: int, address: int) -> bool:
+        """Whether a jump through a register stays in its function, whose frame is still in use."""
+        if self._code.instructions[jump].flow is not Flow.JUMP:
+            return False
+        name, analysis = self._code.target.convention.stack_pointer, analyse(self._code.image)
+        return any(
+            state.registers[name].base == name and state.registers[name].offset < 0
+            for function in analysis.functions_at(jump)
+            if address in function.body
+            for state in function.states_at(jump)
+        )
 
     def _returned(self, top: _Link, address: int) -> _Link | None:
         link: _Link | None = top
