@@ -10,7 +10,7 @@ from harness.arch.signals import Signal
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Refusal
 from harness.host import forms
-from harness.run.inputs import Inputs
+from harness.run.inputs import Inputs, Stdin
 from harness.run.journal.journal import Journal, Recording
 from harness.run.outcome import Outcome, Reason
 from harness.run.setup import Setup
@@ -18,6 +18,7 @@ from harness.toolchain import tools
 from harness.toolchain.executable import Executable
 
 if TYPE_CHECKING:
+    from harness.inferior.emulated import EmulatedInferior
     from harness.inferior.protocol import Inferior
     from harness.run.journal.recorded_inputs import RepeatListener
 
@@ -53,6 +54,15 @@ def start(
     from harness.inferior.emulated import EmulatedInferior
 
     return EmulatedInferior(setup, inputs)
+
+
+def start_game(setup: Setup, inputs: Inputs) -> "EmulatedInferior":
+    """It pauses after each frame, and what is sent to it are its keys."""
+    replay.require()
+    from harness.inferior.emulated import EmulatedInferior
+
+    inputs = inputs._replace(stdin=Stdin.PIPE, sleeps=False, pauses_at_frames=True)
+    return EmulatedInferior(with_devices(setup), inputs)
 
 
 @contextlib.contextmanager

@@ -85,6 +85,10 @@ class EmulatedInferior:
             if pause := event if isinstance(event, Pause) else self._on_trap(event.address):
                 return pause
 
+    @property
+    def machine(self) -> RemoteMachine:
+        return RemoteMachine(self._worker, self.target, 0, 0)
+
     def read(self, address: int, size: int) -> bytes:
         return bytes(self._worker.ask("read", address, size))
 
@@ -162,8 +166,7 @@ class EmulatedInferior:
         if address == self.image.runtime["returned"]:
             self._settled = (self.interventions, len(self._drawn))
             return Pause.RETURNED
-        machine = RemoteMachine(self._worker, self.target, 0, 0)
-        if script and (draw := self.image.executable.system.draw(machine)):
+        if script and (draw := self.image.executable.system.draw(self.machine)):
             script.answer_draw(draw, frame)
         return None
 

@@ -29,6 +29,7 @@ from harness.systems.machine import StoppedMachine
 _BILLION = 10**9
 _EPOCH = 1_736_000_000 * _BILLION  # early in 2025, and weeks before MARS's low word changes sign
 _PROCESS_ID = 1000
+_LONGEST_FRAME = 0.1  # seconds
 
 
 class Resume(NamedTuple):
@@ -56,7 +57,7 @@ class Ended(NamedTuple):
 
 
 class Paused(NamedTuple):
-    """With what has been printed since the last. After Pause.PRINTED there are no registers."""
+    """With what has been printed since the last. A print or a frame comes with no registers."""
 
     event: Pause | Trap | OverQuota | Ended
     registers: dict[str, int]
@@ -83,6 +84,8 @@ class _RemoteDriver(Driver):
         self._keys = self._input if inputs.keys is None else bytearray(inputs.keys)
         self._printed = {OUTPUT: bytearray(), ERRORS: bytearray()}
         self._order: Resume | None = None
+        display = setup.executable.display
+        self._repaints = display is not None and display.repaint is not None
         self._machine: Emulator
         self._started, self._slept, self._size = 0, 0.0, 0
 
@@ -104,6 +107,8 @@ class _RemoteDriver(Driver):
         outside = machine.kernel.outside
         outside.clocks.count(_EPOCH, lambda: machine.effort)
         outside.process_id = _PROCESS_ID
+        if machine.peripherals:
+            machine.peripherals.on_repaint = self._end_frame
         if self._start.flags & SCRIPTED:
             outside.script = self._scripted
         if self._inputs.files is not None:
@@ -133,7 +138,14 @@ class _RemoteDriver(Driver):
     def sleep(self, duration: float, /) -> bool:
         """Nobody is watching, so the time is only charged. The program's clock moves on by it."""
         self._slept += duration if self._inputs.sleeps else 0
+        if not self._repaints:
+            self._end_frame()
         return not self.is_stopped()
+
+    def is_stopped(self) -> bool:
+        if self._inputs.pauses_at_frames and self.elapsed() > _LONGEST_FRAME:
+            self._end_frame()
+        return super().is_stopped()
 
     def show(self, stream: int, text: bytes) -> None:
         if self.stop or self._order is None:
@@ -148,6 +160,10 @@ class _RemoteDriver(Driver):
     def elapsed(self) -> float:
         return (self._machine.effort - self._started) / _BILLION + self._slept
 
+    def _end_frame(self) -> None:
+        if self._inputs.pauses_at_frames and self._order and not self.stop:
+            self._pause(Pause.FRAME)
+
     def _scripted(self, size: int) -> bytes | int | None:
         """As in a process, the C library's own calls are not scripted."""
         site, stubs = self._machine.call_site, self._machine.image.library_stubs
@@ -158,7 +174,9 @@ class _RemoteDriver(Driver):
     # What the owner asks of the run
 
     def _pause(self, event: Pause | Trap | OverQuota | Ended) -> Resume:
-        names = () if event is Pause.PRINTED else register_names(self._machine.target)
+        names = (
+            () if event in (Pause.PRINTED, Pause.FRAME) else register_names(self._machine.target)
+        )
         registers = {name: self._examined.register(name) for name in names}
         self._link.send(Paused(event, registers, *map(bytes, self._printed.values())))
         for each in self._printed.values():

@@ -55,13 +55,16 @@ class Frame:
         return self.target.signed(self[register])
 
     def double(self, register: str) -> float:
-        bits = sum(self[part] << 32 * index for index, part in enumerate(self._parts(register)))
+        bits = sum(self[part] << 32 * index for index, part in enumerate(self.parts(register)))
         return float(struct.unpack("<d", bits.to_bytes(8, "little"))[0])
 
     def set_double(self, register: str, value: float) -> None:
         bits = int.from_bytes(struct.pack("<d", value), "little")
-        for index, part in enumerate(self._parts(register)):
+        for index, part in enumerate(self.parts(register)):
             self[part] = bits >> 32 * index
+
+    def single(self, register: str) -> float:
+        return float(struct.unpack("<f", (self[register] % 2**32).to_bytes(4, "little"))[0])
 
     def set_single(self, register: str, value: float) -> None:
         self[register] = int.from_bytes(struct.pack("<f", value), "little")
@@ -100,7 +103,7 @@ class Frame:
         else:
             self["pc"], self[link] = callee, self["pc"] + self.target.call_size
 
-    def _parts(self, register: str) -> tuple[str, ...]:
+    def parts(self, register: str) -> tuple[str, ...]:
         """The registers that hold a double, low half first."""
         registers = self.target.convention.float_registers
         first = registers.index(register)

@@ -41,6 +41,7 @@ class Inputs(NamedTuple):
     settings: Settings = ()
     sleeps: bool = True
     earlier: "Journal | RecordedInputs | None" = None
+    pauses_at_frames: bool = False  # only on the engine
 
     @classmethod
     def repeating(cls, journal: Journal) -> "Inputs":

@@ -29,6 +29,7 @@ class Pause(Enum):
     WAITING = auto()  # for input
     RETURNED = auto()  # from a function that we called
     PRINTED = auto()
+    FRAME = auto()  # a game has finished one
     BREAKPOINT = auto()  # at `site`, whose call or return has been made
 
 

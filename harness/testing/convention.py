@@ -1,14 +1,15 @@
 """The calling convention in a test: the arguments that go in, and what the callee must keep."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from harness.arch.target import Convention
 from harness.host.process import MIB
 from harness.inferior.protocol import Inferior
 from harness.run.frame import Frame
-from harness.testing.blame import WrongValueError
+from harness.testing.blame import WrongTypeError, WrongValueError
+from harness.testing.registers import SINGLE_SIZE, SingleFloat, spelling_of
 from harness.text import count
 
 Data = str | bytes | bytearray | list[int]
@@ -95,6 +96,7 @@ class Arguments:
         inferior: Inferior,
         frame: Frame,
         arguments: Sequence[Argument],
+        named: Mapping[str, Argument],
         kept: Sequence[Buffer],
     ) -> None:
         self._inferior, self._target, self._kept = inferior, inferior.target, kept
@@ -103,17 +105,14 @@ class Arguments:
         integers, floats = list(convention.arguments), list(convention.float_arguments)
         stack = bytearray()
         for position, argument in enumerate(arguments, 1):
-            if isinstance(argument, float) and floats:
-                frame.set_double(floats.pop(0), argument)
-            elif isinstance(argument, float):
-                order = "<" if self._target.byte_order == "little" else ">"
-                stack += bytes(-len(stack) % 8) + struct.pack(f"{order}d", argument)
-            elif integers:
-                frame[integers.pop(0)] = self._word(position, argument)
+            name = f"argument {position}"
+            if free := floats if isinstance(argument, float) else integers:
+                self._set(frame, free.pop(0), name, argument)
             else:
-                stack += self._word(position, argument).to_bytes(
-                    self._target.word, self._target.byte_order
-                )
+                slot = self._in_memory(name, argument).ljust(self._target.word, b"\0")
+                stack += bytes(-len(stack) % len(slot)) + slot
+        for register, argument in named.items():
+            self._set(frame, register, f"the argument in {register}", argument)
         if stack:
             # The convention may reserve a home space below the stack arguments. Many courses
             # leave it out, so it holds a copy of the first arguments and both styles work.
@@ -123,10 +122,32 @@ class Arguments:
         frame[convention.stack_pointer] = sp
         inferior.write(sp, stack)
 
-    def _word(self, position: int, argument: int | Data) -> int:
-        name = f"argument {position}"
+    def _set(self, frame: Frame, spelling: str, name: str, argument: Argument) -> None:
+        convention = self._target.convention
+        register, size = spelling_of(self._target, spelling)
+        if register in (convention.stack_pointer, convention.link, *convention.reserved):
+            raise WrongValueError(f"{spelling} cannot take an argument")
+        if isinstance(argument, float) != (register in convention.float_registers):
+            raise WrongTypeError(
+                f"{spelling} cannot take a value of type {type(argument).__name__}"
+            )
+        if not isinstance(argument, float):
+            frame[register] = self._word(name, argument, size)
+        elif isinstance(argument, SingleFloat) or (spelling != register and size == SINGLE_SIZE):
+            frame.set_single(register, argument)
+        else:
+            frame.set_double(register, argument)
+
+    def _in_memory(self, name: str, argument: Argument) -> bytes:
+        word, order = self._target.word, self._target.byte_order
+        if not isinstance(argument, float):
+            return self._word(name, argument, word).to_bytes(word, order)
+        form = "f" if isinstance(argument, SingleFloat) else "d"
+        return struct.pack(f"{'<' if order == 'little' else '>'}{form}", argument)
+
+    def _word(self, name: str, argument: int | Data, size: int) -> int:
         if isinstance(argument, int):
-            return _bits(argument, self._target.word, name)
+            return _bits(argument, size, name)
         for buffer in self._buffers:
             if buffer.data is argument and isinstance(argument, bytearray | list):
                 return buffer.address  # passed twice, to be changed in place
@@ -186,7 +207,7 @@ class Contract:
                 if register not in meaningful:
                     frame[register] = _JUNK + _STEP * index
 
-    def breach(self, before: Frame, after: Frame) -> Breach:
+    def breach(self, before: Frame, after: Frame, results: Collection[str]) -> Breach:
         sp = self._convention.stack_pointer
-        changed = [register for register in self._kept if after[register] != before[register]]
+        changed = [it for it in self._kept if after[it] != before[it] and it not in results]
         return Breach(changed, after[sp] - before[sp])

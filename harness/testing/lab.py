@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from harness.diagnostics import Diagnostic, Refusal
 from harness.host.process import Confinement
-from harness.inferior.backends import start
+from harness.inferior.backends import start, start_game
 from harness.inferior.protocol import Inferior
 from harness.inferior.runner import Runner, Watcher
 from harness.run.inputs import Inputs, Stdin
@@ -19,8 +20,10 @@ from harness.testing.blame import Course, UndecidedError, WrongTypeError, WrongV
 from harness.testing.building import BuildOptions, ProgramBuilder, ProgramName
 from harness.testing.checking import Checker
 from harness.testing.convention import Contract, Mode
+from harness.testing.game import RunningGame
 from harness.testing.machine import Loaded, Machine
 from harness.testing.owner import ResourceScope
+from harness.testing.registers import SingleFloat
 from harness.testing.results import CannotRunError, Result, as_text, excerpt
 from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord
@@ -147,6 +150,31 @@ class Lab:
         dialogue = Dialogue(subject, timeout)
         self._owners[-1].adopt(dialogue, inferior.close)
         return dialogue
+
+    def game(
+        self,
+        program: ProgramName,
+        *,
+        seed: int | None = None,
+        random: Answers | None = None,
+        files: Files | None = None,
+        timeout: float = TIMEOUT,
+        **options: "Unpack[BuildOptions]",
+    ) -> RunningGame:
+        """A game that is paused before its first frame."""
+        __tracebackhide__ = True
+        with _as_failures():
+            setup = self._setup(program, options, needs_entry=True)
+            if setup.executable.system.default_display is None:
+                raise AssertionError("a game must be a MARS program, since no other has a display")
+            inferior = start_game(setup, self._inputs(seed, random, (), files))
+        game = RunningGame(self._subject(inferior, program, options), inferior, timeout)
+        self._owners[-1].adopt(game, inferior.close)
+        return game
+
+    def single(self, value: float) -> float:
+        """The nearest single-precision float, which a call passes as one."""
+        return SingleFloat(struct.unpack("f", struct.pack("f", value))[0])
 
     def check(self, program: ProgramName, **options: "Unpack[BuildOptions]") -> list[Diagnostic]:
         """What `asmlab check` finds. In grading, comments waive nothing."""

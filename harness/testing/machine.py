@@ -1,7 +1,7 @@
 """A loaded program, whose functions a test calls one at a time."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from harness.diagnostics import Refusal, render
 from harness.host.workers import ReplayLostError
@@ -14,6 +14,7 @@ from harness.run.script import ScriptError
 from harness.testing.checking import Checker
 from harness.testing.convention import Argument, Arguments, Breach, Buffer, Contract, Data
 from harness.testing.costs import Costs
+from harness.testing.registers import ResultRegisters, spelling_of
 from harness.testing.results import Returned, as_text, excerpt
 from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord
@@ -69,7 +70,7 @@ class Machine:
 
     def address(self, label: str) -> int:
         __tracebackhide__ = True
-        address = self._address(label)
+        address = self._subject.address(label)
         self._names[address] = f"&{label}"
         return address
 
@@ -87,12 +88,7 @@ class Machine:
         """The bytes at a label, or at an address such as one that a call returned."""
         __tracebackhide__ = True
         self._require_alive()
-        content = self._inferior.read(self._address(label), size)
-        if len(content) < size:
-            raise AssertionError(
-                f"only {len(content)} of the {size} bytes at {label!r} can be read"
-            )
-        return content
+        return self._subject.read(label, size)
 
     def write(self, label: str | int, data: bytes | bytearray | Sequence[int]) -> None:
         __tracebackhide__ = True
@@ -100,22 +96,34 @@ class Machine:
         if isinstance(data, int | str):
             raise TypeError(f"write() takes bytes, not {data!r}")
         is_ours = isinstance(label, int) and self._is_block_or_device(label, len(data))
-        self._inferior.write(self._address(label, None if is_ours else len(data)), bytes(data))
+        self._inferior.write(
+            self._subject.address(label, None if is_ours else len(data)), bytes(data)
+        )
 
-    def call(self, label: str | int, *args: Argument) -> Returned:
-        """Call a function. Fail on a crash, a hang, an overrun or a broken convention."""
+    def call(
+        self,
+        label: str | int,
+        *args: Argument,
+        registers: Mapping[str, Argument] | None = None,
+        results: str | Sequence[str] = (),
+    ) -> Returned:
+        """Call a function. Fail on a crash, a hang, an overrun or a broken convention.
+
+        `registers` has more arguments, by name. The function may change those in `results`.
+        """
         __tracebackhide__ = True
         self._require_alive()
         inferior, frame = self._inferior, self._template.copy()
-        frame["pc"] = entry = self._address(label)
+        frame["pc"] = entry = self._subject.address(label)
         self._require_written(self._names.get(label, "")[1:] if isinstance(label, int) else label)
         inferior.streams.stdout.clear()
         inferior.streams.stderr.clear()
-        described = self._describe(label, args)  # now, as the function may change them
+        named, outputs = registers or {}, self._holding(results)
+        described = self._describe(label, args, named)  # now, as the function may change them
         violations: list[str] = []
         has_returned = False
         try:
-            arguments = Arguments(inferior, frame, args, self._allocated)
+            arguments = Arguments(inferior, frame, args, named, self._allocated)
             before, inferior.frame = frame.copy(), frame
             event = inferior.advance(self._timeout)
             if event is not Pause.RETURNED:
@@ -124,7 +132,7 @@ class Machine:
             else:
                 frame, has_returned = inferior.frame, True
                 overrun, misuse = arguments.collect(), self._misuse()
-                breach = self._contract.breach(before, frame)
+                breach = self._contract.breach(before, frame, outputs)
                 violations = self._violations(breach, arguments)
                 problem = misuse or overrun
                 if violations and self._contract.is_enforced and not problem:
@@ -157,16 +165,21 @@ class Machine:
         )
         int32 = (frame[first] + 2**31) % 2**32 - 2**31
         double = frame.double(self._convention.float_results[0])
-        return Returned(values[0], int32, frame[first], double, output, values, violations)
+        single = frame.single(self._convention.float_results[0])
+        result = Returned(
+            values[0], int32, frame[first], double, output, values, violations, single
+        )
+        result.attach_registers(ResultRegisters(frame.copy()))
+        return result
 
-    def _address(self, label: str | int, to_write: int | None = None) -> int:
-        __tracebackhide__ = True
-        try:
-            if to_write is None:
-                return self._image.address_of(label)
-            return self._image.writable_address(label, to_write)
-        except Refusal as refusal:
-            raise self._subject.failure(refusal.diagnostics[0].message) from None
+    def _holding(self, results: str | Sequence[str]) -> set[str]:
+        """With the other half of each register that may be part of a double."""
+        held = set[str]()
+        for name in [results] if isinstance(results, str) else results:
+            register = spelling_of(self._inferior.target, name).register
+            is_float = register in self._convention.float_registers
+            held.update(self._template.parts(register) if is_float else [register])
+        return held
 
     def _require_written(self, label: str) -> None:
         """In grading, the C library does not stand in for a function that a test calls."""
@@ -186,10 +199,15 @@ class Machine:
         if not self._inferior.is_alive:
             raise AssertionError("the program has ended; load it again")
 
-    def _describe(self, label: str | int, args: Sequence[Argument]) -> str:
+    def _describe(
+        self, label: str | int, args: Sequence[Argument], named: Mapping[str, Argument]
+    ) -> str:
         """A call as the test wrote it, with names for the addresses that it was given."""
-        shown = (self._names.get(it) if isinstance(it, int) else None for it in args)
-        listed = (name or brief(it) for name, it in zip(shown, args, strict=True))
+
+        def shown(value: Argument) -> str:
+            return (isinstance(value, int) and self._names.get(value)) or brief(value)
+
+        listed = (*map(shown, args), *(f"{name}={shown(it)}" for name, it in named.items()))
         return f"{label}({', '.join(listed)})"
 
     def _misuse(self) -> str:

@@ -10,6 +10,7 @@ from harness.run.screen import picture_of
 from harness.run.streams import Streams
 from harness.systems.display import Picture
 from harness.testing.costs import Costs, Examinable
+from harness.testing.registers import ResultRegisters
 from harness.text import printable
 from harness.toolchain.elf.image import Image
 
@@ -36,10 +37,7 @@ class Result(Examinable):
     def screen(self) -> list[list[int]]:
         """The display at the end, as rows of 0xRRGGBB."""
         __tracebackhide__ = True
-        if self.picture is None:
-            advice = 'name it in the test, as in display="256x256/8@0x10008000"'
-            raise AssertionError(f"no display is known for this program; {advice}")
-        return self.picture.colours()
+        return colours_of(self.picture)
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,18 @@ class Returned(Examinable):
     output: str
     values: tuple[int, ...] = field(default=(), repr=False, compare=False)
     violations: list[str] = field(default_factory=list, repr=False, compare=False)
+    single: float = field(default=0.0, repr=False, compare=False)
+
+    def attach_registers(self, registers: ResultRegisters) -> None:
+        object.__setattr__(self, "_registers", registers)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**super().__getstate__(), "_registers": None}
+
+    def register(self, name: str, kind: str | None = None) -> int | float:
+        """Signed, or as `kind` says: "unsigned", "single" or "double"."""
+        registers: ResultRegisters = vars(self)["_registers"]
+        return registers.read(name, kind)
 
 
 class CannotRunError(AssertionError):
@@ -64,6 +74,14 @@ class CannotRunError(AssertionError):
 
     def __str__(self) -> str:
         return f"the program cannot be run\n{self.refusal}"
+
+
+def colours_of(picture: Picture | None) -> list[list[int]]:
+    __tracebackhide__ = True
+    if picture is None:
+        advice = 'name it in the test, as in display="256x256/8@0x10008000"'
+        raise AssertionError(f"no display is known for this program; {advice}")
+    return picture.colours()
 
 
 def as_text(content: bytes | bytearray) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from harness.arch.signals import Signal
-from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, render
+from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Refusal, render
 from harness.explain import explain
 from harness.inferior.backends import is_device_fault
 from harness.inferior.protocol import Inferior
@@ -36,6 +36,25 @@ class ProgramUnderTest:
             return AssignmentError(f"its own program {name} failed: {message}")
         return AssertionError(message)
 
+    def address(self, label: str | int, to_write: int | None = None) -> int:
+        __tracebackhide__ = True
+        image = self.inferior.image
+        try:
+            if to_write is None:
+                return image.address_of(label)
+            return image.writable_address(label, to_write)
+        except Refusal as refusal:
+            raise self.failure(refusal.diagnostics[0].message) from None
+
+    def read(self, label: str | int, size: int) -> bytes:
+        __tracebackhide__ = True
+        content = self.inferior.read(self.address(label), size)
+        if len(content) < size:
+            raise AssertionError(
+                f"only {len(content)} of the {size} bytes at {label!r} can be read"
+            )
+        return content
+
     def note(self, **facts: Any) -> None:
         if self.trial:
             self.trial = dataclasses.replace(self.trial, **facts)
@@ -64,7 +83,7 @@ class ProgramUnderTest:
         __tracebackhide__ = True
         self._require_no_absent_label(outcome)
         result = result_of(outcome, self.inferior.image, self.inferior.streams)
-        self._note_ending(outcome, diagnostics=result.diagnostics)
+        self._note_ending(outcome, diagnostics=result.diagnostics, picture=result.picture)
         if self.is_model and outcome.reason not in (Reason.EXIT, Reason.INTERRUPT):
             raise self.failure(f"it did not exit\n{render(result.diagnostics)}")
         result.attach_trial(self.trial)

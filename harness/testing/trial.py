@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.diagnostics import Diagnostic
+from harness.systems.display import Picture
 from harness.toolchain.executable import Options
 
 
@@ -29,6 +30,7 @@ class RunRecord:
     output: str = ""
     violations: Sequence[str] = ()
     diagnostics: Sequence[Diagnostic] = ()
+    picture: Picture | None = None
     has_crashed: bool = False
     has_timed_out: bool = False
     was_killed: bool = False  # by SIGKILL, as when the machine runs out of memory

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from harness.testing.costs import Examinable
 from harness.testing.dialogue import Dialogue
+from harness.testing.game import RunningGame
 from harness.testing.lab import Lab
 from harness.testing.machine import Machine
 from harness.testing.trial import RunRecord
@@ -141,7 +142,7 @@ class Assertion:
 
     def _source_of_name(self, name: str) -> _Source:
         value = self.value(ast.Name(name))
-        if isinstance(value, Examinable | Machine | Dialogue):
+        if isinstance(value, Examinable | Machine | Dialogue | RunningGame):
             return _Source.SUBMISSION if value.trial else _Source.SOME_PROGRAM
         if name == "handed_in" or (isinstance(value, Path) and value.is_relative_to(self._root)):
             return _Source.SUBMISSION

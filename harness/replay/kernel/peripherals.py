@@ -5,7 +5,7 @@ which a key was pressed in the page. Every run of a program has the same ticks, 
 with the number of the tick at which it came.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from harness.replay.cpu.cpu import Cpu
 from harness.replay.cpu.halt import HaltError
@@ -26,6 +26,7 @@ class Peripherals:
         self.keys = list(keys)
         self.times = {key.time for key in keys if key.time is not None}
         self.accesses = 0  # the loads and stores that have been hooked
+        self.on_repaint: Callable[[], None] = lambda: None  # not when one is replayed
         self._returnable: int | None = None  # the count of keys, if the last came from the world
         self._latest = 0  # the last tick that has been lived through
 
@@ -100,6 +101,8 @@ class Peripherals:
     def _store(self, value: int) -> None:
         printed = self.device.store(self._machine, value)
         if printed is None:
+            if self._kernel.state.ticks == self._latest:
+                self.on_repaint()
             self.tick()
         else:
             self._kernel.transcript.add(self._kernel.state, OUTPUT, printed)
