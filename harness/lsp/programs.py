@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from harness.toolchain.project.folders import MAX_FILES, project_levels
 from harness.toolchain.project.includes import IncludePath
 from harness.toolchain.project.program import Program, has_entry, settle
 
+MAX_FOLDERS = 200  # that are searched around a file
 SUFFIXES = (*ASSEMBLY_SUFFIXES, *COMPILED_SUFFIXES, ".inc", ".m4", ".h")
 
 Unit = tuple[str, ...]  # a source, and all that it includes
@@ -126,19 +127,20 @@ class Survey:
     def _files_around(self, folder: str) -> list[str]:
         """Those of a folder and, within its project, of the folders above, beside and below it."""
         levels = list(project_levels(folder, self._inputs)) if os.path.isdir(folder) else [folder]
-        below = (
-            os.path.join(level, name)
-            for level in levels[:2]
-            for name in self._inputs.subfolders(level)
-            if name and not name.startswith(".")
-        )
+        below = list(self._subfolders(levels[:2]))
+        folders = itertools.chain(levels, below, self._subfolders(below))
         paths: dict[str, None] = {}
-        for each in dict.fromkeys([*levels, *below]):
+        for each in itertools.islice(folders, MAX_FOLDERS):
             names = (name for name in self.store.names(each) if name.endswith(SUFFIXES))
             paths |= dict.fromkeys(os.path.join(each, name) for name in names)
             if len(paths) >= MAX_FILES:
                 break
         return list(dict.fromkeys([*list(paths)[:MAX_FILES], *self._opened]))
+
+    def _subfolders(self, folders: list[str]) -> Iterator[str]:
+        for folder in folders:
+            names = self._inputs.subfolders(folder)
+            yield from (os.path.join(folder, it) for it in names if it and not it.startswith("."))
 
     def _unit(self, source: str) -> Unit:
         program = self._program(source)

@@ -94,9 +94,10 @@ class Reviewer:
         image.source_map  # noqa: B018 - it is read from the cache, which will not keep it
         analysis = Analysis(image)
         lines = {path: self._survey.store.lines(path) for path in image.executable.sources}
-        # A file with no instructions yet is nothing to warn of.
-        found = tuple(each for each in check(analysis) if each.code != "unchecked")
-        return Review(found, GoodBuild(main, analysis, lines))
+        found = check(analysis)
+        if not analysis.code.instructions:  # in a file that is being written, that is no surprise
+            found = [each for each in found if each.code != "unchecked"]
+        return Review(tuple(found), GoodBuild(main, analysis, lines))
 
 
 def build_program(main: str, survey: Survey) -> Executable:

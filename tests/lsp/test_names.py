@@ -64,7 +64,7 @@ RENAMES = {
     "a function, from a folder of helpers": {
         "lib/f.s": ".global @f\n@f: ret\n",
         "lab1/a.s": f"{START}bl @f\n{EXIT}",
-        "lab2/a.s": f"{START}bl @f\n{EXIT}",
+        "labs/2/a.s": f"{START}bl @f\n{EXIT}",
     },
     "a function, in C": {
         "f.s": ".global @f\n@f: mov w0, #0\nret\n",
