@@ -108,7 +108,8 @@ async function goToOrigin(context?: VariableContext): Promise<void> {
     return;
   }
   const answer = await request<{ sentence: string }>("asmlab/origin", subject);
-  if (answer) vscode.window.showInformationMessage(answer.sentence.replaceAll("`", ""));
+  // With no button, a message is cut to one line.
+  if (answer) vscode.window.showInformationMessage(answer.sentence.replaceAll("`", ""), "OK");
 }
 
 function variableIn({ container, variable }: VariableContext): object {

@@ -20,11 +20,11 @@ from tests.support import PROGRAMS, ROOT
 DIST = ROOT / "editors/vscode/dist"
 PATIENCE = 90_000  # milliseconds
 SETTINGS = {
-    "asmlab.path": str(Path(sys.executable).with_name("asmlab")),
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "files.autoSave": "off",
     "security.workspace.trust.startupPrompt": "never",
+    "telemetry.telemetryLevel": "off",  # --disable-telemetry misses the built-in extensions
     "terminal.integrated.gpuAcceleration": "off",  # so that its text is in the document
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
@@ -53,7 +53,8 @@ class Workbench:
         self.pick(f">{title}", title)
 
     def open(self, name):
-        self.pick(name, name)
+        self.command("Explorer: Focus on Folders View")
+        self.see(".explorer-item", name).dblclick()
         self.see(".tab.active", name)
         self.see(".view-line")
 
@@ -63,7 +64,7 @@ class Workbench:
 
     def stopped_at(self, line):
         self.see(
-            ".debug-call-stack .monaco-list-row.selected .line-number", re.compile(f"^{line}:")
+            ".debug-call-stack [data-index='0'] .line-number", re.compile(f"^{line}:")
         )
 
     def picture(self, name):
@@ -79,6 +80,8 @@ def code_server(home, *options):
     words += ["--extensions-dir", home / "extensions"]
     environment = {**os.environ, "EXTENSIONS_GALLERY": "{}", "PASSWORD": password}
     environment |= {"ASMLAB_CACHE": str(home / "cache"), "XDG_DATA_HOME": str(home)}
+    environment["PATH"] = f"{home}{os.pathsep}{os.environ['PATH']}"
+    (home / "asmlab").symlink_to(Path(sys.executable).with_name("asmlab"))  # marks its processes
     (home / "data/User").mkdir(parents=True)
     (home / "data/User/settings.json").write_text(json.dumps(SETTINGS))
     subprocess.run(

@@ -37,7 +37,7 @@ def test_f5_debugs_with_input_and_goes_back(editor):
     editor.press("Alt+F10")
     editor.stopped_at(31)
 
-    editor.go_to(28, 26)
+    editor.go_to(28, 23)
     editor.command("Go to What Wrote This")
     editor.stopped_at(28)
     editor.see(".notification-toast", "$t3 got the value 64")
@@ -81,6 +81,6 @@ def test_the_page_shows_a_display_in_a_panel_and_ends_with_it(editor):
     page.locator("#run").click()
     expect(page.locator("canvas").first).to_be_visible()
     editor.picture("page")
-    editor.command("Close All Editors")
+    editor.command("View: Close All Editors")
     editor.miss(".tab")
     assert processes_with(str(editor.folder / "animation.asm")) == []

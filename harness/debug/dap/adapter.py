@@ -90,8 +90,7 @@ class DebugAdapter:
             with _faults_as_refusals():
                 self._control.work()
         except Refusal as refusal:
-            self._control.session.notices.append(str(refusal))
-            self._control.pause()
+            self._control.give_up(str(refusal))
 
     def _answer(self, request: Json) -> None:
         with self._link.holding_events():
@@ -137,8 +136,8 @@ class DebugAdapter:
                 move, backward = _MOVES[command]
                 unit = Unit.STEP if arguments.get("granularity") == "instruction" else Unit.LINE
                 self._control.move(move, backward=backward, unit=unit)
-                if command.startswith("asmlab/"):  # the editor does not know that these move
-                    self._link.event("continued", threadId=THREAD, allThreadsContinued=True)
+                if command.startswith("asmlab/"):
+                    self._control.tell_of_move()
                 return {"allThreadsContinued": True}
             case _ if command in _INSPECTIONS:
                 return _INSPECTIONS[command](self._run[1], arguments)

@@ -66,6 +66,12 @@ class RunControl:
         self.session.pause()
         self.stop("pause")
 
+    def give_up(self, reason: str) -> None:
+        """Stop a move that has failed. Nothing is asked of the timeline, which may fail again."""
+        self.session.is_running, self.is_stopped = False, True
+        self.console.say(reason, "important")
+        self._link.event("stopped", reason="pause", threadId=THREAD, allThreadsStopped=True)
+
     def feed(self, text: str) -> None:
         """No text is the end of input. A stopped program takes at most the step that reads it."""
         self.session.feed(text.encode(errors="replace"), one_step=self.is_stopped)
@@ -73,7 +79,11 @@ class RunControl:
         self.tell_notices()
         if self.is_stopped and self.session.is_running:
             self.is_stopped = False
-            self._link.event("continued", threadId=THREAD, allThreadsContinued=True)
+            self.tell_of_move()
+
+    def tell_of_move(self) -> None:
+        """For one that the editor has not asked for in the protocol's own terms."""
+        self._link.event("continued", threadId=THREAD, allThreadsContinued=True)
 
     def work(self) -> None:
         """Carry the move on for a slice, and tell how it ended if it did."""

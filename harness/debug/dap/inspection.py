@@ -120,7 +120,7 @@ class Inspection:
             raise refuse("usage", "Only a register or one element of memory can be changed.")
         if level and isinstance(value.where, str):
             raise refuse("usage", "A register can be changed only in the innermost frame.")
-        changes = self._parsed(value, text)
+        changes = self._parsed(value, text.removesuffix(f" <{value.pointer}>"))
         self._control.leave_end()
         for where, bits in changes:
             set_value(self._session, where, bits)
@@ -149,6 +149,7 @@ class Inspection:
             )
         sentence = to_cause(self._session, self._presenter, what).sentence
         self._control.console.say(sentence)
+        self._control.tell_of_move()
         self._control.stop("goto", description="Paused at the write")
         return {"sentence": sentence}
 

@@ -9,7 +9,7 @@ from harness.debug.dap.wire import Json
 from harness.diagnostics import refuse
 from harness.present.areas import Area, label_area
 from harness.present.presenter import Presenter
-from harness.present.values import ADDRESS, FLAGS, ShownValue
+from harness.present.values import FLAGS, ShownValue
 from harness.replay.timeline import Timeline
 from harness.source_map import FLOAT, TEXT
 
@@ -187,9 +187,8 @@ class VariableTree:
             return hex(value) if is_hex and isinstance(value, int) else str(value)
         if is_hex and value.type.kind not in (FLOAT, FLAGS):
             return hex(value.bits)
-        if value.type.kind == ADDRESS and not value.where and value.pointer:
-            return f"{value.literal} <{value.pointer}>"
-        return value.text
+        # Beside a line, `pointer = total` would seem to speak of what the label holds.
+        return f"{value.bits:#x} <{value.pointer}>" if value.pointer else value.literal
 
     def _preview(self, area: Area, is_hex: bool) -> str:
         is_text = area.type.kind == TEXT and not area.fields

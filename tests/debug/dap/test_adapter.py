@@ -201,11 +201,12 @@ def test_a_crash_is_explained_among_locals_and_heap_blocks_and_can_be_rewound(ed
     assert editor.values(editor.scope("Locals"))["tries"] == editor.value("tries") == "-7"
     assert editor.value("[x29, tries] == 0xfffffff9") == "1"
     second = editor.children(editor.scope("Heap"))["heap#2"]
-    assert editor.values(second) == {"VALUE": "42", "NEXT": "heap#1"}
+    first = editor.value("&heap#1")
+    assert first.endswith(" <heap#1>") and editor.values(second) == {"VALUE": "42", "NEXT": first}
     assert editor.values(editor.children(second)["NEXT"]) == {"VALUE": "42", "NEXT": "0"}
     editor.move("stepBack")
     editor.move("stepBack")
-    assert (editor.stack, editor.value("head")) == ([("main", 21)], "heap#1")
+    assert (editor.stack, editor.value("head")) == ([("main", 21)], first)
     editor.ask("setFunctionBreakpoints", breakpoints=[{"name": "push"}])
     editor.move("reverseContinue")
     assert editor.stack == [("push", 24), ("main", 16)]
