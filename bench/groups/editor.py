@@ -1,4 +1,4 @@
-"""The language server, driven as an editor drives it."""
+"""The language server and the debug adapter, driven as an editor drives them."""
 
 import contextlib
 import itertools
@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bench.adapter import step_time
 from bench.timing import PROGRAMS, Ratio, empty_task, median_times, memory_ratio, time_ratio
 
 _MIPS_FUNCTION = """THIS: addiu $sp, $sp, -8
@@ -40,6 +41,7 @@ def measure(scratch: Path) -> Iterator[Ratio]:
             empty, edit, hover = median_times(*jobs, rounds=21)
         yield time_ratio(f"{name}: edit to diagnostics / empty task", edit, empty, at_most=1.5)
         yield time_ratio(f"{name}: hover / empty task", hover, empty, at_most=0.25)
+    yield time_ratio("debugger's step / empty task", step_time(scratch), empty, at_most=0.25)
     with _typing(mars(100), scratch / "editor" / "memory") as typist:
         early, late = typist.memory_after(100), typist.memory_after(1000)
     yield memory_ratio("server's memory after 1,000 more edits", late, early, at_most=1.1)

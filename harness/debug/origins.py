@@ -11,12 +11,16 @@ def to_origin(session: DebugSession, what: str | range) -> str:
     """`what` is a register's name, or some bytes. Give a note for the user, if any."""
     session.pause()
     timeline, edit = session.timeline, session.timeline.edits.moment_of(what)
+    now = timeline.now
+    if isinstance(what, str):  # at the end, registers are as they were before the last step
+        timeline.now = timeline.position.current_step
     with within(timeline, MAX_SEARCH) as is_late:
         is_found = timeline.to_last_write(what)
         if edit is not None and (timeline.now < edit if is_found else not is_late()):
             timeline.now = edit
             return "You set this value yourself, before this step."
         if not is_found:
+            timeline.now = now
             raise refuse(
                 "usage",
                 "That was written too long ago to find quickly; go back, and try again."

@@ -19,7 +19,9 @@ interface VariableContext {
 
 interface AdapterMessage {
   event?: string;
-  body: { text: string; clear: boolean; exitCode: number; reason: string };
+  command?: string;
+  success?: boolean;
+  body: { text: string; clear: boolean; exitCode: number; category: string; output: string };
 }
 
 let terminal: ProgramTerminal | undefined;
@@ -75,11 +77,14 @@ function followInTerminal(session: vscode.DebugSession): vscode.DebugAdapterTrac
   // A session that is still running keeps its terminal.
   const own = terminal = terminal && !terminal.isClosed && !terminal.session ? terminal : new ProgramTerminal();
   let tookFocus = false;
+  let hasCrashWidget = false;
   own.attach(session);
   isHex = false;
   return {
-    onDidSendMessage({ event, body }: AdapterMessage) {
-      if (event === "asmlab/console" && body.clear) own.clear();
+    onDidSendMessage({ event, command, success, body }: AdapterMessage) {
+      if (command === "launch") hasCrashWidget = Boolean(success) && !session.configuration.noDebug;
+      else if (event === "output" && body.category === "stderr" && !hasCrashWidget) own.complain(body.output);
+      else if (event === "asmlab/console" && body.clear) own.clear();
       else if (event === "asmlab/console") own.print(body.text);
       else if (event === "exited") own.remark(`The program ended with status ${body.exitCode}.`);
       else if (event === "asmlab/waiting") {

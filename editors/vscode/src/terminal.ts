@@ -8,6 +8,7 @@ import * as vscode from "vscode";
 const CLEAR = "\x1b[2J\x1b[3J\x1b[H";
 const BACKSPACE_CROSSES_LINES = "\x1b[?45h";
 const ERASE_BELOW = "\x1b[J";
+const [DIM, RED, PLAIN] = ["\x1b[2m", "\x1b[31m", "\x1b[0m"];
 const [INTERRUPT, END_OF_INPUT, ERASE_LINE, ESCAPE] = ["\x03", "\x04", "\x15", "\x1b"];
 
 export class ProgramTerminal implements vscode.Pseudoterminal {
@@ -41,9 +42,13 @@ export class ProgramTerminal implements vscode.Pseudoterminal {
     this.#isAtLineStart = text.endsWith("\n");
   }
 
-  /** Words of our own, which are dim. */
-  remark(text: string): void {
-    this.print(`${this.#isAtLineStart ? "" : "\n"}\x1b[2m${text}\x1b[0m\n`);
+  /** Words of our own, on a line of their own. */
+  remark(text: string, style = DIM): void {
+    this.print(`${this.#isAtLineStart ? "" : "\n"}${style}${text.trimEnd()}${PLAIN}\n`);
+  }
+
+  complain(text: string): void {
+    this.remark(text, RED);
   }
 
   open(): void {

@@ -63,9 +63,7 @@ class Workbench:
         self.see(".statusbar", f"Ln {line},")
 
     def stopped_at(self, line):
-        self.see(
-            ".debug-call-stack [data-index='0'] .line-number", re.compile(f"^{line}:")
-        )
+        self.see(".debug-call-stack [data-index='0'] .line-number", re.compile(f"^{line}:"))
 
     def picture(self, name):
         self.page.screenshot(path=ROOT / "build/editor" / f"{name}.png")

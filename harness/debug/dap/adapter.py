@@ -61,7 +61,7 @@ class DebugAdapter:
         self._launched: tuple[RunControl, Inspection] | None = None
         self._early: dict[tuple[str, str], list[Wish]] = {}  # breakpoints set before the launch
         self._ids = itertools.count(1)
-        self._is_configured = self._stops_on_entry = self._is_debugging = False
+        self._is_configured = self._stops_on_entry = self._is_debugging = self._has_terminal = False
 
     def serve(self) -> None:
         """Until `disconnect`, or the end of the editor's input."""
@@ -108,7 +108,8 @@ class DebugAdapter:
             self._link.event("output", category="stderr", output=f"{refusal}\n")
             errors = [each for each in refusal.diagnostics if each.severity == "error"]
             message = render((errors or refusal.diagnostics)[:1], brief=True)
-            body = {"error": {"id": 1, "format": message, "showUser": True}}
+            # A client with a terminal shows it there, in place of a dialog about launch.json.
+            body = {"error": {"id": 1, "format": message, "showUser": not self._has_terminal}}
         self._link.respond(request, success=False, message=message, body=body)
 
     def _obey(self, command: str, arguments: Json) -> Json | None:
@@ -149,10 +150,10 @@ class DebugAdapter:
         if self._launched:
             raise refuse("usage", "A program has been launched already.")
         switch = functools.partial(field, arguments, kind=bool, default=False)
-        self._is_debugging, has_terminal = not switch("noDebug"), switch("asmlabTerminal")
+        self._is_debugging, self._has_terminal = not switch("noDebug"), switch("asmlabTerminal")
         self._stops_on_entry = self._is_debugging and switch("stopOnEntry")
         timeline = self._launcher(arguments)
-        control = RunControl(timeline, self._link, self._places, has_terminal=has_terminal)
+        control = RunControl(timeline, self._link, self._places, has_terminal=self._has_terminal)
         control.stops_at_crash = self._is_debugging
         self._launched = control, Inspection(control, self._link, self._places)
         for group, wishes in self._early.items() if self._is_debugging else ():

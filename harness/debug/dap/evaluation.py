@@ -7,6 +7,7 @@ from harness.diagnostics import Place, refuse
 from harness.present.areas import Area, label_area
 from harness.present.presenter import Presenter
 from harness.present.values import ADDRESS, DOUBLE, ShownValue
+from harness.present.variables import Variable
 from harness.replay.timeline import Timeline
 from harness.source_map import INTEGER, TEXT, Element
 from harness.text import count
@@ -20,7 +21,10 @@ class Evaluator:
     def __init__(self, timeline: Timeline, presenter: Presenter, level: int = 0) -> None:
         self._timeline, self._presenter, self._level = timeline, presenter, level
         self._image, self._target, self._names = timeline.image, timeline.target, presenter.names
-        self._around = presenter.context()
+        self.around = presenter.context()
+        if level:
+            stack_pointer = presenter.stack.frames.now(1, level)[0].extent.start
+            self.around = self.around._replace(stack_pointer=stack_pointer)
 
     def value(self, expression: Expression) -> Value:
         try:
@@ -42,7 +46,7 @@ class Evaluator:
     def simplest(self, area: Area) -> ShownValue | Area:
         """An area of one element is that element."""
         is_one = area.length == 1 and not area.fields
-        values = self._presenter.memory(area, range(1), self._around) if is_one else []
+        values = self._presenter.memory(area, range(1), self.around) if is_one else []
         return values[0] if values else area
 
     @functools.cached_property
@@ -50,9 +54,9 @@ class Evaluator:
         """A caller has only those that it will get back."""
         if not self._level:
             return {**self._timeline.registers(), "pc": self._timeline.pc}
-        frames = self._presenter.stack.frames
-        own = {self._target.convention.stack_pointer: frames.now(1, self._level)[0].extent.start}
-        return frames.kept_for_caller(self._level - 1) | own
+        assert self.around.stack_pointer is not None
+        own = {self._target.convention.stack_pointer: self.around.stack_pointer}
+        return self._presenter.stack.frames.kept_for_caller(self._level - 1) | own
 
     def _value(self, expression: Expression) -> Value:
         match expression:
@@ -95,7 +99,7 @@ class Evaluator:
         return next((self.simplest(it.area) for it in slots if it.name == name), None)
 
     def _named(self, name: str) -> Value:
-        if variable := self._names.variables.named(name):
+        if variable := self._variable(name):
             return self.simplest(label_area(self._timeline, variable))
         if name in self._image.labels:
             return self._shown_address(self._image.labels[name])
@@ -103,13 +107,19 @@ class Evaluator:
             return self._register(name, *spelling)
         if (number := self._names.constant(name, self._place)) is not None:
             return number
-        heap = self._around.heap
+        heap = self.around.heap
         blocks = [each for each in heap if each.name == name.partition(".")[0]]
         for block in self._presenter.structures.areas(blocks, heap):
             for area in (block, *block.fields):
                 if area.name == name:
                     return self.simplest(area)
         raise refuse("usage", f"`{name}` is no register, label or constant of this program.")
+
+    def _variable(self, name: str) -> Variable | None:
+        found = [each for each in self._names.variables if each.name == name]
+        if len(found) > 1:
+            raise refuse("usage", f"Several files have a `{name}`. Look under Data.")
+        return found[0] if found else None
 
     def _spelling(self, name: str, place: Place) -> tuple[str, int] | None:
         bare = name.removeprefix("$")
@@ -131,15 +141,15 @@ class Evaluator:
         is_sized_by_name = self._target.word >= DOUBLE
         if view.register != register or (is_sized_by_name and view.type.width != size):
             view = views.plain(register).with_width(size)
-        return self._presenter.register(view._replace(name=name), values, self._around)
+        return self._presenter.register(view._replace(name=name), values, self.around)
 
     # Memory
 
     def _address(self, expression: Expression) -> int | float:
         """As an assembler reads it: a label is its address, and a local's name is its offset."""
         match expression:
-            case str(name) if name in self._image.labels:
-                return self._image.labels[name]
+            case str(name) if variable := self._variable(name):
+                return variable.address
             case str(name):
                 return _pointer(self._named(name))
             case Operation("+" | "-" as sign, (left, right)):
@@ -151,7 +161,10 @@ class Evaluator:
         start = _whole(address) % 256**self._target.word
         area = self._presenter.area_at(start)
         width = area.type.width if area else self._target.word
-        return self._presenter.value(range(start, start + width))
+        value = self._presenter.value(range(start, start + width))
+        return value._replace(
+            pointer=value.pointer and self._names.pointer(value.bits, self.around)
+        )
 
     def _element(self, array: Value, index: int | float) -> ShownValue:
         """A pointer is indexed from where it points, in the elements that lie there."""
@@ -164,7 +177,7 @@ class Evaluator:
             raise refuse("usage", f"`{array.name}` has {length}, so {index} is outside it.")
         start = array.extent.start + index * array.type.width
         content = self._timeline.read(start, array.type.width)
-        return self._presenter.element(array, start, content, self._around)
+        return self._presenter.element(array, start, content, self.around)
 
     def _address_of(self, value: Value) -> ShownValue:
         if (extent := extent_of(value)) is None:
@@ -172,7 +185,7 @@ class Evaluator:
         return self._shown_address(extent.start)
 
     def _shown_address(self, address: int) -> ShownValue:
-        pointer = self._names.pointer(address, self._around)
+        pointer = self._names.pointer(address, self.around)
         element = Element(ADDRESS, self._target.word)
         return ShownValue(hex(address), "", element, address, hex(address), pointer)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from harness.debug.dap.evaluation import Evaluator, Value
+from harness.debug.dap.evaluation import Evaluator, Value, extent_of
 from harness.debug.dap.wire import Json
 from harness.diagnostics import refuse
 from harness.present.areas import Area, label_area
@@ -92,17 +92,26 @@ class VariableTree:
 
     def describe(self, value: Value, level: int, *, is_hex: bool = False) -> Json:
         """The fields that a variable and the result of an expression share."""
-        entry: Json = {"value": self._text(value, is_hex or self.is_hex), "variablesReference": 0}
+        entry: Json = {
+            "value": self._text(value, level, is_hex or self.is_hex),
+            "variablesReference": 0,
+        }
         if isinstance(value, Area):
-            branch = Branch(lambda wanted: self._members(value, wanted), level, not value.fields)
-            entry |= {"variablesReference": self._add(branch), "evaluateName": value.name}
+            branch = Branch(
+                lambda wanted: self._members(value, wanted, level), level, not value.fields
+            )
+            entry["variablesReference"] = self._add(branch)
             if not value.fields:
                 entry["indexedVariables"] = value.length
         elif isinstance(value, ShownValue):
-            entry |= {"evaluateName": value.name, "type": self._type(value)}
+            entry["type"] = self._type(value)
             if value.pointer and self._is_data(value.bits):
-                branch = Branch(lambda wanted: self._target(value.bits)[wanted.start :], level)
+                branch = Branch(
+                    lambda wanted: self._target(value.bits, level)[wanted.start :], level
+                )
                 entry["variablesReference"] = self._add(branch)
+        if expression := _expression_for(value):
+            entry["evaluateName"] = expression
         return entry
 
     def _add(self, branch: Branch) -> int:
@@ -118,7 +127,8 @@ class VariableTree:
     def _registers(self, level: int, *, are_used: bool = True) -> Iterator[Child]:
         presenter, views = self._presenter, self._presenter.views
         if level:
-            kept, around = self._evaluator(level).registers, presenter.context()
+            caller = self._evaluator(level)
+            kept, around = caller.registers, caller.around
             values = [presenter.register(views.plain(each), kept, around) for each in kept]
         else:
             values = presenter.registers()
@@ -127,11 +137,14 @@ class VariableTree:
                 yield Child(each.name, each)
 
     def _locals(self, level: int) -> Iterator[Child]:
-        simplest = self._evaluator().simplest
+        """One with no name is named by the frame's own stack pointer, as its lines would."""
+        evaluator = self._evaluator(level)
         for frame in self._presenter.stack.now(1, level):
             for slot in frame.slots:
                 remark = " (overwritten)" if slot.is_damaged else ""
-                yield Child(slot.role or slot.area.name, simplest(slot.area), remark)
+                offset = self._presenter.names.address(slot.area.extent.start, evaluator.around)
+                area = slot.area._replace(name=slot.name or f"[{offset}]")
+                yield Child(slot.role or area.name, evaluator.simplest(area), remark)
 
     def _labels(self) -> Iterator[Child]:
         simplest = self._evaluator().simplest
@@ -148,29 +161,29 @@ class VariableTree:
             )
         ]
 
-    def _members(self, area: Area, wanted: range) -> list[Child]:
+    def _members(self, area: Area, wanted: range, level: int) -> list[Child]:
+        evaluator = self._evaluator(level)
         if area.fields:
-            simplest = self._evaluator().simplest
             return [
-                Child(each.name.removeprefix(area.name).removeprefix("."), simplest(each))
+                Child(each.name.removeprefix(area.name).removeprefix("."), evaluator.simplest(each))
                 for each in area.fields[wanted.start : wanted.stop]
             ]
-        values = self._presenter.memory(area, wanted, self._presenter.context())
+        values = self._presenter.memory(area, wanted, evaluator.around)
         return [Child(each.name.removeprefix(area.name) or each.name, each) for each in values]
 
     def _is_data(self, address: int) -> bool:
         return self._timeline.image.row_at(address) is None
 
-    def _target(self, address: int) -> list[Child]:
+    def _target(self, address: int, level: int) -> list[Child]:
         """The fields of the structure that a pointer leads to, or else the array or cell."""
         heap = self._timeline.heap()
         blocks = self._presenter.structures.areas(
             [it for it in heap if it.address == address], heap
         )
         if blocks and blocks[0].fields:
-            return self._members(blocks[0], range(MAX_CHILDREN))
+            return self._members(blocks[0], range(MAX_CHILDREN), level)
         area = self._presenter.area_at(address)
-        return [Child(area.name, self._evaluator().simplest(area))] if area else []
+        return [Child(area.name, self._evaluator(level).simplest(area))] if area else []
 
     # Text
 
@@ -180,9 +193,9 @@ class VariableTree:
         home = f" in {self._presenter.names.register(str(value.where)).name}" if is_register else ""
         return f"{8 * value.type.width}-bit {value.type.kind}{home}"
 
-    def _text(self, value: Value, is_hex: bool) -> str:
+    def _text(self, value: Value, level: int, is_hex: bool) -> str:
         if isinstance(value, Area):
-            return self._preview(value, is_hex)
+            return self._preview(value, level, is_hex)
         if not isinstance(value, ShownValue):
             return hex(value) if is_hex and isinstance(value, int) else str(value)
         if is_hex and value.type.kind not in (FLOAT, FLAGS):
@@ -190,10 +203,10 @@ class VariableTree:
         # Beside a line, `pointer = total` would seem to speak of what the label holds.
         return f"{value.bits:#x} <{value.pointer}>" if value.pointer else value.literal
 
-    def _preview(self, area: Area, is_hex: bool) -> str:
+    def _preview(self, area: Area, level: int, is_hex: bool) -> str:
         is_text = area.type.kind == TEXT and not area.fields
         limit = _PREVIEWED_TEXT if is_text else _PREVIEWED
-        members = self._members(area, range(limit))
+        members = self._members(area, range(limit), level)
         is_cut = (len(area.fields) or area.length) > limit
         if is_text:
             characters = (it.value.character for it in members if isinstance(it.value, ShownValue))
@@ -202,10 +215,20 @@ class VariableTree:
                 "..." if is_cut and not terminator else ""
             )
         texts = [
-            f"{name}: {self._text(value, is_hex)}" if area.fields else self._text(value, is_hex)
+            (f"{name}: " if area.fields else "") + self._text(value, level, is_hex)
             for name, value, _ in members
         ]
         return f"{{{', '.join([*texts, '...'] if is_cut else texts)}}}"
+
+
+def _expression_for(value: Value) -> str | None:
+    """For a watch. The stack pointer moves, so a cell with no name is given by its address."""
+    if not isinstance(value, ShownValue | Area) or value.type.kind == FLAGS:
+        return None
+    if not (value.name.startswith("[") or "+" in value.name):
+        return value.name
+    is_cell = isinstance(value, ShownValue) and isinstance(value.where, range)
+    return f"[{extent.start:#x}]" if is_cell and (extent := extent_of(value)) else None
 
 
 def _unique(children: Iterator[Child]) -> list[Child]:

@@ -204,15 +204,31 @@ def test_a_crash_is_explained_among_locals_and_heap_blocks_and_can_be_rewound(ed
     first = editor.value("&heap#1")
     assert first.endswith(" <heap#1>") and editor.values(second) == {"VALUE": "42", "NEXT": first}
     assert editor.values(editor.children(second)["NEXT"]) == {"VALUE": "42", "NEXT": "0"}
+    assert "loaded from `heap#1.NEXT`" in editor.ask("asmlab/origin", expression="head")["sentence"]
+    editor.event("stopped")
+    assert editor.move("continue")["reason"] == "exception"
     editor.move("stepBack")
     editor.move("stepBack")
     assert (editor.stack, editor.value("head")) == ([("main", 21)], first)
     editor.ask("setFunctionBreakpoints", breakpoints=[{"name": "push"}])
     editor.move("reverseContinue")
-    assert editor.stack == [("push", 24), ("main", 16)]
+    editor.move("next")
+    assert editor.stack == [("push", 25), ("main", 16)]
+    assert editor.value("[sp, tries]", frameId=2) == "-7" != editor.value("[sp, tries]")
+    for each in editor.children(editor.scope("Locals", frame=2)).values():
+        if "evaluateName" in each:
+            assert editor.value(each["evaluateName"], frameId=2) == each["value"]
     editor.ask("setFunctionBreakpoints", breakpoints=[])
     assert editor.move("continue")["reason"] == "exception"
     assert (editor.move("continue"), editor.printed) == ({"exitCode": 139}, "-7")
+
+
+def test_a_label_that_two_files_have_is_never_taken_for_the_other(editor, write):
+    write("helper.s", ".global f\nf: ldr x1, =n\nret\n.data\nn: .word 2\n")
+    editor.start(write("main.s", START + "bl f\n" + EXIT + ".data\nn: .word 1\n"), stopOnEntry=True)
+    editor.event("stopped")
+    assert sorted(editor.values(editor.scope("Data")).values()) == ["1", "2"]
+    assert "Several files" in editor.refusal("evaluate", expression="n")
 
 
 def test_a_launch_takes_arguments_and_says_why_it_fails(editor, write):
