@@ -1,5 +1,7 @@
 """Grading of one submission, and of a class."""
 
+import json
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -42,3 +44,11 @@ def measure(scratch: Path) -> Iterator[Ratio]:
     large_time, large_memory = grade_class(100)
     yield time_ratio("grade 100 / grade 10", large_time, small_time, at_most=11)
     yield memory_ratio("memory for ten times the class", large_memory, small_memory, at_most=1.1)
+
+    invoke("new", scratch / "lab", "--target", "aarch64")
+    tests, solution = scratch / "lab/test_lab.py", scratch / "lab/solution"
+    (one,) = median_times(partial(invoke, "grade", tests, solution), rounds=3)
+    began = time.perf_counter()
+    mutants = json.loads(invoke("verify", tests, "--format", "json"))["mutants"]
+    each = (time.perf_counter() - began) / len(mutants)
+    yield time_ratio("verify, for each mutant / grade one", each, one, at_most=0.5)

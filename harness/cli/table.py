@@ -239,6 +239,12 @@ COMMANDS = (
         folder="authoring",
     ),
     Command(
+        "kit",
+        "Write the folder that students get: the starter, the visible tests and the set-up.",
+        (_ASSIGNMENT, Option("--output", "a new folder", "DIR", required=True)),
+        folder="authoring",
+    ),
+    Command(
         "grade",
         "Grade one submission, or a class.",
         (
@@ -260,8 +266,8 @@ COMMANDS = (
         "submit",
         "Make the hand-in zip, and show the grade that it would get.",
         (
-            Option("assignment", "twentyone"),
-            Option("source", "your program"),
+            _ASSIGNMENT,
+            Option("source", "your program: a file, or a folder"),
             Option("--user", "your username", "U", required=True),
             Option("--name", "your full name", "N", required=True),
             Option("--notes", "notes for the grader", "TEXT"),

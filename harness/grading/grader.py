@@ -79,7 +79,6 @@ class Grader(NamedTuple):
         import harness.explain.crash
 
         if self.screening.counted_limit:
-            import harness.explain.hang_replay
             import harness.inferior.worker
             import harness.memory.recorded
             import harness.observe.costs  # noqa: F401

@@ -20,9 +20,10 @@ from harness.grading.packing import PackedAssignment
 from harness.grading.sandbox import Unconfined, Unprivileged
 from harness.grading.scores import Grade
 from harness.host import process
-from harness.resources import ASM, PACKAGE, PACKAGES_SCRIPT
+from harness.resources import ASM, DEV_CONTAINER, EXAMPLES, EXTENSION, PACKAGE, PACKAGES_SCRIPT
 
-_WHEEL = f"asmlab-{__version__}-py3-none-any.whl"
+WHEEL = f"asmlab-{__version__}-py3-none-any.whl"
+_EXTENSION_SOURCES = ("README.md", "deno.json", "package.json", "media", "src", "syntaxes")
 
 _SETUP = """\
 #!/bin/sh
@@ -49,25 +50,31 @@ exec venv/bin/python -m harness.grading.gradescope {assignment} "$top"
 def bundle(assignment: Assignment, pack: PackedAssignment | None) -> bytes:
     """A bundled assignment is in the wheel, and has no pack."""
     name, files = (f"assignment/{pack.test}", pack.files) if pack else (assignment.name, {})
-    packages = shlex.join([f"./{_WHEEL}", *(pack.packages if pack else ())])
+    packages = shlex.join([f"./{WHEEL}", *(pack.packages if pack else ())])
     return _zip(
         {
             "setup.sh": _SETUP.format(packages=packages).encode(),
             "run_autograder": _RUN.format(assignment=shlex.quote(name)).encode(),
             "packages": PACKAGES_SCRIPT.read_bytes(),
-            _WHEEL: _wheel(),
+            WHEEL: wheel(),
             **{f"assignment/{key}": content for key, content in files.items()},
         }
     )
 
 
-def _wheel() -> bytes:
-    """Repack the asmlab that is running. An installed one has no source tree to build from."""
+def wheel() -> bytes:
+    """Repack the asmlab that is running. An installed one has no source tree to build from.
+
+    The examples are left out, since an assignment from `new` may still have their solution.
+    """
     files = {"harness/scripts/packages": PACKAGES_SCRIPT.read_bytes()}
-    for folder, prefix in ((PACKAGE, "harness"), (ASM, "harness/asm")):
-        for path in sorted(folder.rglob("*")):
-            if path.is_file() and "__pycache__" not in path.parts:
-                files[f"{prefix}/{path.relative_to(folder)}"] = path.read_bytes()
+    extension = [EXTENSION / name for name in _EXTENSION_SOURCES]
+    for top in (PACKAGE, ASM, DEV_CONTAINER, *extension):
+        for path in sorted([top, *top.rglob("*")]):
+            is_wanted = "__pycache__" not in path.parts and not path.is_relative_to(EXAMPLES)
+            if path.is_file() and is_wanted:
+                home = PACKAGE if path.is_relative_to(PACKAGE) else PACKAGE.parent
+                files[f"harness/{path.relative_to(home).as_posix()}"] = path.read_bytes()
     installed, info = importlib.metadata.distribution("asmlab"), f"asmlab-{__version__}.dist-info"
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
@@ -86,7 +93,7 @@ def _wheel() -> bytes:
             capture_output=True,
             check=True,
         )
-        return Path(scratch, _WHEEL).read_bytes()
+        return Path(scratch, WHEEL).read_bytes()
 
 
 def _zip(files: dict[str, bytes]) -> bytes:

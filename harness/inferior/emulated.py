@@ -81,7 +81,10 @@ class EmulatedInferior:
             if isinstance(event, Ended):
                 link = self._worker
                 machine = RemoteMachine(link, self.target, event.signal, event.fault_address)
-                return event.outcome._replace(machine=machine, recording=self.recording)
+                outcome = event.outcome._replace(machine=machine)
+                if self._setup.counted_limit and outcome.reason is Reason.TIME:
+                    return outcome  # the limit is not the test's, so a replay would be wasted
+                return outcome._replace(recording=self.recording)
             if pause := event if isinstance(event, Pause) else self._on_trap(event.address):
                 return pause
 

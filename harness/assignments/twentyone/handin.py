@@ -1,6 +1,5 @@
-"""The zip that the handout asks for: making one, and finding what is wrong with one."""
+"""The zip that the handout asks for: its files, and finding what is wrong with one."""
 
-import io
 import re
 import zipfile
 from pathlib import Path
@@ -16,20 +15,19 @@ def zip_name(user: str) -> str:
     return f"{user}_proj1.zip"
 
 
-def make_zip(source: str, user: str, name: str, problems: str, notes: str) -> bytes:
-    header = f"# Name: {name}\n# Username: {user}\n"
+def signed(source: str, user: str, name: str) -> bytes:
+    """The source, with a comment at its top that says whose it is."""
     opening = _opening_comment(source)
-    readme = (
+    is_signed = name in opening and user in opening
+    return encode(source if is_signed else f"# Name: {name}\n# Username: {user}\n{source}")
+
+
+def readme(user: str, name: str, problems: str, notes: str) -> bytes:
+    return encode(
         f"Name: {name}\nUsername: {user}\n\n"
         f"What does not work:\n{problems}\n\n"
         f"Notes for the grader:\n{notes}\n"
     )
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        is_signed = name in opening and user in opening
-        archive.writestr(SOURCE, encode(source if is_signed else header + source))
-        archive.writestr(README, encode(readme))
-    return content.getvalue()
 
 
 def problems_with(path: Path) -> list[str]:

@@ -1,0 +1,240 @@
+"""A test file, parted into the text that its visible tests need and that which its hidden ones do.
+
+A statement is kept only if a wanted test reaches it by name, so whatever is not understood is left
+out or refused, and never handed out.
+"""
+
+import ast
+import importlib.util
+import itertools
+import symtable
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.diagnostics import Place, Refusal, refuse
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+class PartedTests(NamedTuple):
+    visible: str
+    hidden: str
+    handout: str  # the file's docstring
+
+
+def part_tests(path: Path, hidden_titles: Collection[str]) -> PartedTests:
+    """Raises Refusal where the two kinds of test cannot be told apart."""
+    text = importlib.util.decode_source(path.read_bytes())
+    module = ast.parse(text)
+    body, handout = module.body, ast.get_docstring(module) or ""
+    if not hidden_titles:
+        return PartedTests(text, "", handout)
+    hidden, visible = _tests(path, body, hidden_titles)
+    common = [it for it in body if it not in (*hidden, *visible) and _acts_unasked(it)]
+    shown, secret = _reached(body, [*visible, *common]), _reached(body, hidden)
+    for each in shown:
+        if each in hidden:
+            raise _entangled(path, each, "this hidden test is used by visible code")
+        if each in secret and not _is_swept(each, visible) and _holds_cases(each):
+            raise _entangled(path, each, "hidden and visible tests both draw on these values")
+        if each in secret and _is_switched(each):
+            raise _entangled(path, each, "a branch of this may serve only the hidden tests")
+        if each in secret and _is_redefined(each, body):
+            raise _entangled(path, each, "this name has another value elsewhere in the file")
+        if each in common and not _is_plain_setting(each, body, secret):
+            raise _entangled(path, each, "this runs for every test, and may serve a hidden one")
+    for one, other in itertools.pairwise(body):
+        if one.end_lineno == other.lineno:
+            raise _entangled(path, other, "this line has several statements")
+    lines = text.split("\n")
+    alone = _without_prerequisites(_text(lines, _reached(body, secret + common)))
+    return PartedTests(_text(lines, shown), alone, handout)
+
+
+def _without_prerequisites(text: str) -> str:
+    """A hidden test may require a visible one, which is no longer in its file."""
+    module = ast.parse(text)
+    for node in ast.walk(module):
+        if isinstance(node, ast.Call) and "points" in _words(node.func):
+            node.keywords = [each for each in node.keywords if each.arg != "requires"]
+    return ast.unparse(module)
+
+
+def _entangled(path: Path, statement: ast.stmt, why: str) -> Refusal:
+    tip = "give each hidden test a function of its own, outside any class, with its own values"
+    return refuse("bad-assignment", why, Place(str(path), statement.lineno), tip)
+
+
+def _tests(
+    path: Path, body: list[ast.stmt], hidden_titles: Collection[str]
+) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """The hidden ones and the visible ones. A class counts as one test."""
+    hidden: list[ast.stmt] = []
+    visible: list[ast.stmt] = []
+    missing = set(hidden_titles)
+    for each in body:
+        members = each.body if isinstance(each, ast.ClassDef) else [each]
+        titles = {
+            (ast.get_docstring(it) or it.name).splitlines()[0]
+            for it in members
+            if isinstance(it, _FUNCTIONS) and it.name.startswith("test") and not _is_fixture(it)
+        }
+        missing -= titles
+        if titles and titles.isdisjoint(hidden_titles):
+            visible.append(each)
+        elif titles and titles.issubset(hidden_titles):
+            hidden.append(each)
+        elif titles:
+            raise _entangled(path, each, "this class has both hidden and visible tests")
+    if missing:
+        message = f'the hidden test "{min(missing)}" is not a plain function of {path.name}'
+        raise refuse("bad-assignment", message, tip="write it there with def, and a docstring")
+    return hidden, visible
+
+
+def _is_fixture(statement: ast.stmt) -> bool:
+    return any("fixture" in _words(each) for each in getattr(statement, "decorator_list", ()))
+
+
+def _words(node: ast.AST) -> set[str]:
+    """Its names, attributes, parameters and keywords."""
+    fields = (getattr(it, field, None) for it in ast.walk(node) for field in ("id", "attr", "arg"))
+    return {each for each in fields if each}
+
+
+def _bound(statement: ast.stmt) -> set[str]:
+    """The names that a plain definition gives a value to; none for any other statement."""
+    if isinstance(statement, (*_FUNCTIONS, ast.ClassDef)):
+        return {statement.name}
+    if isinstance(statement, _IMPORTS):
+        return {(each.asname or each.name).partition(".")[0] for each in statement.names}
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        names = [it for each in targets for it in getattr(each, "elts", [each])]
+        if all(isinstance(each, ast.Name) for each in names):
+            return {word for each in names for word in _words(each)}
+    return set()
+
+
+def _acts_unasked(statement: ast.stmt) -> bool:
+    """Whether it has an effect although no test names it."""
+    names, marks = _bound(statement), getattr(statement, "decorator_list", ())
+    is_future = isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    is_hook = any(each.startswith(("pytest_", "pytestmark", "*")) for each in names)
+    return not names or is_future or is_hook or any("autouse" in _words(it) for it in marks)
+
+
+def _is_plain_setting(statement: ast.stmt, body: list[ast.stmt], secret: list[ast.stmt]) -> bool:
+    """Whether it has no table of values, and touches nothing of the hidden tests but modules."""
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+        return statement is body[0]
+    touched = [each for each in _reached(body, [statement]) if each in secret]
+    is_branching = isinstance(statement, ast.If | ast.For | ast.While | ast.With | ast.Try)
+    return all(isinstance(it, _IMPORTS) for it in touched) and not (
+        is_branching or _holds_cases(statement)
+    )
+
+
+def _reached(body: list[ast.stmt], roots: Iterable[ast.stmt]) -> list[ast.stmt]:
+    """The roots, and the definitions that they use, however indirectly. In the file's order."""
+    found = list(roots)
+    for statement in found:
+        names, asked = _free_names(statement), _fixtures_asked(statement)
+        found += [
+            each
+            for each in body
+            if each not in found and _bound(each) & (asked if _is_fixture(each) else names)
+        ]
+    return [each for each in body if each in found]
+
+
+def _free_names(statement: ast.stmt) -> set[str]:
+    """The names that it takes from the module. A local of the same name is not one."""
+    if isinstance(statement, _IMPORTS):
+        return set()
+    scopes, names = [symtable.symtable(ast.unparse(statement), "<test>", "exec")], set[str]()
+    for scope in scopes:
+        scopes += scope.get_children()
+        symbols = (each for each in scope.get_symbols() if each.is_referenced())
+        names.update(each.get_name() for each in symbols if each.is_global())
+    return names
+
+
+def _fixtures_asked(statement: ast.stmt) -> set[str]:
+    """By its parameters, or by name in a string."""
+    names = {each.arg for each in ast.walk(statement) if isinstance(each, ast.arg)}
+    for each in ast.walk(statement):
+        if isinstance(each, ast.Call) and _words(each.func) & {"usefixtures", "getfixturevalue"}:
+            names.update(str(it.value) for it in each.args if isinstance(it, ast.Constant))
+    return names
+
+
+def _holds_cases(statement: ast.stmt) -> bool:
+    """Whether it spells out several values, of which the visible tests may use only some."""
+    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple):
+        return True
+    docstrings = [each.value for each in ast.walk(statement) if isinstance(each, ast.Expr)]
+    for node in ast.walk(statement):
+        match node:
+            case ast.Dict(values=[_, _, *_]):
+                return True
+            case ast.List(parts) | ast.Set(parts) | ast.Tuple(parts):
+                if sum(not isinstance(it, ast.Name | ast.Attribute) for it in parts) > 1:
+                    return True
+            case ast.Call(ast.Name("dict"), _, [_, _, *_]):
+                return True
+            case ast.Attribute(ast.Constant(), "split"):
+                return True
+            case ast.Constant(str(text)) if node not in docstrings and "\n" in text.strip():
+                return True
+    return False
+
+
+def _is_switched(statement: ast.stmt) -> bool:
+    """Whether a flag or a word that its caller gives chooses what it does."""
+    parameters = {each.arg for each in ast.walk(statement) if isinstance(each, ast.arg)}
+    for node in ast.walk(statement):
+        match node.test if isinstance(node, ast.If | ast.IfExp) else None:
+            case (
+                ast.Name(name)
+                | ast.UnaryOp(ast.Not(), ast.Name(name))
+                | ast.Compare(ast.Name(name), _, [ast.Constant(str())])
+            ) if name in parameters:
+                return True
+    return False
+
+
+def _is_redefined(statement: ast.stmt, body: list[ast.stmt]) -> bool:
+    others = (each for each in body if each is not statement and not isinstance(each, _IMPORTS))
+    return any(_bound(each) & _bound(statement) for each in others)
+
+
+def _is_swept(statement: ast.stmt, visible: list[ast.stmt]) -> bool:
+    """Whether a visible test takes all of its values, as its cases or as keywords."""
+    wholes = set()
+    for node in (it for test in visible for it in ast.walk(test)):
+        match node:
+            case ast.Call(ast.Attribute(_, "parametrize"), [_, cases, *_]):
+                wholes.add(ast.unparse(cases).removesuffix(".values()").removesuffix(".items()"))
+            case ast.keyword(None, ast.Name(name)):
+                wholes.add(name)
+    return bool(_bound(statement)) and _bound(statement) <= wholes
+
+
+def _text(lines: list[str], statements: list[ast.stmt]) -> str:
+    """Each comes with the comment that stands on top of it, and no other."""
+    text, last, previous = "", 0, None
+    for each in statements:
+        first = min(it.lineno for it in (each, *getattr(each, "decorator_list", ()))) - 1
+        top = first
+        while top and lines[top - 1].startswith("#"):
+            top -= 1
+        if top and lines[top - 1].strip():  # it may belong to the statement above
+            top = first
+        is_block = any(isinstance(it, (*_FUNCTIONS, ast.ClassDef)) for it in (each, previous))
+        gap = "\n\n" if is_block else "\n" if top > last else ""
+        last, previous = each.end_lineno or each.lineno, each
+        text += gap + "\n".join(lines[top:last]) + "\n"
+    return text.lstrip("\n")
