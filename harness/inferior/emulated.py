@@ -11,7 +11,7 @@ from harness.run.folder import QuotaError, WorkingFolder
 from harness.run.frame import Frame
 from harness.run.inputs import Inputs, Stdin
 from harness.run.journal.journal import Intervention, Journal, Recording, heap_of
-from harness.run.outcome import Outcome, Pause
+from harness.run.outcome import Outcome, Pause, Reason
 from harness.run.protocol import PAUSE, SCRIPTED
 from harness.run.setup import Setup
 from harness.run.streams import CTRL_C, CTRL_D, Streams
