@@ -23,6 +23,8 @@ SETTINGS = {
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "files.autoSave": "off",
+    "files.exclude": {".venv": True},
+    "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",  # --disable-telemetry misses the built-in extensions
     "terminal.integrated.gpuAcceleration": "off",  # so that its text is in the document
@@ -78,8 +80,6 @@ def code_server(home, *options):
     words += ["--extensions-dir", home / "extensions"]
     environment = {**os.environ, "EXTENSIONS_GALLERY": "{}", "PASSWORD": password}
     environment |= {"ASMLAB_CACHE": str(home / "cache"), "XDG_DATA_HOME": str(home)}
-    environment["PATH"] = f"{home}{os.pathsep}{os.environ['PATH']}"
-    (home / "asmlab").symlink_to(Path(sys.executable).with_name("asmlab"))  # marks its processes
     (home / "data/User").mkdir(parents=True)
     (home / "data/User/settings.json").write_text(json.dumps(SETTINGS))
     subprocess.run(
@@ -102,6 +102,8 @@ def window(request, tmp_path_factory):
     home = tmp_path_factory.mktemp("editor")
     folder = shutil.copytree(PROGRAMS / "editor", home / "lab3")
     shutil.copy(ROOT / "bench/programs/animation.asm", folder)
+    (folder / ".venv/bin").mkdir(parents=True)
+    (folder / ".venv/bin/asmlab").symlink_to(Path(sys.executable).with_name("asmlab"))
     expect.set_options(timeout=PATIENCE)
     with code_server(home, *request.module.OPTIONS) as (address, password), chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 800})

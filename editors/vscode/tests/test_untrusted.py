@@ -9,7 +9,7 @@ def test_asmlab_starts_only_once_the_folder_is_trusted(editor):
     editor.page.keyboard.type("x ")
     editor.command("Developer: Show Running Extensions")
     editor.see(".runtime-extensions-editor .name", "asmlab")
-    assert processes_with(str(editor.folder.parent / "asmlab")) == []
+    assert processes_with(str(editor.folder / ".venv")) == []
 
     editor.see(".statusbar-item", "Restricted Mode").click()
     editor.see(".workspace-trust-editor .monaco-button", "Trust").click()
