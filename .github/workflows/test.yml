@@ -56,3 +56,45 @@ jobs:
       - run: .venv/bin/pytest -n auto tests/assignments
         env:
           ASMLAB_ALL_VARIANTS: "1"
+
+  wheels:
+    name: The two wheels, with no binutils or QEMU
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y --no-install-recommends make ca-certificates
+      - run: make portable
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist
+          path: dist
+          retention-days: 1
+
+  laptops:
+    name: From the wheels, on ${{ matrix.os }} with Python ${{ matrix.python }}
+    needs: wheels
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+        python: ["3.10", "3.13"]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: actions/download-artifact@v4
+        with:
+          name: dist
+          path: dist
+      - run: python -m pip install dist/*.whl hypothesis
+      - run: asmlab doctor
+      - run: pytest tests/portable
