@@ -50,6 +50,8 @@ def describe_grade(grade: Grade) -> str:
         if len(titles) > 1:
             heading += f", and {count(len(titles) - 1, 'more item')}"
         lines += ["", f"{heading}:", textwrap.indent(reason, "  | ", lambda _: True)]
+        if advice := grade.evidence_of(titles[0]).advice:
+            lines.append(f"  | {one_line(advice)}")
     lines += ["", *map(one_line, grade.remarks)] if grade.remarks else []
     lines += ["", one_line(grade.rules)] if grade.rules else []
     caveat = " so far; a person must review this" if grade.needs_review else ""

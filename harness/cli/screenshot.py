@@ -1,8 +1,6 @@
 """The picture of `run --screenshot`: the display as a PNG file."""
 
 import os
-import struct
-import zlib
 from pathlib import Path
 
 from harness.cli import output
@@ -10,11 +8,8 @@ from harness.diagnostics import refuse, shorten
 from harness.files import write_whole
 from harness.run.outcome import Outcome
 from harness.run.screen import picture_of
-from harness.systems.display import Picture
+from harness.systems.png import SIGNATURE, png
 from harness.toolchain.executable import Executable
-
-_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_BITS, _TRUE_COLOUR, _NO_FILTER = 8, 2, b"\0"
 
 
 def prepare(executable: Executable, name: str) -> Executable:
@@ -40,20 +35,9 @@ def save(executable: Executable, outcome: Outcome, name: str) -> None:
         write_whole(Path(name), png(picture))
 
 
-def png(picture: Picture) -> bytes:
-    header = struct.pack(">IIBB3x", picture.columns, picture.rows, _BITS, _TRUE_COLOUR)
-    data = zlib.compress(b"".join(_NO_FILTER + line for line in picture.lines()))
-    return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", data) + _chunk(b"IEND", b"")
-
-
-def _chunk(kind: bytes, content: bytes) -> bytes:
-    length, check = struct.pack(">I", len(content)), struct.pack(">I", zlib.crc32(kind + content))
-    return length + kind + content + check
-
-
 def _is_replaceable(path: Path) -> bool:
     """An earlier picture, or an empty file such as `mktemp` makes."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(len(_SIGNATURE)) in (b"", _SIGNATURE)
+        return file.read(len(SIGNATURE)) in (b"", SIGNATURE)

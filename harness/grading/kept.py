@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.files import write_whole
 from harness.grading.reads import Reads, state_of
-from harness.grading.scores import Score
+from harness.grading.scores import Evidence, Score
 from harness.toolchain import cache
 from harness.toolchain.dependencies import digest
 
@@ -30,7 +30,9 @@ def unseal(path: Path) -> Any:
 def kept_scores(key: str) -> tuple[Score, ...] | None:
     record = unseal(_path(key))
     if record and all(state_of(it) == was for it, was in record["states"].items()):
-        return tuple(Score(*each) for each in record["scores"])
+        return tuple(
+            Score(*each[:-1])._replace(evidence=Evidence(*each[-1])) for each in record["scores"]
+        )
     return None
 
 

@@ -11,6 +11,21 @@ _WITHHELD = "the details of this test are not shown"
 _REVIEW_OPENING = "NEEDS REVIEW by a person, and counted as {} until then: "
 
 
+class Evidence(NamedTuple):
+    """What a report shows of a failure, besides its reason. Pictures are PNG, in base 64."""
+
+    kind: str = ""  # equal for failures that are alike
+    place: str = ""
+    source: str = ""  # the lines around that place
+    got: str = ""
+    expected: str = ""
+    command: str = ""  # opens it in the page
+
+    @property
+    def advice(self) -> str:
+        return self.command and f"to open it, where you have the tests: {self.command}"
+
+
 class Score(NamedTuple):
     title: str
     points: float
@@ -19,6 +34,7 @@ class Score(NamedTuple):
     is_unbuilt: bool = False  # the reason is a build error
     partial: float | None = None  # what an item earns although some of its cases failed
     visibility: str = VISIBILITIES[0]
+    evidence: Evidence = Evidence()
 
     @property
     def earned(self) -> float:
@@ -30,7 +46,8 @@ class Score(NamedTuple):
         """Any part of a reason may tell a test's inputs, and we know no due date."""
         if self.visibility == VISIBILITIES[0]:
             return self
-        return self._replace(reason=_WITHHELD if self.state in (FAILED, REVIEW) else "")
+        reason = _WITHHELD if self.state in (FAILED, REVIEW) else ""
+        return self._replace(reason=reason, evidence=Evidence())
 
 
 class Grade(NamedTuple):
@@ -83,6 +100,9 @@ class Grade(NamedTuple):
                 grouped.setdefault(each.reason, []).append(each.title)
         return grouped
 
+    def evidence_of(self, title: str) -> Evidence:
+        return next((each.evidence for each in self.scores if each.title == title), Evidence())
+
     @property
     def losses(self) -> str:
         """What was lost, in a few words."""
@@ -102,7 +122,8 @@ class Grade(NamedTuple):
 
     def without_reasons(self) -> "Grade":
         """All that a class's summary needs, so that a large class takes little memory."""
-        return self._replace(scores=tuple(each._replace(reason="") for each in self.scores))
+        scores = (each._replace(reason="", evidence=Evidence()) for each in self.scores)
+        return self._replace(scores=tuple(scores))
 
     def to_json(self) -> dict[str, Any]:
         tests = [
@@ -120,6 +141,8 @@ class Grade(NamedTuple):
         for test, score in zip(tests, self.counted, strict=True):
             if score.visibility != VISIBILITIES[0]:
                 test["visibility"] = score.visibility
+            if score.state == FAILED and score.evidence.advice:
+                test["output"] = f"{score.reason}\n{score.evidence.advice}"
             if score.state == REVIEW:
                 test["output"] = _REVIEW_OPENING.format(number(score.earned)) + score.reason
                 test["tags"] = [REVIEW]

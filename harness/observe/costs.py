@@ -63,7 +63,7 @@ def _is_call(analysis: Analysis, site: int) -> bool:
     return is_other or analysis.code.is_library(instruction.target)
 
 
-def _replay(stretch: Stretch) -> tuple[Timeline, int]:
+def open_stretch(stretch: Stretch) -> tuple[Timeline, int]:
     """A timeline that goes as far as the stretch, and the time at which that starts."""
     (setup, journal), since, until = stretch
     if until is not None:
@@ -74,6 +74,12 @@ def _replay(stretch: Stretch) -> tuple[Timeline, int]:
         timeline.run_ahead()
         start = timeline.position.reached
         timeline.record.extend(journal)
+    return timeline, start
+
+
+def _replay(stretch: Stretch) -> tuple[Timeline, int]:
+    """The same, at its end."""
+    timeline, start = open_stretch(stretch)
     timeline.run_ahead()
     timeline.go(timeline.position.reached)
     if timeline.problem:

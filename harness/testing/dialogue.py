@@ -93,6 +93,7 @@ class Dialogue:
             except ScriptError as error:
                 shown = excerpt("transcript", self.transcript)
                 raise AssertionError(f"{wanted}, but {error}\n{shown}") from None
+        self._subject.keep_episode(self._event)
         return match
 
     def _search(self, pattern: "re.Pattern[str]") -> "re.Match[str] | None":

@@ -69,6 +69,7 @@ class RunningGame:
         except ScriptError as error:
             raise AssertionError(f"the game could not go on: {error}") from None
         self._subject.note(output=self.output)
+        self._subject.keep_episode(self._event)
         if isinstance(event := self._event, Outcome) and event.reason is not Reason.EXIT:
             verb = "crashed" if event.reason is Reason.CRASH else "had to be stopped"
             raise self._subject.failure(f"the game {verb}\n{render(self._subject.explain(event))}")

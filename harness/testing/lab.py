@@ -26,7 +26,7 @@ from harness.testing.owner import ResourceScope
 from harness.testing.registers import SingleFloat
 from harness.testing.results import CannotRunError, Result, as_text, excerpt
 from harness.testing.subject import ProgramUnderTest
-from harness.testing.trial import RunRecord
+from harness.testing.trial import Episode, RunRecord
 from harness.text import encode
 from harness.toolchain.elf.image import Image, load_image
 
@@ -51,9 +51,11 @@ class Lab:
         owners: list[ResourceScope],
         confinement: Confinement | None = None,
         course: Course | None = None,
+        *,
+        keeps_episodes: bool = False,
     ) -> None:
         self._owners, self._builder = owners, ProgramBuilder(confinement, course)
-        self._course = course
+        self._course, self._keeps_episodes = course, keeps_episodes
         self._is_grading = confinement is not None
 
     def load(
@@ -266,9 +268,14 @@ class Lab:
             if self._course and trial and trial.has_timed_out:
                 self._course.on_timeout()
 
+        def on_episode(episode: Episode | None) -> None:
+            self._owners[-1].last_episode = episode
+
         executable = inferior.image.executable
         trial, is_model = self._builder.authorship(program, self._folder, options, executable)
-        return ProgramUnderTest(inferior, trial, on_trial, is_model)
+        return ProgramUnderTest(
+            inferior, trial, on_trial, is_model, on_episode if self._keeps_episodes else None
+        )
 
     def _checker(self) -> Checker:
         return Checker(honour_waivers=not self._is_grading)

@@ -125,7 +125,9 @@ class Machine:
         try:
             arguments = Arguments(inferior, frame, args, named, self._allocated)
             before, inferior.frame = frame.copy(), frame
+            self._subject.note(causes=())
             event = inferior.advance(self._timeout)
+            self._subject.keep_episode(event, described, self._counted)
             if event is not Pause.RETURNED:
                 assert isinstance(event, Outcome)
                 problem = self._did_not_return(event)
@@ -242,4 +244,5 @@ class Machine:
 
         moved = [self._convention.stack_pointer] if breach.stack_shift else []
         causes = blame_for_call(self._image, entry, {*breach.changed, *moved})
+        self._subject.note(causes=causes)
         return f"broke the calling convention: it {listing(violations)}\n{render(causes)}".rstrip()

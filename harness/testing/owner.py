@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # pytest loads this module in every project, so it must stay light
     from harness.inferior.runner import Runner
-    from harness.testing.trial import RunRecord
+    from harness.testing.trial import Episode, RunRecord
 
 
 class ResourceScope:
@@ -17,6 +17,7 @@ class ResourceScope:
         self.folder, self.seed = folder, seed
         self.seeds_drawn = 0
         self.last_trial: RunRecord | None = None  # of a submission
+        self.last_episode: Episode | None = None  # only for --asm-view
         self._varies_seed = varies_seed
         self._runner: Runner | None = None
         self._runner_key: object = None

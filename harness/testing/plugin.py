@@ -35,10 +35,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("asmlab").addoption(
         "--asm-seed", type=seed, metavar="N", help="replay the random numbers of a failed test"
     )
+    parser.getgroup("asmlab").addoption(
+        "--asm-view", action="store_true", help="open the first failing call or run in the page"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "points(n, ...): a test's worth in an assignment")
+    if config.getoption("asm_view") and config.getoption("numprocesses", None):
+        raise pytest.UsageError("--asm-view needs the tests in one process; add -n 0")
     chosen = config.getoption("asm_seed")
     config.stash[_SHARED_SEED] = (
         1 + int.from_bytes(os.urandom(3), "big") if chosen is None else chosen
@@ -56,7 +61,10 @@ def asm(pytestconfig: pytest.Config) -> "Lab":
     from harness.testing.lab import Lab
 
     stash = pytestconfig.stash
-    return Lab(stash[OWNERS], stash.get(CONFINEMENT, None), stash.get(COURSE, None))
+    confinement, course = stash.get(CONFINEMENT, None), stash.get(COURSE, None)
+    return Lab(
+        stash[OWNERS], confinement, course, keeps_episodes=pytestconfig.getoption("asm_view")
+    )
 
 
 @pytest.hookimpl(wrapper=True)
@@ -107,3 +115,33 @@ def pytest_runtest_makereport(
         else:
             report.sections.append(("asmlab", advice))
     return report
+
+
+def pytest_exception_interact(node: pytest.Item, call: "pytest.CallInfo[None]") -> None:
+    """This is where `--pdb` would stop."""
+    config, stash = node.config, node.config.stash
+    if not (config.getoption("asm_view") and stash[OWNERS] and call.excinfo):
+        return
+    if not call.excinfo.errisinstance((AssertionError, pytest.fail.Exception)):
+        return
+    from harness import replay
+    from harness.diagnostics import Refusal
+    from harness.text import printable
+
+    def say(text: str) -> None:
+        config.get_terminal_writer().line(printable(text))
+        config.get_terminal_writer().flush()
+
+    say(f"\n{node.name} failed: {call.excinfo.value}")
+    episode = stash[OWNERS][-1].last_episode
+    if episode is None:
+        say("It made no run or call of its own that can be replayed, so there is no page.")
+        return
+    try:
+        replay.require()
+        from harness.testing.viewing import serve_episode
+
+        serve_episode(episode, say)
+    except Refusal as refusal:
+        say(str(refusal))
+    node.session.shouldfail = "stopping after the failure that was opened"

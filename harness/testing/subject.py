@@ -1,5 +1,6 @@
 """A program under test: its inferior and, in grading, the record of what was done to it."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Callable
@@ -8,13 +9,15 @@ from typing import Any
 from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Refusal, render
 from harness.explain import explain
+from harness.host.workers import ReplayLostError
 from harness.inferior.backends import is_device_fault
 from harness.inferior.protocol import Inferior
 from harness.run.inputs import Inputs
 from harness.run.outcome import Outcome, Reason
+from harness.run.protocol import ProbeLost
 from harness.testing.blame import AssignmentError, UndecidedError
 from harness.testing.results import Result, as_text, result_of
-from harness.testing.trial import RunRecord
+from harness.testing.trial import Episode, RunRecord
 
 
 class NeedsDevicesError(RuntimeError):
@@ -29,6 +32,7 @@ class ProgramUnderTest:
     trial: RunRecord | None
     on_trial: Callable[[RunRecord | None], None]
     is_model: bool = False  # in grading, a program of the assignment's own
+    on_episode: Callable[[Episode | None], None] | None = None  # None: nobody will watch it
 
     def failure(self, message: str) -> Exception:
         if self.is_model:
@@ -60,6 +64,19 @@ class ProgramUnderTest:
             self.trial = dataclasses.replace(self.trial, **facts)
             self.on_trial(self.trial)
 
+    def keep_episode(self, event: object, call: str = "", since: int = 0) -> None:
+        """All that it has done up to an event or, after `since` interventions, its latest call."""
+        if self.on_episode is None or self.is_model:
+            return
+        inferior, ending = self.inferior, event if isinstance(event, Outcome) else None
+        record = (ending and ending.recording) or inferior.recording
+        has_crashed = ending is not None and ending.reason is Reason.CRASH
+        until = inferior.interventions if call else None
+        self.on_episode(None)
+        with contextlib.suppress(ReplayLostError, ProbeLost):
+            if inferior.is_replayable:
+                self.on_episode(Episode(record(), has_crashed, call, since, until))
+
     def note_inputs(self, inputs: Inputs, timeout: float) -> None:
         self.note(
             args=inputs.args,
@@ -77,13 +94,21 @@ class ProgramUnderTest:
             raise NeedsDevicesError("it uses a device that no line names, so it needs asm.run")
         self._note_ending(outcome)
         self._require_no_absent_label(outcome)
-        return explain(executable, outcome)
+        diagnostics = explain(executable, outcome)
+        self.note(causes=diagnostics)
+        return diagnostics
 
     def result(self, outcome: Outcome) -> Result:
         __tracebackhide__ = True
+        self.keep_episode(outcome)
         self._require_no_absent_label(outcome)
         result = result_of(outcome, self.inferior.image, self.inferior.streams)
-        self._note_ending(outcome, diagnostics=result.diagnostics, picture=result.picture)
+        self._note_ending(
+            outcome,
+            diagnostics=result.diagnostics,
+            causes=result.diagnostics,
+            picture=result.picture,
+        )
         if self.is_model and outcome.reason not in (Reason.EXIT, Reason.INTERRUPT):
             raise self.failure(f"it did not exit\n{render(result.diagnostics)}")
         result.attach_trial(self.trial)

@@ -99,7 +99,7 @@ def test_a_reason_says_what_was_expected_and_what_was_got(reasons, body):
 
 
 def test_the_command_repeats_the_crash(reasons, folder):
-    record, view = reasons[CRASH].rpartition("to see it: ")[2].split("; ")
+    record, view = reasons[CRASH].rpartition("to see it: ")[2].splitlines()[0].split("; ")
     done = command(
         ["sh", "-c", record.replace("asmlab", f"{sys.executable} -m harness")], cwd=folder
     )

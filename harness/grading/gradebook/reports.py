@@ -15,6 +15,7 @@ import jinja2
 
 from harness.diagnostics import refuse, shorten
 from harness.grading.gradebook.adjustments import COLUMNS, Adjustment
+from harness.grading.gradebook.alike import FailureGroups
 from harness.grading.gradebook.decisions import Decisions
 from harness.grading.intake.submissions import REPORT_MARK, is_junk
 from harness.grading.kept import seal, unseal
@@ -55,6 +56,7 @@ class Reports:
         self._new: dict[Path, Path] = {}  # where each file waits
         self.changes: list[str] = []  # of scores, since the last run into this folder
         self.has_removed_gradebook = False
+        self._groups = FailureGroups()
 
     @property
     def edited_starter(self) -> Path | None:
@@ -90,6 +92,7 @@ class Reports:
         page, shown = self._folder / STUDENTS / page_name(grade.name), grade.for_student()
         self._render("student.html", page, grade=shown)
         self._write(page.with_suffix(".json"), json.dumps(shown.to_json(), indent=2).encode())
+        self._groups.add(grade)
         if grade.has_secrets:
             whole = self._folder / INSTRUCTOR / page.name
             self._render("student.html", whole, grade=grade, is_for_instructor=True)
@@ -102,7 +105,13 @@ class Reports:
         table = _grades_csv(grades, titles)
         self.changes = _changes(self._before, _totals_in(table)) if self.is_regrade else []
         self._write(self._folder / _RECORD, seal(_RECORD, decisions.to_json(self._folder)))
-        self._render(INDEX, self._folder / INDEX, grades=grades, lost=lost.most_common())
+        self._render(
+            INDEX,
+            self._folder / INDEX,
+            grades=grades,
+            lost=lost.most_common(),
+            groups=self._groups.shared(),
+        )
         self._write(self._folder / CSV, table)
         starter = self._folder / STARTER
         made = [each.adjustment for each in decisions.all if each.source == starter.resolve()]

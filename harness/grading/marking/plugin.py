@@ -17,6 +17,7 @@ from harness.grading.assignment import PROVIDED
 from harness.grading.intake.unpacking import find_by_name
 from harness.grading.marking import reasons
 from harness.grading.marking.assertions import Compared
+from harness.grading.marking.evidence import evidence_of
 from harness.grading.marking.marks import (
     case_of,
     key_of,
@@ -25,7 +26,7 @@ from harness.grading.marking.marks import (
     problem_with,
     title_of,
 )
-from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, Score
+from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, VISIBILITIES, Evidence, Score
 from harness.host import signals
 from harness.host.process import MIB, Confinement, has_no_room
 from harness.testing.blame import MACHINE_FAULTS, AssignmentError, Course, UndecidedError
@@ -242,16 +243,28 @@ class Marking:
             reason = item.stash.get(_REMARK, "")
         if isinstance(error, _OutOfTime) or (state == FAILED and self._has_timed_out):
             self.is_repeatable = False  # on a quieter machine it might finish
+        evidence = self._evidence(item, error) if error and state == FAILED else Evidence()
         self._compared.clear()
         if reason and not is_unbuilt and (case := case_of(item)):
             reason = f"with {case}: {reason}"
         reason = reasons.without_paths(reason, root, self._confinement.cache, item.path.parent)
         reason = printable(reason[:_MAX_REASON])
-        score = Score(title_of(item), mark.n, state, reason, is_unbuilt, None, mark.visibility)
+        score = Score(
+            title_of(item), mark.n, state, reason, is_unbuilt, None, mark.visibility, evidence
+        )
         self._cases.setdefault(key_of(item), []).append(score)
         self._shared[key_of(item)] = mark.each
         if state in (FAILED, REVIEW) and score.title in self._screening.decisive:
             item.session.shouldfail = score.title
+
+    def _evidence(self, item: pytest.Item, error: BaseException) -> Evidence:
+        """A bundled rubric's last run may not be the one that its reason is about."""
+        last = None if self._gives_own_evidence else _last_trial(item)
+        root = self._confinement.root
+        evidence = evidence_of(error, self._compared, last, root, case=item.nodeid)
+        if last and points_of(item).visibility == VISIBILITIES[0]:
+            return evidence._replace(command=f"pytest --asm-view -k {name_of(item)}")
+        return evidence
 
 
 def _last_trial(item: pytest.Item) -> RunRecord | None:
