@@ -18,8 +18,7 @@ from harness.toolchain import tools
 from harness.toolchain.executable import Executable
 
 if TYPE_CHECKING:
-    from harness.inferior.emulated import EmulatedInferior
-    from harness.inferior.protocol import Inferior
+    from harness.inferior.protocol import GameInferior, Inferior
     from harness.run.journal.recorded_inputs import RepeatListener
 
 
@@ -56,8 +55,7 @@ def start(
     return EmulatedInferior(setup, inputs)
 
 
-def start_game(setup: Setup, inputs: Inputs) -> "EmulatedInferior":
-    """It pauses after each frame, and what is sent to it are its keys."""
+def start_game(setup: Setup, inputs: Inputs) -> "GameInferior":
     replay.require()
     from harness.inferior.emulated import EmulatedInferior
 

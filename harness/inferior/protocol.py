@@ -8,6 +8,7 @@ from harness.run.inputs import Inputs
 from harness.run.journal.journal import Recording
 from harness.run.outcome import Outcome, Pause
 from harness.run.streams import Streams
+from harness.systems.machine import StoppedMachine
 from harness.toolchain.elf.image import Image
 
 
@@ -59,3 +60,10 @@ class Inferior(Protocol):
     def recording(self) -> Recording: ...
 
     def close(self) -> None: ...
+
+
+class GameInferior(Inferior, Protocol):
+    """It pauses after each frame, and what is sent to it are its keys."""
+
+    @property
+    def machine(self) -> StoppedMachine: ...

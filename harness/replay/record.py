@@ -28,6 +28,11 @@ class ReplayRecord:
         self._followed: Journal | None = None
 
     @property
+    def is_sealed(self) -> bool:
+        """Whether the run stops where its journal does, and takes no input."""
+        return self._kernel.is_sealed
+
+    @property
     def has_outrun_journal(self) -> bool:
         """Whether a sealed replay waits for an answer, and not for a test's next intervention."""
         end = self._history.end

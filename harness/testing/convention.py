@@ -4,12 +4,11 @@ import struct
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
-from harness.arch.target import Convention
+from harness.arch.target import Convention, Spelling, Target
 from harness.host.process import MIB
 from harness.inferior.protocol import Inferior
 from harness.run.frame import Frame
 from harness.testing.blame import WrongTypeError, WrongValueError
-from harness.testing.registers import SINGLE_SIZE, SingleFloat, spelling_of
 from harness.text import count
 
 Data = str | bytes | bytearray | list[int]
@@ -20,10 +19,46 @@ _GUARD = bytes(0xA1 + index % 61 for index in range(256))  # no zero, digit or l
 _ALIGNMENT = 16  # of the stack and of each buffer
 _ABOVE_ARGUMENTS = 256  # bytes of stack left alone, where a caller's frame would be
 _ELEMENT = 4  # bytes, in a list
+_SINGLE_SIZE = 4
 Mode = Literal["raise", "report", "strict"]
 
 # Each register gets a value of its own, which is unlike any that a program computes.
 _CANARY, _JUNK, _STEP = 0x5AFE_C0DE_5AFE_0000, 0x0BAD_F00D_0BAD_0000, 0x101
+
+
+class SingleFloat(float):
+    """A float that is passed in single precision."""
+
+
+def spelling_of(target: Target, name: str) -> Spelling:
+    convention = target.convention
+    if name in (*convention.registers, *convention.float_registers):
+        return Spelling(name, target.word)
+    if name not in target.spellings:
+        example = convention.arguments[0]
+        raise WrongValueError(f"{target.title} has no register {name!r}; name one like {example!r}")
+    return target.spellings[name]
+
+
+class ResultRegisters(NamedTuple):
+    """The registers as a call left them."""
+
+    frame: Frame
+
+    def read(self, name: str, kind: str | None) -> int | float:
+        frame, target = self.frame, self.frame.target
+        register, size = spelling_of(target, name)
+        is_float = register in target.convention.float_registers
+        if kind is None and is_float:
+            if target.word == _SINGLE_SIZE and name == register:
+                raise WrongTypeError(f'say whether {name} holds a "single" or a "double"')
+            kind = "single" if size == _SINGLE_SIZE else "double"
+        if kind not in (("single", "double") if is_float else (None, "unsigned")):
+            raise WrongValueError(f"{name} cannot be read as {kind!r}")
+        if is_float:
+            return frame.single(register) if kind == "single" else frame.double(register)
+        content = frame[register].to_bytes(target.word, "little")[:size]
+        return int.from_bytes(content, "little", signed=kind is None)
 
 
 class Buffer(NamedTuple):
@@ -133,7 +168,7 @@ class Arguments:
             )
         if not isinstance(argument, float):
             frame[register] = self._word(name, argument, size)
-        elif isinstance(argument, SingleFloat) or (spelling != register and size == SINGLE_SIZE):
+        elif isinstance(argument, SingleFloat) or (spelling != register and size == _SINGLE_SIZE):
             frame.set_single(register, argument)
         else:
             frame.set_double(register, argument)

@@ -1,8 +1,7 @@
 """A game that a test plays a frame at a time."""
 
-from typing import TYPE_CHECKING
-
 from harness.diagnostics import render
+from harness.inferior.protocol import GameInferior
 from harness.run.outcome import Outcome, Pause, Reason
 from harness.run.screen import picture_of
 from harness.run.script import ScriptError
@@ -12,16 +11,11 @@ from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord
 from harness.text import encode
 
-if TYPE_CHECKING:
-    from harness.inferior.emulated import EmulatedInferior
-
 
 class RunningGame:
     """It stands still between two calls of `frames`."""
 
-    def __init__(
-        self, subject: ProgramUnderTest, inferior: "EmulatedInferior", timeout: float
-    ) -> None:
+    def __init__(self, subject: ProgramUnderTest, inferior: GameInferior, timeout: float) -> None:
         self._subject, self._inferior, self._timeout = subject, inferior, timeout
         self._event: Outcome | Pause = Pause.STARTED
         self._has_new_keys = False

@@ -13,20 +13,20 @@ from harness.inferior.backends import start, start_game
 from harness.inferior.protocol import Inferior
 from harness.inferior.runner import Runner, Watcher
 from harness.run.inputs import Inputs, Stdin
+from harness.run.journal.journal import Episode
 from harness.run.outcome import Outcome, Pause, Reason
 from harness.run.script import Answers, Script, ScriptError
 from harness.run.setup import Breakpoint, Setup
 from harness.testing.blame import Course, UndecidedError, WrongTypeError, WrongValueError
 from harness.testing.building import BuildOptions, ProgramBuilder, ProgramName
 from harness.testing.checking import Checker
-from harness.testing.convention import Contract, Mode
+from harness.testing.convention import Contract, Mode, SingleFloat
 from harness.testing.game import RunningGame
 from harness.testing.machine import Loaded, Machine
 from harness.testing.owner import ResourceScope
-from harness.testing.registers import SingleFloat
 from harness.testing.results import CannotRunError, Result, as_text, excerpt
 from harness.testing.subject import ProgramUnderTest
-from harness.testing.trial import Episode, RunRecord
+from harness.testing.trial import RunRecord
 from harness.text import encode
 from harness.toolchain.elf.image import Image, load_image
 

@@ -12,9 +12,17 @@ from harness.run.outcome import Outcome, Pause, Reason
 from harness.run.protocol import ProbeLost
 from harness.run.script import ScriptError
 from harness.testing.checking import Checker
-from harness.testing.convention import Argument, Arguments, Breach, Buffer, Contract, Data
+from harness.testing.convention import (
+    Argument,
+    Arguments,
+    Breach,
+    Buffer,
+    Contract,
+    Data,
+    ResultRegisters,
+    spelling_of,
+)
 from harness.testing.costs import Costs
-from harness.testing.registers import ResultRegisters, spelling_of
 from harness.testing.results import Returned, as_text, excerpt
 from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # pytest loads this module in every project, so it must stay light
     from harness.inferior.runner import Runner
-    from harness.testing.trial import Episode, RunRecord
+    from harness.run.journal.journal import Episode
+    from harness.testing.trial import RunRecord
 
 
 class ResourceScope:

@@ -139,7 +139,7 @@ def pytest_exception_interact(node: pytest.Item, call: "pytest.CallInfo[None]") 
         return
     try:
         replay.require()
-        from harness.testing.viewing import serve_episode
+        from harness.view.recorded import serve_episode
 
         serve_episode(episode, say)
     except Refusal as refusal:

@@ -9,8 +9,8 @@ from harness.run.outcome import Outcome, Reason
 from harness.run.screen import picture_of
 from harness.run.streams import Streams
 from harness.systems.display import Picture
+from harness.testing.convention import ResultRegisters
 from harness.testing.costs import Costs, Examinable
-from harness.testing.registers import ResultRegisters
 from harness.text import printable
 from harness.toolchain.elf.image import Image
 

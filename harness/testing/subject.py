@@ -13,11 +13,12 @@ from harness.host.workers import ReplayLostError
 from harness.inferior.backends import is_device_fault
 from harness.inferior.protocol import Inferior
 from harness.run.inputs import Inputs
+from harness.run.journal.journal import Episode
 from harness.run.outcome import Outcome, Reason
 from harness.run.protocol import ProbeLost
 from harness.testing.blame import AssignmentError, UndecidedError
 from harness.testing.results import Result, as_text, result_of
-from harness.testing.trial import Episode, RunRecord
+from harness.testing.trial import RunRecord
 
 
 class NeedsDevicesError(RuntimeError):

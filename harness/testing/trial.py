@@ -3,22 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from harness.diagnostics import Diagnostic
-from harness.run.journal.journal import Recording
 from harness.systems.display import Picture
 from harness.toolchain.executable import Options
-
-
-class Episode(NamedTuple):
-    """A run to replay or, between two counts of interventions, one `call` in it."""
-
-    recording: Recording
-    has_crashed: bool
-    call: str = ""
-    since: int = 0
-    until: int | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pytest
 from harness.debug.goal import Move
 from harness.testing.lab import Lab
 from harness.testing.owner import ResourceScope
-from harness.testing.viewing import open_episode
+from harness.view.recorded import open_episode
 
 PROGRAM = """\
 main:  li $v0, 5

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from harness.grading.scores import FAILED, Grade
+from harness.grading.scores import FAILED, VISIBILITIES, Grade
 
 
 @dataclass
@@ -22,7 +22,7 @@ class FailureGroups:
     def add(self, grade: Grade) -> None:
         for score in grade.scores:
             if score.state == FAILED and (kind := score.evidence.kind):
-                reason = score.for_student().reason
+                reason = score.reason if score.visibility == VISIBILITIES[0] else ""
                 group = self._by_kind.setdefault(kind, FailureGroup(grade.name, reason))
                 if grade.name < group.example:
                     group.example, group.reason = grade.name, reason

@@ -90,6 +90,16 @@ class Recording(NamedTuple):
     journal: Journal
 
 
+class Episode(NamedTuple):
+    """A run to replay or, between two counts of interventions, one `call` in it."""
+
+    recording: Recording
+    has_crashed: bool
+    call: str = ""
+    since: int = 0
+    until: int | None = None
+
+
 def heap_of(answers: Sequence[Answer], target: Target) -> range:
     """The memory that `brk` has given."""
     breaks = [it.result for it in answers if it.number == target.linux.numbers["brk"]]

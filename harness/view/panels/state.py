@@ -94,7 +94,8 @@ class StateWriter:
             return "stuck"
         if ending := timeline.ending:
             return "ended" if ending.reason is Reason.EXIT else "crashed"
-        return "waiting" if timeline.position.is_waiting else "paused"
+        is_waiting = timeline.position.is_waiting and not timeline.record.is_sealed
+        return "waiting" if is_waiting else "paused"
 
     def _slider(self) -> Json:
         """It is measured in moments until the steps of all the known run have been counted."""

@@ -7,11 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness.debug.goal import Move
-from harness.diagnostics import refuse
 from harness.host.terminal import has_desktop
 from harness.observe.costs import Stretch, open_stretch
-from harness.replay.timeline import Timeline
-from harness.testing.trial import Episode
+from harness.run.journal.journal import Episode
 from harness.view.loop import CommandLoop
 from harness.view.server import LOOPBACK, Server, listen
 
@@ -23,17 +21,9 @@ def open_episode(episode: Episode) -> CommandLoop:
         timeline.go(start)
         if timeline.now < start:
             timeline.step()
-    unused = [timeline]
-
-    def load(*_: object) -> Timeline:
-        if not unused:  # a recording fits only the build that it was made with
-            raise refuse("cannot-replay", "to see a change, run pytest --asm-view again")
-        return unused.pop()
-
-    engine = CommandLoop(Path(timeline.image.executable.sources[0]), load)
+    # A recording fits only the build that it was made with, so a save changes nothing.
+    engine = CommandLoop(Path(timeline.image.executable.sources[0]), lambda *_: timeline)
     assert engine.session
-    if episode.call:
-        engine.session.notices.append(f"This is the test's call {episode.call}.")
     if episode.has_crashed:
         engine.session.begin(Move.CONTINUE)
     return engine
