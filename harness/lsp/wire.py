@@ -48,6 +48,15 @@ def serve(protocol: JsonRPCProtocol, source: BinaryIO, sink: BinaryIO) -> None:
             is_request = isinstance(fields, dict) and "method" in fields
             if is_request and isinstance(number := fields.get("id"), int | str):
                 writer.write(_failure(number, types.ErrorCodes.InvalidParams, "malformed request"))
+        _forget_finished(protocol)
+
+
+def _forget_finished(protocol: JsonRPCProtocol) -> None:
+    """pygls keeps a future for each edit, and would grow for as long as the user types."""
+    futures = protocol._request_futures
+    for number, future in futures.copy().items():
+        if future.done():
+            futures.pop(number, None)
 
 
 def _bodies(source: BinaryIO) -> Iterator[bytes]:

@@ -1,12 +1,17 @@
 """What opening a file may not do, and what may not end or hold up the server."""
 
+import gc
+import io
 import json
 import os
 import random
 import shutil
+from concurrent.futures import Future
 
 import pytest
 
+from harness.lsp import wire
+from harness.lsp.server import AssemblyServer
 from tests.lsp.client import Editor, uri
 from tests.support import EXIT, ROOT, START
 
@@ -108,3 +113,20 @@ def test_no_malformed_message_ends_the_server(editor, write):
         editor.send_bytes(header + b"\r\n\r\n{}")
     assert editor.reply_to("textDocument/hover", position="here")["error"]["code"] == -32602
     assert editor.marks(path, "li $t0, 1\naddd\n")[0]["code"] == "unknown-instruction"
+
+
+def test_nothing_is_kept_of_a_notification(tmp_path):
+    def framed(method, **fields):
+        body = json.dumps({"jsonrpc": "2.0", "method": method, **fields}).encode()
+        return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+    def futures():
+        gc.collect()
+        return sum(type(each) is Future for each in gc.get_objects())
+
+    document = {"uri": uri(tmp_path / "a.s"), "version": 1, "languageId": "", "text": "nop"}
+    opening = framed("textDocument/didOpen", params={"textDocument": document})
+    messages = framed("initialize", id=1, params={"capabilities": {}}) + 20 * opening
+    server, before = AssemblyServer(tmp_path), futures()
+    wire.serve(server.protocol, io.BytesIO(messages), io.BytesIO())
+    assert (list(server.desk.files), futures()) == ([str(tmp_path / "a.s")], before)
