@@ -6,6 +6,7 @@ It must compare them by calling your own `larger(a, b)`. There is always at leas
 import pytest
 
 TARGET = "aarch64"
+LEAST, MOST = -(2**31), 2**31 - 1
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def test_one_word(machine):
 
 
 @pytest.mark.points(4, each=True)
-@pytest.mark.parametrize("words", [[9, 1, 4], [1, 4, 9], [-8, -3, -5], [0, 2**31 - 1, -(2**31)]])
+@pytest.mark.parametrize("words", [[9, 1, 4], [1, 4, 9], [LEAST, LEAST], [-8, MOST, LEAST]])
 def test_result(machine, words):
     """largest gives the greatest word"""
     result = machine.call("largest", words.copy(), len(words))  # a list is copied back

@@ -27,9 +27,7 @@ class Setup(NamedTuple):
     cwd: Path | None = None
     confinement: Confinement | None = None
     breakpoints: tuple[Breakpoint, ...] = ()  # only an Inferior can go on from one
-    counted_limit: float | None = (
-        None  # caps each time limit, in the seconds that the engine counts
-    )
+    counted_limit: float | None = None  # caps each time limit; only the engine counts time
 
     @property
     def is_emulated(self) -> bool:
