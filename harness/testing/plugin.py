@@ -117,7 +117,9 @@ def pytest_runtest_makereport(
     return report
 
 
-def pytest_exception_interact(node: pytest.Item, call: "pytest.CallInfo[None]") -> None:
+def pytest_exception_interact(
+    node: pytest.Item, call: "pytest.CallInfo[None]", report: pytest.TestReport
+) -> None:
     """This is where `--pdb` would stop."""
     config, stash = node.config, node.config.stash
     if not (config.getoption("asm_view") and stash[OWNERS] and call.excinfo):
@@ -132,7 +134,7 @@ def pytest_exception_interact(node: pytest.Item, call: "pytest.CallInfo[None]") 
         config.get_terminal_writer().line(printable(text))
         config.get_terminal_writer().flush()
 
-    say(f"\n{node.name} failed: {call.excinfo.value}")
+    say(f"\n{node.name} failed.\n{report.longreprtext}".rstrip())
     episode = stash[OWNERS][-1].last_episode
     if episode is None:
         say("It made no run or call of its own that can be replayed, so there is no page.")
