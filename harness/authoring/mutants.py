@@ -92,7 +92,10 @@ def _mutants_of(analysis: Analysis, table: MutationTable) -> Iterator[Mutant]:
             functions = analysis.functions_at(min(own))
             saves[site.place.file, functions[0].entry if functions else 0, registers].append(site)
         elif not all(_is_idle(analysis, *each) for each in own.items()):
-            for slip, text in (*_swapped(site.text, table), *_renumbered(site.text)):
+            # Linux ignores the number that a system call's own instruction carries.
+            is_call = all(each.flow is Flow.SYSTEM_CALL for each in own.values())
+            numbers = () if is_call else _renumbered(site.text)
+            for slip, text in (*_swapped(site.text, table), *numbers):
                 yield mutant(slip, site, site.becoming(text))
             yield mutant(Slip.DELETION, site, site.becoming(""))
     for group in saves.values():

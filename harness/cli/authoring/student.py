@@ -65,12 +65,16 @@ def pytest_sessionfinish(session: pytest.Session) -> Generator[None, None, None]
     yield
     config = session.config
     marking, terminal = config.stash[_MARKING], config.get_terminal_writer()
+    is_by_id = any("::" in each for each in config.args)  # which may leave out a prerequisite
     if marking.problems:
-        terminal.line(f"\nThe tests cannot be used; tell your instructor: {marking.problems[0]}")
+        step = "choose a test with -k NAME" if is_by_id else "tell your instructor"
+        terminal.line(f"\nThe tests cannot be used; {step}: {marking.problems[0]}")
         session.exitstatus = pytest.ExitCode.USAGE_ERROR
     elif marking.scores:
         grade = Grade(config.rootpath.name, tuple(marking.scores.values()), marking.problem)
         terminal.line(f"\n{describe_grade(grade)}")
+        if is_by_id or config.getoption("keyword") or session.shouldfail:
+            terminal.line("That is of the tests that ran. Plain `pytest` runs them all.")
         if path := config.getoption("classroom"):
             with Path(config.invocation_params.dir, path).open("a") as outputs:
                 outputs.write(f"result={_for_classroom(grade)}\n")
