@@ -77,6 +77,7 @@ function followInTerminal(session: vscode.DebugSession): vscode.DebugAdapterTrac
   // A session that is still running keeps its terminal.
   const own = terminal = terminal && !terminal.isClosed && !terminal.session ? terminal : new ProgramTerminal();
   let tookFocus = false;
+  let hasStopped = false;
   let hasCrashWidget = false;
   own.attach(session);
   isHex = false;
@@ -90,8 +91,11 @@ function followInTerminal(session: vscode.DebugSession): vscode.DebugAdapterTrac
       else if (event === "asmlab/waiting") {
         own.focus();
         tookFocus = true;
-      } else if (event === "stopped" && tookFocus) {
-        vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+      } else if (event === "stopped") {
+        // By itself, the editor shows the values only at a breakpoint.
+        if (!hasStopped) vscode.commands.executeCommand("workbench.view.debug").then(focusEditor);
+        else if (tookFocus) focusEditor();
+        hasStopped = true;
         tookFocus = false;
       }
     },
@@ -99,6 +103,10 @@ function followInTerminal(session: vscode.DebugSession): vscode.DebugAdapterTrac
       own.session = undefined;
     },
   };
+}
+
+function focusEditor(): void {
+  vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
 }
 
 function expressionAt(document: vscode.TextDocument, at: vscode.Position): vscode.EvaluatableExpression | undefined {

@@ -58,6 +58,7 @@ class Workbench:
         self.command("Explorer: Focus on Folders View")
         self.see(".explorer-item", name).dblclick()
         self.see(".tab.active", name)
+        self.see(".statusbar", "Assembly (asmlab)")  # keys are lost until the extension is known
         self.see(".view-line")
 
     def go_to(self, line, column=1):
