@@ -39,10 +39,8 @@ export async function openPage(command: string, file: vscode.Uri, context: vscod
     const address = await server.address;
     relay(webview, address);
     const index = await download(address, copy.fsPath);
-    // The editor is beside it, and it has a console of its own, so the display gets that room.
-    webview.html = index
-      .replace("<head>", () => `<head>${preamble(webview, copy, media)}`)
-      .replace('id="source"', "$& data-folded");
+    webview.html = index.replace("<head>", () => `<head>${preamble(webview, copy, media)}`);
+    // The page has a console of its own, so the display gets the terminal's room.
     vscode.commands.executeCommand("workbench.action.closePanel");
   } catch (error) {
     if (panels.get(program) === panel) vscode.window.showErrorMessage((error as Error).message);
