@@ -179,7 +179,7 @@ def _causes(context: CrashContext, loops: list[set[int]]) -> list[Finding]:
         if event.kind in _LOSES_RETURN_ADDRESS or event.register == context.convention.link:
             # Without a loop on the stack, only a lost return address can keep a program going.
             is_caller = entry in callers and event.kind is EventKind.LOST_LINK
-            is_near = entry in running or is_caller or not running
+            is_near = entry in running or is_caller or context.pc is None
             if is_near and (event.kind is EventKind.LOST_LINK or not loops):
                 found.append(finding)
         for loop, callees, deciding in facts:
