@@ -14,6 +14,7 @@ from harness.inferior.backends import Backend
 from harness.inferior.runner import Runner
 from harness.run.inputs import Inputs
 from harness.run.setup import Setup
+from harness.sources import SourceStore
 from harness.toolchain import builder, tools
 from harness.toolchain.dependencies import Dependencies
 from harness.toolchain.elf.image import Image
@@ -185,3 +186,11 @@ def test_a_tool_is_held_to_its_limits(m4, monkeypatch, text, seconds, limit, com
 def test_m4_can_divert_more_than_it_keeps_in_memory(m4):
     done = m4(f"divert(1){'.' * 2**20}divert(0)first")
     assert (done.errors, done.output[:6], len(done.output)) == ("", "first.", 5 + 2**20)
+
+
+@pytest.mark.parametrize("first_line", ["", "define(unused, x19)"], ids=["plain", "m4"])
+def test_an_editors_unsaved_text_links_with_libc(write, tmp_path, first_line):
+    source = write(f"{AWKWARD}/a.asm", "")
+    text = f"{first_line}\n.global main\nmain: mov x0, -42\nb abs\n"
+    store = SourceStore({str(source): text}, allows_commands=False, cache=tmp_path / "builds")
+    assert status_of(builder.build(source, store=store)) == 42

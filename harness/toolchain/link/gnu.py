@@ -199,8 +199,6 @@ class _Linker:
             ]
             flags += ["-e", "__asmlab_probe", "--defsym=__asmlab_boot=_start"]
             flags += [f"--wrap={name}" for name in ("getrandom", "getentropy", "syscall")]
-        if not self._inputs.store.allows_commands:
-            arguments.append("-fno-lto")  # or gcc would take options from an object's sections
         missing = self._selection.missing
         is_cxx = any(each.source.endswith(CXX_SUFFIXES) for each in self._selection.objects)
         is_cxx |= any(name.startswith("_Z") for name in missing)
@@ -208,6 +206,8 @@ class _Linker:
         if linker.is_bundled:
             self._run(linker, bundle.static_link(target, [*arguments, *flags, "-lm"]))
         else:
+            if not self._inputs.store.allows_commands:
+                arguments.append("-fno-lto")  # or gcc would take options from an object's sections
             self._run(linker, ["-static", "-no-pie", *arguments, "-Wl," + ",".join(flags), "-lm"])
 
     def _run(self, tool: tools.Tool, arguments: list[str | Path]) -> None:
