@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from harness.diagnostics import KILLED_BY_SIGNAL, Refusal
 from harness.replay.kernel.state import OUTPUT
-from harness.replay.timeline import Timeline
+from harness.replay.timeline import EmptyRunRefusal, Timeline
 from harness.run.inputs import Inputs
 from harness.run.journal.journal import Journal, Recording
 from harness.run.journal.recorded_inputs import RecordedInputs
@@ -57,7 +57,12 @@ class Driver(ABC):
         self, setup: Setup, inputs: Inputs, keep: Callable[[Journal], None] = lambda _: None
     ) -> Outcome:
         """The outcome has a machine and a recording. `keep` is called even if the engine fails."""
-        timeline = Timeline(setup, inputs, world=self)
+        try:
+            timeline = Timeline(setup, inputs, world=self)
+        except EmptyRunRefusal as empty:
+            recording = Recording(setup, empty.journal)
+            keep(empty.journal)
+            return empty.outcome._replace(recording=lambda: recording)
         position = timeline.position
         timeline.interrupted = self.is_stopped
         timeline.run_ahead()

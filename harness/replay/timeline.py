@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from harness.analysis.code import Code
 from harness.arch.signals import Signal
-from harness.diagnostics import Diagnostic, Refusal, refuse
+from harness.diagnostics import Diagnostic, Refusal
 from harness.replay.console import ReplayConsole
 from harness.replay.cpu import loader
 from harness.replay.edits import RunEditor
@@ -32,12 +32,22 @@ from harness.run.setup import Setup
 from harness.systems.machine import StoppedMachine
 from harness.toolchain.elf.image import load_image
 
-__all__ = ["Call", "Step", "Stop", "Timeline", "Triggers", "Watch"]
+__all__ = ["Call", "EmptyRunRefusal", "Step", "Stop", "Timeline", "Triggers", "Watch"]
 
 _CALLS_LISTED, _CALLS_EFFORT = 200, 4 * SEGMENT
 THOROUGH = 256 * SEGMENT  # an effort for calls that the user has asked to see
 _NONE = Triggers()
+_NO_LINE = "the program runs no line of its source"
 _decoded = functools.lru_cache(maxsize=1)(Code)  # a worker may play one program many times
+
+
+class EmptyRunRefusal(Refusal):
+    """The run ended before any line of the source, so it has an outcome but no moment."""
+
+    def __init__(self, outcome: Outcome, journal: Journal) -> None:
+        tip = "is there a `.text` line before its code? `run` says how it ends"
+        super().__init__(Diagnostic("cannot-replay", _NO_LINE, tip=tip))
+        self.outcome, self.journal = outcome, journal
 
 
 class Timeline:
@@ -98,10 +108,14 @@ class Timeline:
         if exact:
             self.record.follow(exact)
         if (start := steps.after(-1)) is None:
-            problem = self.record.ending().problem if position.is_whole else None
-            message = "the program runs no line of its source"
-            raise Refusal(problem) if problem else refuse("cannot-replay", message)
+            raise self._without_steps()
         position.start = position.now = start
+
+    def _without_steps(self) -> Refusal:
+        outcome, problem = self.record.ending() if self.position.is_whole else (None, None)
+        if outcome:
+            return EmptyRunRefusal(outcome, self.record.journal())
+        return Refusal(problem or Diagnostic("cannot-replay", _NO_LINE))
 
     @classmethod
     def of(cls, recording: Recording) -> "Timeline":

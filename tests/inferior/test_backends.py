@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from harness.explain import explain
 from harness.inferior import backends
 from harness.inferior.backends import Backend
 from harness.inferior.runner import Runner
@@ -105,6 +106,14 @@ def test_it_starts_paused_on_the_chosen_backend(adder, backend):
         it.write(total, b"\x14")
         outcome = it.advance(10)
         assert (outcome.reason, outcome.status, it.read(total, 1)) == (Reason.EXIT, 22, b"\x16")
+
+
+def test_a_crash_before_any_line_is_explained(write):
+    path = write("a.s", f".global _start\n.data\n_start: {EXIT}")
+    with running(path) as runner:
+        outcome = runner.run(Inputs(), 10)
+        report = explain(builder.build(path), outcome)
+    assert (outcome.reason, report[0].code) == (Reason.CRASH, "code-in-data")
 
 
 def test_a_restart_forgets_the_last_run(adder):

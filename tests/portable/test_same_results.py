@@ -30,8 +30,8 @@ SOURCES = [
     if path.suffix in ASSEMBLY_SUFFIXES
 ]
 SECONDS = 5
-# The engine says that it cannot run these: one has no code, and one makes a call that it lacks.
-REFUSED = ("code-in-data.s", "wrong-exit-number.s")
+# The engine says that it cannot run this one, which makes a call that it lacks.
+REFUSED = ("wrong-exit-number.s",)
 
 
 @contextlib.contextmanager
