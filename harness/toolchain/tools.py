@@ -40,10 +40,10 @@ class Tool(NamedTuple):
     def is_bundled(self) -> bool:
         return (self.find() or "").endswith(".wasm")
 
-    def require(self) -> str:
+    def require(self, tip: str = "") -> str:
         if path := self.find():
             return path
-        raise refuse("missing-tool", f"{self.name} is not installed; {self.advice()}")
+        raise refuse("missing-tool", f"{self.name} is not installed; {self.advice()}", tip=tip)
 
     def advice(self) -> str:
         if not self.module:

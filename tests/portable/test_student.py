@@ -168,3 +168,8 @@ def test_gdb_and_the_sandbox_say_that_they_need_linux():
         status, _, errors = asmlab(*words)
         assert (status, "needs Linux" in errors, "the container" in errors) == (125, True, True)
     assert "10 / 10" in asmlab(*grade, "--no-sandbox")[1]
+
+
+def test_debug_without_gdb_names_what_works_in_its_place():
+    status, _, errors = asmlab("debug", "game25")
+    assert (status, "view` steps forward and backward" in errors) == (125, True)

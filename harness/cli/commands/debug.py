@@ -35,11 +35,11 @@ class _Terminal:
 
 
 def debug(arguments: Namespace) -> int:
+    tip = f"`{arguments.invoked_as} view` steps forward and backward, and works here"
     if not forms.IS_LINUX:
-        tip = f"`{arguments.invoked_as} view` steps forward and backward, and works here"
         raise refuse("missing-tool", forms.needs_linux("debugging with GDB"), tip=tip)
     setup, inputs = run_from(arguments)
-    tools.debugger(setup.executable.target).require()
+    tools.debugger(setup.executable.target).require(tip)
     if arguments.live:
         require_process(setup.executable, "there is no real process")
     elif obstacle := _obstacle(setup, inputs):
