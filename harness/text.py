@@ -71,7 +71,11 @@ def quoted_text(content: bytes, limit: int) -> str:
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a misspelling of."""
     by_lower_case = {choice.lower(): choice for choice in choices if choice != word}
-    close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1, cutoff=0.65)
+    typed = word.lower()[:100]
+    # difflib rates two swapped letters no higher than a wrong one: `mvo` would be `mvn`.
+    swaps = (typed[:n] + typed[n + 1] + typed[n] + typed[n + 2 :] for n in range(len(typed) - 1))
+    close = [each for each in (typed, *swaps) if each in by_lower_case]
+    close = close or difflib.get_close_matches(typed, by_lower_case, n=1, cutoff=0.65)
     return by_lower_case[close[0]] if close else None
 
 
