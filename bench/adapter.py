@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from bench.steps import LONG_RUN, STEPS, input_for
 from bench.timing import seconds
-from harness.debug.dap.wire import Json, framed, messages
+from harness.host.streams import Json, framed, messages
 
 _STEPS_TIMED = 30
 

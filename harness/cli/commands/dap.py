@@ -8,8 +8,8 @@ from harness import replay
 from harness.cli.parser import parse
 from harness.cli.runs import keep, run_from
 from harness.cli.table import BUILD_OPTIONS, PROGRAM, RUN_OPTIONS, Command
-from harness.debug.dap.wire import EditorLink, Json, field
-from harness.host.streams import take_standard_streams
+from harness.debug.dap.wire import EditorLink, field
+from harness.host.streams import Json, take_standard_streams
 from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 

@@ -10,9 +10,10 @@ from harness.debug.dap.breakpoints import Wish
 from harness.debug.dap.control import THREAD, RunControl
 from harness.debug.dap.inspection import Inspection
 from harness.debug.dap.places import EditorPlaces
-from harness.debug.dap.wire import EditorLink, Json, field, objects
+from harness.debug.dap.wire import EditorLink, field, objects
 from harness.debug.goal import Move, Unit
 from harness.diagnostics import Refusal, refuse, render
+from harness.host.streams import Json
 from harness.replay.timeline import Timeline
 
 Launcher = Callable[[Json], Timeline]  # from the arguments of `launch`

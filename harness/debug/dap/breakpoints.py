@@ -5,9 +5,10 @@ from typing import NamedTuple
 from harness.debug.dap.evaluation import Evaluator
 from harness.debug.dap.expressions import Expression, names_in, parse_expression
 from harness.debug.dap.places import EditorPlaces
-from harness.debug.dap.wire import Json, field
+from harness.debug.dap.wire import field
 from harness.debug.session import DebugSession
 from harness.diagnostics import Place, Refusal, refuse
+from harness.host.streams import Json
 from harness.present.presenter import Presenter
 from harness.replay.timeline import Watch
 

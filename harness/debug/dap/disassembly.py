@@ -4,7 +4,7 @@ import bisect
 import functools
 
 from harness.debug.dap.places import EditorPlaces
-from harness.debug.dap.wire import Json
+from harness.host.streams import Json
 from harness.replay.timeline import Timeline
 
 MAX_LISTED = 10_000

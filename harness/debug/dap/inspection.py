@@ -6,10 +6,11 @@ from harness.debug.dap.disassembly import Disassembly
 from harness.debug.dap.evaluation import Evaluator, Value, extent_of
 from harness.debug.dap.expressions import parse_expression
 from harness.debug.dap.places import EditorPlaces
-from harness.debug.dap.wire import EditorLink, Json, field
+from harness.debug.dap.wire import EditorLink, field
 from harness.debug.edits import set_value
 from harness.debug.why import to_cause
 from harness.diagnostics import refuse, render
+from harness.host.streams import Json
 from harness.present.frames import MAX_FRAMES, StackFrame
 from harness.present.values import ShownValue
 

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable
 
-from harness.debug.dap.wire import Json
 from harness.diagnostics import Place
+from harness.host.streams import Json
 
 
 class EditorPlaces:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from harness.debug.dap.evaluation import Evaluator, Value, extent_of
-from harness.debug.dap.wire import Json
 from harness.diagnostics import refuse
+from harness.host.streams import Json
 from harness.present.areas import Area, label_area
 from harness.present.presenter import Presenter
 from harness.present.values import FLAGS, ShownValue

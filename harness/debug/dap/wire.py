@@ -1,61 +1,16 @@
-"""The protocol's messages: JSON, each after a header that gives its length."""
+"""The link to the editor: its requests and their arguments, our responses and events."""
 
 import contextlib
 import itertools
-import json
 import queue
-import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeVar
 
 from harness.diagnostics import refuse
+from harness.host.streams import Json, chunks_of, framed, messages
 
-Json = dict[str, Any]
 T = TypeVar("T")
-
-MAX_REQUEST = 1 << 24  # bytes
-_LONGEST_HEADER = 256
-_HEADER = re.compile(
-    rb"Content-Length: ?(\d{1,20}) ?\r?\n(?:Content-Type:[^\r\n]{0,100}\r?\n)?\r?\n", re.IGNORECASE
-)
-
-
-def framed(message: Json) -> bytes:
-    body = json.dumps(message).encode()
-    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
-
-
-def messages(chunks: Iterable[bytes]) -> Iterator[Json]:
-    """Those in a stream, less whatever is not one.
-
-    No JSON text can hold a header, so one inside a body shows that the body was cut off.
-    """
-    pending = b""
-    for chunk in chunks:
-        pending += chunk
-        while header := _HEADER.search(pending):
-            start, length = header.end(), int(header[1])
-            following = _HEADER.search(pending, start)
-            end = following.start() if following else len(pending)
-            if length > MAX_REQUEST:
-                pending = pending[start:]
-            elif start + length <= end and (message := _decoded(pending[start : start + length])):
-                pending = pending[start + length :]
-                yield message
-            elif following or start + length <= end:
-                pending = pending[start:]
-            else:
-                break
-        else:
-            pending = pending[-_LONGEST_HEADER:]
-
-
-def _decoded(body: bytes) -> Json | None:
-    with contextlib.suppress(ValueError, RecursionError):
-        message = json.loads(body)
-        return message if isinstance(message, dict) else None
-    return None
 
 
 def field(arguments: Json, name: str, kind: type[T], default: T | None = None) -> T:
@@ -115,7 +70,7 @@ class EditorLink:
 
     def _read(self, incoming: BinaryIO) -> None:
         with contextlib.suppress(OSError):
-            for each in messages(iter(lambda: incoming.read(1 << 16), b"")):
+            for each in messages(chunks_of(incoming)):
                 match each:
                     case {"type": "request", "seq": int(), "command": str()}:
                         self._requests.put(each)

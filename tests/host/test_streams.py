@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.debug.dap.expressions import parse_expression
-from harness.debug.dap.wire import framed, messages
 from harness.diagnostics import Refusal
+from harness.host.streams import framed, messages
 
 MESSAGE = {"seq": 1, "text": "Content-Length: 2\r\n\r\n{} \N{SNOWMAN}"}
 WHOLE = framed(MESSAGE)
