@@ -21,7 +21,7 @@ from harness.lsp.locations import Locations
 from harness.lsp.marks import Marks
 from harness.lsp.programs import SUFFIXES
 from harness.lsp.words import Word
-from harness.toolchain import cache
+from harness.toolchain import bundle, cache
 from harness.toolchain.make import makefile
 from harness.toolchain.project.program import SETTINGS_FILE
 
@@ -35,6 +35,7 @@ class AssemblyServer(LanguageServer):
         # Whole texts are asked for, since pygls takes a form feed for the end of a line.
         super().__init__("asmlab", __version__, types.TextDocumentSyncKind.Full)
         self.locations, self.desk = Locations(scratch), Desk(scratch, self._publish)
+        self._has_announced = False
         for method, options, in_thread, handler in _HANDLERS:
             self.feature(method, options)(self.thread()(handler) if in_thread else handler)
 
@@ -57,6 +58,13 @@ class AssemblyServer(LanguageServer):
         """Log it. pygls would interrupt the user with a dialog."""
         print(f"asmlab: {error}", file=sys.stderr)
 
+    def announce_first_use(self, _tool: str) -> None:
+        """Once, however many tools the first build has to compile."""
+        if not self._has_announced:
+            self._has_announced = True
+            text = "asmlab is preparing its tools for this computer, so the first marks are slow."
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Info, text))
+
     def _publish(self, path: str, found: list[Diagnostic]) -> None:
         marks, file = Marks(self.locations, self.desk.survey().store), self.desk.files.get(path)
         self.text_document_publish_diagnostics(
@@ -72,6 +80,7 @@ def serve(source: BinaryIO, sink: BinaryIO) -> None:
     """Until the input ends. The client's `exit` raises SystemExit."""
     with cache.private() as scratch:
         server = AssemblyServer(scratch)
+        bundle.first_use_listeners.add(server.announce_first_use)
         with server.desk, server.thread_pool:
             wire.serve(server.protocol, source, sink)
 

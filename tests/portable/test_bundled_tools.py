@@ -1,5 +1,6 @@
 """The build tools of the second wheel: what they can do, and what they are kept from."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 
 from harness.arch import DEFAULT_TARGET
 from harness.diagnostics import Place, Refusal
+from harness.host import forms
 from harness.inferior.backends import Backend
 from harness.inferior.runner import Runner
 from harness.run.inputs import Inputs
@@ -194,3 +196,16 @@ def test_an_editors_unsaved_text_links_with_libc(write, tmp_path, first_line):
     text = f"{first_line}\n.global main\nmain: mov x0, -42\nb abs\n"
     store = SourceStore({str(source): text}, allows_commands=False, cache=tmp_path / "builds")
     assert status_of(builder.build(source, store=store)) == 42
+
+
+@pytest.mark.skipif(not forms.IS_LINUX, reason="the test client needs the tools of Linux")
+def test_an_editor_is_told_once_why_its_first_marks_are_slow(write, tmp_path):
+    from tests.lsp.client import Editor
+
+    editor = Editor(tmp_path, env={**os.environ, "ASMLAB_CACHE": str(tmp_path / "new")})
+    editor.type(write("a.asm", "main: li $v0, 10\nsyscall\n"))
+    messages = iter(editor.receive, None)
+    shown = list(itertools.takewhile(lambda it: it["method"] == "window/showMessage", messages))
+    assert editor.quit() == 0
+    assert ["preparing its tools" in it["params"]["message"] for it in shown] == [True]
+    assert editor.published[0]["diagnostics"] == []
