@@ -1,4 +1,4 @@
-"""Where the files that we ship are: inside the package once installed, else beside it."""
+"""The paths of the files that we ship: inside the package once installed, else beside it."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Grading submissions: each in a process and a sandbox of its own, and never twice in a class."""
+"""The grader, which gives each submission a process and a sandbox of its own."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""Whether a program ends by returning from `main`, which in MARS is a crash."""
+"""The signs that a program ends by returning from `main`, which in MARS is a crash."""
 
 from typing import NamedTuple
 

@@ -1,1 +1,1 @@
-"""What runs inside GDB's own Python, which has the standard library and none of our packages."""
+"""The code for GDB's own Python, which has the standard library and none of our packages."""
