@@ -162,3 +162,8 @@ def mean(grades: Iterable[Grade]) -> str:
 
 def number(points: float) -> str:
     return f"{points:g}"
+
+
+def in_points(points: float) -> str:
+    """With the unit: "1 point", "0.5 points"."""
+    return f"{number(points)} point{'' if number(points) == '1' else 's'}"

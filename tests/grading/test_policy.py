@@ -88,6 +88,22 @@ def test_a_persons_decision_wins(write, rows, earned):
 
 
 @pytest.mark.parametrize(
+    ("late", "rows", "remarks"),
+    [
+        ("5%", "", {"-1 point: late"}),
+        ("2", "pat,,1,Neat", {"-2 points: late", "+1 point: Neat"}),
+        ("2", "pat,late,-1,Ill", {"-1 point: Ill"}),
+    ],
+)
+def test_one_point_is_singular(write, late, rows, remarks):
+    decisions = Decisions()
+    decisions.policy = Policy().updated(None, late, None)
+    adjust = write("adjust.csv", f"submission,item,points,comment\n{rows}\n")
+    decisions.read(adjust, {"pat": ()}, is_named=True)
+    assert set(decisions.apply(GRADE, MARKED_LATE).remarks) == remarks
+
+
+@pytest.mark.parametrize(
     ("status", "seconds"),
     [("Submitted for grading", 0), ("Submitted - 1 day 2 hours late", 93_600.5), ("Remis", None)],
 )

@@ -12,7 +12,7 @@ from harness.grading.gradebook.owners import Ownership
 from harness.grading.gradebook.policy import LATE, Policy, undecided
 from harness.grading.gradebook.roster import Standing
 from harness.grading.intake.attempts import Arrival
-from harness.grading.scores import FAILED, PASSED, REVIEW, Grade, Score, number
+from harness.grading.scores import FAILED, PASSED, REVIEW, Grade, Score, in_points, number
 from harness.grading.sheets import as_key
 
 _EXTRA_CREDIT = "extra credit"  # as an item: points that may take a total over its maximum
@@ -150,7 +150,7 @@ class Decisions:
         if points is None or not (given or (is_missing and not rows)):
             return None
         if not 0 <= points <= maximum:
-            message = f"{name} would get {number(points)} points for missing work"
+            message = f"{name} would get {in_points(points)} for missing work"
             raise refuse("usage", message, tip=f"give 0 to {number(maximum)}")
         score = Score("The assignment", maximum, FAILED, "nothing was handed in", partial=points)
         remarks = tuple(each.comment for each in rows if each.comment)
@@ -248,7 +248,8 @@ def _add_to_total(grade: Grade, decision: Decision) -> Grade:
     decides = points >= 0 and as_key(adjustment.item) != LATE
     grade = grade._replace(added=grade.added + points, is_decided=grade.is_decided or decides)
     share = f" ({adjustment.amount} of the maximum)" if adjustment.is_percent else ""
-    return _remarked(grade, f"{points:+g} points{share}", adjustment)
+    sign = "-" if points < 0 else "+"
+    return _remarked(grade, f"{sign}{in_points(abs(points))}{share}", adjustment)
 
 
 def _remarked(grade: Grade, heading: str, adjustment: Adjustment) -> Grade:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.diagnostics import refuse
 from harness.grading.intake.attempts import Arrival, read_time
-from harness.grading.scores import Grade, number
+from harness.grading.scores import Grade, in_points, number
 from harness.grading.sheets import number_in
 from harness.text import count
 
@@ -25,7 +25,7 @@ class Penalty(NamedTuple):
     period: str  # empty for a flat one
 
     def __str__(self) -> str:
-        points = f"{number(self.amount)} point{'' if self.amount == 1 else 's'}"
+        points = in_points(self.amount)
         cost = f"{number(self.amount)}% of the maximum" if self.is_percent else points
         return f"{cost} for each {self.period} or part of one" if self.period else cost
 
@@ -116,7 +116,7 @@ class Policy(NamedTuple):
             periods = math.ceil(seconds / _PERIODS[penalty.period])
             lateness = f"{count(periods, penalty.period)} late"
         points = penalty.points(periods, grade.possible)
-        remark = f"-{number(points)} points: {lateness}"
+        remark = f"-{in_points(points)}: {lateness}"
         return grade._replace(added=grade.added - points, remarks=(*grade.remarks, remark))
 
     def _by_deadline(self, arrival: Arrival) -> Arrival:

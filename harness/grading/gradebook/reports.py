@@ -26,7 +26,7 @@ from harness.toolchain.dependencies import digest
 CSV, INDEX, STUDENTS, INSTRUCTOR = "grades.csv", "index.html", "students", "instructor"
 GRADEBOOK, STARTER = "gradebook.csv", "adjust.csv"
 _RECORD = ".asmlab-decisions"
-_REMARK = re.compile(r"(?m)^(?:.+, set to [\d.]+|[-+][\d.]+ points)(?: \(|: |$)")
+_REMARK = re.compile(r"(?m)^(?:.+, set to [\d.]+|[-+][\d.]+ points?)(?: \(|: |$)")
 _MAX_NAME, _DIGEST_LENGTH = 60, 8  # characters in the name of a student's page
 
 
