@@ -231,6 +231,8 @@ class Contract:
         convention = self._convention
         for index, register in enumerate(convention.callee_saved):
             frame[register] = _CANARY + _STEP * index
+        if convention.results[0] not in convention.arguments:
+            frame[convention.results[0]] = _JUNK  # a result that is never set must not pass for 0
         if self.is_strict:
             meaningful = (
                 *self._kept,

@@ -132,6 +132,14 @@ def test_a_crash_or_hang_names_the_line_and_the_machine_carries_on(machine, func
     assert machine.call("plus", 1, 2).value == 3
 
 
+def test_a_result_that_is_never_set_does_not_pass_for_zero(asm, write):
+    path = write(
+        "forgets.asm", "is_odd: andi $t0, $a0, 1\nbeqz $t0, done\nli $v0, 1\ndone: jr $ra\n"
+    )
+    machine = asm.load(path)
+    assert [machine.call("is_odd", n).value for n in (3, 4)] == [1, 0x0BAD0000]
+
+
 def test_misuse_is_explained(machine):
     with pytest.raises(AssertionError, match="did you mean `plus`"):
         machine.call("plsu")
