@@ -2,15 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from harness.diagnostics import Diagnostic
 from harness.toolchain.dependencies import Dependencies
-from harness.toolchain.elf.image import Image
 from harness.toolchain.executable import CounterRead, Executable
+
+if TYPE_CHECKING:
+    from harness.toolchain.elf.image import Image
 
 
 def note_special_instructions(executable: Executable, inputs: Dependencies) -> Executable:
     return _note_counter(_note_extension(executable, inputs), inputs)
+
+
+def _image(executable: Executable) -> "Image":
+    from harness.toolchain.elf.image import Image  # slow to import, and few builds need it
+
+    return Image(executable)
 
 
 def _instructions(
@@ -20,7 +29,7 @@ def _instructions(
     texts = (inputs.text_if_readable(path) for path in executable.sources)
     if not any(re.search(mnemonics, it, re.I) for it in texts):
         return
-    image, size = Image(executable), executable.target.instruction_alignment
+    image, size = _image(executable), executable.target.instruction_alignment
     for row in image.rows:
         for address in range(row.start, row.end, size):
             if (word := image.number(address, size)) and not image.is_data(address):
@@ -55,7 +64,7 @@ def _note_extension(executable: Executable, inputs: Dependencies) -> Executable:
     warning = Diagnostic(
         "illegal-instruction",
         f"this instruction is in {extension.name}, which {target.cpu_title} lacks",
-        Image(executable).place(lacking[0]),
+        _image(executable).place(lacking[0]),
         tip="to run it anyway, pass --cpu max",
         severity="warning",
     )
