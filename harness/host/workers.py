@@ -296,17 +296,18 @@ def in_parallel(
 
 
 def _do_job(work: Callable[[Job], object], job: Job, start: str, connection: Connection) -> None:
-    signal.signal(signal.SIGTERM, _unwind)
-    form.become_child(unwinds=True)
-    try:
+    try:  # the parent may stop the job at any moment from here
+        signal.signal(signal.SIGTERM, _unwind)
+        form.become_child(unwinds=True)
         if start == "spawn":
             threading.Thread(target=_await_stop, args=(connection,), daemon=True).start()
-        result = work(job)
+        try:
+            result = work(job)
+        except Exception as error:  # noqa: BLE001 - it is the parent's to deal with
+            result = error
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     except KeyboardInterrupt:
         sys.exit(1)
-    except Exception as error:  # noqa: BLE001 - it is the parent's to deal with
-        result = error
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     connection.send(result)
 
 
