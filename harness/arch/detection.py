@@ -14,7 +14,6 @@ _FLAGS = re.MULTILINE | re.IGNORECASE
 # Each matches the lines that could only be written for one machine.
 _MACHINES = {
     **{family: targets[0].detection.lines for family, targets in FAMILIES.items()},
-    "32-bit ARM": statement(r"[a-z]+[ \t]+\{?[ \t]*r(?:[0-7]|1[0-2](?=[ \t]*,[ \t]*[#=]))|swi|bx"),
     "x86": statement(r"int[ \t]+\$?(?:0x80|80h|21h)|section[ \t]+\.\w+")
     + r"|^[^\n#;]*\b[re](?:[a-d]x|[sd]i|[sb]p)\b",
     "RISC-V": statement(r"ecall|auipc|li[ \t]+a7"),
@@ -29,8 +28,6 @@ APPLE_TIP = (
     "`name@PAGEOFF`, and make system calls with x8 and `svc #0`"
 )
 _FOREIGN_TIPS = {
-    "32-bit ARM": "AArch64 has x0-x30 for r0-r15, stp and ldp for push and pop, "
-    "and the system call's number in x8",
     "x86": "asmlab runs AArch64 and MIPS only",
     "RISC-V": "asmlab runs AArch64 and MIPS only",
     "Apple's macOS": APPLE_TIP,

@@ -1,0 +1,106 @@
+"""32-bit ARM with hardware floats, as on a Raspberry Pi."""
+
+from harness.arch.arm.numbers import NUMBERS
+from harness.arch.syntax import statement
+from harness.arch.target import (
+    Convention,
+    Detection,
+    FrameLayout,
+    Linux,
+    Phrases,
+    Spelling,
+    Target,
+    numbered,
+)
+from harness.host.process import MIB
+
+_REGISTERS = (*numbered("r", range(13)), "sp", "lr")
+_SINGLES = numbered("s", range(32))
+_OTHER_NAMES = {
+    **{f"a{n + 1}": f"r{n}" for n in range(4)},
+    **{f"v{n + 1}": f"r{n + 4}" for n in range(8)},
+    **{"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12", "r13": "sp", "r14": "lr"},
+}
+
+ARM = Target(
+    name="arm",
+    title="32-bit ARM",
+    family="arm",
+    word=4,
+    address_bits=32,
+    byte_order="little",
+    triplet="arm-linux-gnueabihf",
+    elf_machine="ARM",
+    assembler_flags=("-march=armv7ve", "-mfpu=neon-vfpv4"),
+    linker_flags=("-z", "noexecstack", "-z", "max-page-size=65536"),
+    entry_labels=("_start", "main"),
+    comment="@",
+    macros=(),
+    libc_package="libc6-dev-armhf-cross",
+    host="armv7l",
+    cpu="max",
+    cpu_title="a Raspberry Pi",
+    gdb_names={},
+    spellings={name: Spelling(register, 4) for name, register in _OTHER_NAMES.items()},
+    gdb_layout=tuple((name, 4) for name in (*_REGISTERS, "pc", "cpsr", *_SINGLES)),
+    qemu_address_space=4352 * MIB,
+    expands_instructions=False,
+    call_size=4,
+    instruction_alignment=2,
+    longest_instruction=4,
+    trap_size=4,
+    convention=Convention(
+        registers=_REGISTERS,
+        float_registers=_SINGLES,
+        stack_pointer="sp",
+        frame_pointer="r11",
+        link="lr",
+        arguments=numbered("r", range(4)),
+        float_arguments=_SINGLES[:16],
+        results=("r0", "r1"),
+        float_results=_SINGLES[:8],
+        callee_saved=(*numbered("r", range(4, 12)), *_SINGLES[16:]),
+        also_given=(),
+        constant=(),
+        reserved=(),
+        assembler_temporary=None,
+        stack_alignment=8,
+        faults_on_misaligned_sp=False,
+        home_space=0,
+    ),
+    linux=Linux(
+        instruction=bytes.fromhex("000000ef"),
+        number_register="r7",
+        arguments=numbered("r", range(6)),
+        result="r0",
+        failure_register=None,
+        hook_return="r7",
+        first_number=0,
+        numbers=NUMBERS,
+        fixed_anonymous_mapping=0x32,
+        growing_down=0x100,
+        signals={},
+        arithmetic_traps=(),
+    ),
+    frame=FrameLayout(
+        size=872, fault_address=12, pc=220, registers=160, float_registers=368, float_stride=4
+    ),
+    phrases=Phrases(
+        load_address="ldr {register}, ={label}",
+        exit="mov r0, #0; mov r7, #1; svc #0",
+        save="push {{{register}}}",
+        restore="pop {{{register}}}",
+        save_float="vpush {{{register}}}",
+        restore_float="vpop {{{register}}}",
+        back="bx lr",
+        load_byte="ldrb",
+        store_byte="strb",
+        exit_through_libc="mov r0, #0; bl exit",
+    ),
+    example="largest",
+    detection=Detection(
+        lines=statement(r"[a-z]+[ \t]+\{?[ \t]*r(?:[0-7]|1[0-2](?=[ \t]*,[ \t]*[#=]))|swi|bx")
+    ),
+)
+
+TARGETS = (ARM,)
