@@ -99,6 +99,15 @@ class Detection(NamedTuple):
     traces: str = ""  # a pattern for weaker signs, which outweigh a suffix
 
 
+class InstructionSet(NamedTuple):
+    """One of the encodings that a program can mix."""
+
+    name: str
+    mark: str  # the mapping symbol with which the assembler opens a run of it
+    alignment: int
+    tag: int = 0  # the low bits of a pointer to its code, which make a jump switch to it
+
+
 class Trial(NamedTuple):
     """A mistake that not every QEMU traps. `switch` selects it in the runtime's trial.s."""
 
@@ -158,6 +167,8 @@ class Target(NamedTuple):
     phrases: Phrases
     detection: Detection
     example: str  # the assignment in examples/ that `new` starts from
+    compiler_flags: tuple[str, ...] = ()
+    instruction_sets: tuple[InstructionSet, ...] = ()  # if it has several; the usual one first
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
     counter: CounterForm | None = None
@@ -219,6 +230,12 @@ class Target(NamedTuple):
 
     def untagged(self, address: int) -> int:
         return address % (1 << self.address_bits)
+
+    def code_address(self, pointer: int) -> int:
+        """Where a pointer to code leads: without the tag of an instruction set."""
+        for each in self.instruction_sets:
+            pointer &= ~each.tag
+        return pointer
 
     def signed(self, value: int) -> int:
         """A word's bits, read as two's complement."""

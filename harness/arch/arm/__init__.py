@@ -6,6 +6,7 @@ from harness.arch.target import (
     Convention,
     Detection,
     FrameLayout,
+    InstructionSet,
     Linux,
     Phrases,
     Spelling,
@@ -21,6 +22,11 @@ _OTHER_NAMES = {
     **{f"v{n + 1}": f"r{n + 4}" for n in range(8)},
     **{"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12", "r13": "sp", "r14": "lr"},
 }
+# All that any Raspberry Pi has. A source's own `.cpu`, `.arch` or `.fpu` overrules it.
+_MACHINE = ("-march=armv7ve", "-mfpu=neon-vfpv4")
+
+A32 = InstructionSet("ARM", "$a", alignment=4)
+THUMB = InstructionSet("Thumb", "$t", alignment=2, tag=1)
 
 ARM = Target(
     name="arm",
@@ -31,7 +37,10 @@ ARM = Target(
     byte_order="little",
     triplet="arm-linux-gnueabihf",
     elf_machine="ARM",
-    assembler_flags=("-march=armv7ve", "-mfpu=neon-vfpv4"),
+    assembler_flags=_MACHINE,
+    # Debian's gcc would emit Thumb, which cannot call a function that has no `.type`.
+    compiler_flags=(*_MACHINE, "-marm"),
+    instruction_sets=(A32, THUMB),
     linker_flags=("-z", "noexecstack", "-z", "max-page-size=65536"),
     entry_labels=("_start", "main"),
     comment="@",

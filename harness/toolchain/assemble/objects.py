@@ -221,7 +221,8 @@ def _compile(
     if not tool.find():
         lack = f"{shorten(source)} needs a compiler, and {tool.name} is not installed"
         raise refuse("missing-tool", f"{lack}; {tool.advice()}")
-    flags = [*flags, "-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret", "-MD", "-MF", "rule"]
+    flags = [*target.compiler_flags, *flags, "-c", "-g", "-fno-pie", "-fno-diagnostics-show-caret"]
+    flags += ["-MD", "-MF", "rule"]
     overlay = include.overlay(source, inputs, scratch)
     if overlay.root:
         flags.append(f"-ffile-prefix-map={overlay.root}=")
@@ -260,18 +261,15 @@ def _symbols(
     done = tools.run(tools.binutil(target, "readelf"), arguments, inputs, scratch)
     if not re.search(rf"Machine: +{target.elf_machine}", done.output):
         raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
-    pattern = r"(?m): (\w+) +\w+ (?:NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$"
+    pattern = r"(?m): (\w+) +\w+ (NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$"
     special = {(_GLOBAL, "UND"): _NEEDED, (_GLOBAL, "COM"): _WEAK, (_WEAK, "UND"): ""}
     roles, values, misaligned = {}, {}, []
-    for value, binding, section, name in re.findall(pattern, done.output):
+    for digits, kind, binding, section, name in re.findall(pattern, done.output):
+        value = target.code_address(int(digits, 16)) if kind == "FUNC" else int(digits, 16)
         roles[name] = special.get((binding, section), binding)
         if section != "UND":
-            values[name] = target.signed(int(value, 16))
-        if (
-            roles[name] == _GLOBAL
-            and section.isdecimal()
-            and int(value, 16) % target.instruction_alignment
-        ):
+            values[name] = target.signed(value)
+        if roles[name] == _GLOBAL and section.isdecimal() and value % target.instruction_alignment:
             misaligned.append(name)
     return roles, values, misaligned
 

@@ -8,12 +8,14 @@ import os
 import re
 import struct
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
+from harness.arch.target import InstructionSet
 from harness.diagnostics import Place, refuse
 from harness.text import nearest
 from harness.toolchain.executable import Executable
@@ -81,7 +83,7 @@ class Image:
         if executable.has_library:
             self.sections = [self._unhooked(section) for section in self.sections]
         self.symbols: list[Symbol] = []
-        self.data_marks: list[tuple[int, bool]] = []  # where data among the code starts and ends
+        self.marks: list[tuple[int, str]] = []  # where each run of data or of code starts
         self._read_symbols()
         self._addresses = [symbol.address for symbol in self.symbols]
 
@@ -113,8 +115,21 @@ class Image:
 
     def is_data(self, address: int) -> bool:
         """Whether the assembler has marked an address among the code as data."""
-        index = bisect.bisect_right(self.data_marks, (address, True))
-        return bool(index) and self.data_marks[index - 1][1] and not self.in_runtime(address)
+        return self._mark_at(address) == _DATA_MARK and not self.in_runtime(address)
+
+    def instruction_set_at(self, address: int) -> InstructionSet | None:
+        """As the assembler marked it. None among data, and if the target has only one."""
+        mark = self._mark_at(address)
+        return next((each for each in self.target.instruction_sets if each.mark == mark), None)
+
+    def code_pointer(self, address: int) -> int:
+        """What a register must hold for a jump to reach the code at an address."""
+        instruction_set = self.instruction_set_at(address)
+        return address | instruction_set.tag if instruction_set else address
+
+    def _mark_at(self, address: int) -> str:
+        index = bisect.bisect_right(self.marks, address, key=itemgetter(0))
+        return self.marks[index - 1][1] if index else ""
 
     def patched(self, patches: Mapping[int, bytes]) -> bytes:
         """The whole file, with other bytes at some addresses."""
@@ -131,6 +146,7 @@ class Image:
         table = self._elf.get_section_by_name(".symtab")
         names = table.stringtable.data()
         wide, file = self.target.word == 8, ""
+        marks = {_DATA_MARK, _CODE_MARK, *(each.mark for each in self.target.instruction_sets)}
         for fields in struct.iter_unpack(
             self._order + ("IBBHQQ" if wide else "IIIBBH"), table.data()
         ):
@@ -141,14 +157,16 @@ class Image:
             binding, kind = divmod(info, 16)
             if kind == _FILE_KIND:
                 file = name
-            elif name in ("$d", "$x"):
-                self.data_marks.append((address, name == "$d"))
+            elif name[:2] in marks and name[2:3] in ("", "."):
+                self.marks.append((address, name[:2]))
             elif name and kind in _LABEL_KINDS and 0 < index < _SPECIAL_SECTIONS:
                 owner = file if binding == _LOCAL else ""
-                self.symbols.append(Symbol(address, name, kind in _FUNCTION_KINDS, size, owner))
+                if is_function := kind in _FUNCTION_KINDS:
+                    address = self.target.code_address(address)
+                self.symbols.append(Symbol(address, name, is_function, size, owner))
         # Of several names for one address, the last is shown: the plainest.
         self.symbols.sort(key=lambda each: (each.address, _plainness(each.name)))
-        self.data_marks.sort()
+        self.marks.sort(key=lambda each: (each[0], each[1] == _DATA_MARK))
 
     @functools.cached_property
     def runtime(self) -> dict[str, int]:
@@ -334,6 +352,7 @@ class Image:
 
 
 _UNLABELLED = {"entry": "the top of the program", "handler": "the exception handler"}
+_DATA_MARK, _CODE_MARK = "$d", "$x"  # mapping symbols
 _FUNCTION_KINDS = (2, 10)  # STT_FUNC, STT_GNU_IFUNC
 _LABEL_KINDS = (0, 1, *_FUNCTION_KINDS)  # STT_NOTYPE, STT_OBJECT
 _FILE_KIND, _LOCAL = 4, 0  # STT_FILE, STB_LOCAL
