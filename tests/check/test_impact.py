@@ -213,7 +213,7 @@ def test_the_tip_for_a_result_is_not_to_restore_its_register(asm, write):
 def test_text_shows_bugs_first_and_the_rest_briefly_by_function(write):
     bug, heading, habits = asmlab("check", write("p.asm", MIXED)).stdout.split("\n\n")
     assert "`f` changes $s1" in bug and "tip: " in bug
-    assert "harmless here" in heading
+    assert "a rule is broken, but this program gets away with it" in heading
     assert habits.splitlines() == [
         "In `g`:",
         "p.asm:9: error: `g` changes $s2 without saving it [unsaved-register]",
@@ -223,7 +223,7 @@ def test_text_shows_bugs_first_and_the_rest_briefly_by_function(write):
 def test_text_shows_a_risk_in_full_and_does_not_call_it_harmless(write):
     report = asmlab("check", write("p.s", AARCH64["callers unknown"][0])).stdout
     assert report.startswith("1 finding that may or may not matter here:")
-    assert "tip: " in report and "harmless" not in report
+    assert "tip: " in report and "gets away" not in report
 
 
 def test_json_gives_each_impact(write):

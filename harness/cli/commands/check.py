@@ -54,13 +54,14 @@ def _text(found: list[Diagnostic], in_full: bool) -> str:
     if risks := [each for each in found if each.impact == RISK]:
         blocks.append(f"{count(len(risks), 'finding')} that may or may not matter here:")
         blocks += (render([each], colour=colour) for each in risks)
-    harmless = [each for each in found if each.impact == CONVENTION]
+    tolerated = [each for each in found if each.impact == CONVENTION]
     by_function: dict[str, list[Diagnostic]] = {}
-    for each in harmless:
+    for each in tolerated:
         by_function.setdefault(each.function, []).append(each)
-    if harmless:
+    if tolerated:
         more = "" if in_full else " (--strict adds notes and tips)"
-        blocks.append(f"{count(len(harmless), 'finding')} about convention, harmless here{more}:")
+        breaches = f"{count(len(tolerated), 'finding')} where a rule is broken"
+        blocks.append(f"{breaches}, but this program gets away with it{more}:")
     for function, group in by_function.items():
         heading = f"In {one_line(function)}:\n" if function else ""
         blocks.append(heading + render(group, colour=colour, brief=not in_full))
@@ -105,7 +106,7 @@ def _annotation(diagnostic: Diagnostic) -> str:
     if diagnostic.impact == RISK:
         lines.append("This may or may not matter here.")
     if diagnostic.impact == CONVENTION:
-        lines.append("This is a matter of convention, and harmless here.")
+        lines.append("This breaks a rule, but this program gets away with it.")
     message = _escape("\n".join(lines))
     return f"::{diagnostic.severity} {listed}::{message}"
 
