@@ -14,6 +14,7 @@ from harness.check.findings import Finding, findings
 from harness.check.formatter import Formatter
 from harness.diagnostics import CallSite, Note
 from harness.explain import transfers
+from harness.present.names import Names
 from harness.systems.machine import StoppedMachine, registers_of
 from harness.text import listing
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
@@ -135,6 +136,18 @@ class CrashContext(Formatter):
     def instructions_of(self, addresses: Iterable[int]) -> list[tuple[int, Instruction]]:
         return [(at, self.code.instructions[at]) for at in sorted(addresses)]
 
+    @functools.cached_property
+    def names(self) -> Names:
+        return Names(self.image)
+
+    def written(self, register: str, *sites: int | None, whole: bool = True) -> str:
+        """A register as the first of some lines to name it does. With `whole`, not as a part."""
+        origins = (self.image.origin(at) for at in sites if at is not None)
+        found = self.names.written(register, [place for each in origins for place in each])
+        if found is None or (whole and found.size < self.target.word):
+            return self.register(register)
+        return found.name
+
     def values(self, names: list[str]) -> tuple[Note, ...]:
         """A note with the values of registers, less those that the user did not name."""
         if self.is_in_c:
@@ -144,7 +157,10 @@ class CrashContext(Formatter):
             for name in dict.fromkeys(names)
             if name in self.registers and name != self.convention.assembler_temporary
         ]
-        parts = [f"{self.register(name)} is {self.number(self.registers[name])}" for name in shown]
+        parts = [
+            f"{self.written(name, self.pc)} is {self.number(self.registers[name])}"
+            for name in shown
+        ]
         return (Note(listing(parts)),) if parts else ()
 
     def step_at(self, address: int) -> list[tuple[int, Instruction]]:

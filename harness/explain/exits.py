@@ -82,7 +82,7 @@ class LoopExit:
         for name, values in self._values.items():
             shown = [_in_words(each) for each in values[-_PASSES_SHOWN:]]
             seen = f"{shown[0]} each time" if len(set(values)) == 1 else ", then ".join(shown)
-            parts.append(f"{self._context.register(name)} was {seen}")
+            parts.append(f"{self._name(name)} was {seen}")
         seen = f"; in {len(self._tests)} passes replayed, {listing(parts)}" if parts else ""
         return self._context.note(self.site, f"this test can end the loop{seen}")
 
@@ -197,10 +197,12 @@ class LoopExit:
     def _lost_step(self, write: Def, step: Def) -> Diagnosis:
         assert write.site is not None
         assert step.site is not None
-        context, name, source = self._context, self._name(write.location), write.original
+        context, source = self._context, write.original
+        name = self._name(write.location, write.site)
         if source.site is None and write.base is source and isinstance(source.location, int):
             cell = self._name(source.location)
-            message = f"the new value of {self._name(step.location)} is never stored back in {cell}"
+            counter = self._name(step.location, step.site)
+            message = f"the new value of {counter} is never stored back in {cell}"
             notes = context.note(write.site, "so each pass loads the old value again here")
             tip = f"after this line, store it in {cell}"
             return Diagnosis(Fault.UNSTORED, step.site, message, notes + self.notes(), tip)
@@ -237,7 +239,7 @@ class LoopExit:
 
     def _same(self) -> Diagnosis:
         source = next((it.original for it in self._operands if it.original.site), self._operands[0])
-        name = self._name(source.location)
+        name = self._name(source.location, source.site)
         message = (
             f"this gives {name} the same value on every pass, and the loop's test needs another"
         )
@@ -254,7 +256,7 @@ class LoopExit:
         steps = [it for it in counter.lineage() if it.is_step and it.time > self._times[-2]]
         if not steps or any(each.inputs for each in steps) or steps[0].site is None:
             return None
-        name, values = self._name(moving[0]), self._values[moving[0]]
+        name, values = self._name(moving[0], steps[0].site), self._values[moving[0]]
         change = f"{name} goes {'up' if values[1] > values[0] else 'down'} by {abs(stride)} a pass"
         if gap * stride > 0:
             message = f"{change}, away from the value that would end the loop"
@@ -301,9 +303,11 @@ class LoopExit:
     def _variable(self, location: Location) -> str:
         return variable_at(self._context, location) if isinstance(location, int) else ""
 
-    def _name(self, location: Location) -> str:
+    def _name(self, location: Location, site: int | None = None) -> str:
+        """A register is named as a line has it, or else as the test or the rest of the loop does."""
         if isinstance(location, str):
-            return self._context.register(location)
+            sites = site, self._tests[-1][1], *sorted(self._loop.times)
+            return self._context.written(location, *sites, whole=False)
         name = self._variable(location)
         return f"`{name}`" if name else f"the variable at {location:#x}"
 

@@ -8,7 +8,6 @@ from harness.check.findings import Finding
 from harness.diagnostics import BUG, Diagnostic, Note, Place
 from harness.explain import origins
 from harness.explain.context import SYSTEM_CALL, CrashContext
-from harness.present.variables import Variables
 from harness.systems.libc import LIBC_ARGUMENTS, takes_format
 from harness.systems.machine import StoppedMachine, read_word
 
@@ -259,7 +258,7 @@ def _unaligned(
 ) -> Diagnostic:
     size = context.instruction.alignment or (access.size if access else context.target.word)
     tip = f"multiply an index by {size}, and move a pointer in steps of {size}"
-    label, variable = context.image.label_at(address), Variables(context.image).at(address)
+    label, variable = context.image.label_at(address), context.names.variables.at(address)
     if access and variable and variable.is_typed and variable.width < size:
         held = "bytes" if variable.width == 1 else f"values of {variable.width} bytes"
         notes = (

@@ -135,7 +135,7 @@ class _Tracer:
 
     def _written(self, register: str, value: int) -> str | None:
         context, timeline = self._scene, self._timeline
-        got = f"{context.register(register)} got {_in_words(context, value)}"
+        got = f"{context.written(register, timeline.pc)} got {_in_words(context, value)}"
         if (transfer := transfers.into_register(timeline, register)) is None:
             self._note(f"{got} from this call")
             return None
@@ -170,7 +170,7 @@ class _Tracer:
         is_local = abs(slot.start - timeline.register(context.convention.stack_pointer)) < _FRAME
         if is_first and self._is_exact:
             if name and _fixed_address(context, at) is not None:
-                self._origin.tip = _address_tip(context, str(load.register), name, value)
+                self._origin.tip = _address_tip(context, at, str(load.register), name, value)
             elif not value and not is_local and load.size == context.target.word:
                 self._origin.tip = "if 0 can be there, as at the end of a list, test for it first"
         was_stored = timeline.to_last_write(slot)
@@ -209,12 +209,12 @@ def _infer(context: CrashContext, origin: Origin, register: str) -> None:
     if value is None or len(setters) != 1 or (at := setters.pop()) is None:
         return
     origin.trail.append((at, register))
-    got = f"{context.register(register)} got {_in_words(context, value)} here"
+    got = f"{context.written(register, at)} got {_in_words(context, value)} here"
     address, access = _fixed_address(context, at), context.code.instructions[at].access
     if address is not None and access and (name := variable_at(context, address)):
         if read_word(context.machine, address, access.size) == value:
             origin.notes = context.note(at, f"{got}, the contents of `{name}`")
-            origin.tip = _address_tip(context, register, name, value)
+            origin.tip = _address_tip(context, at, register, name, value)
     elif all(state.registers[register].base is None for state in context.states_at(context.at)):
         origin.notes = context.note(at, got)
 
@@ -237,8 +237,9 @@ def variable_at(context: CrashContext, address: int) -> str:
     return context.image.name(address) if is_named and context.image.section_at(address) else ""
 
 
-def _address_tip(context: CrashContext, register: str, name: str, value: int) -> str:
-    tip = f"for the address of `{name}`, write {context.phrase('load_address', register, name)}"
+def _address_tip(context: CrashContext, at: int, register: str, name: str, value: int) -> str:
+    load = context.phrase("load_address", context.written(register, at), name)
+    tip = f"for the address of `{name}`, write {load}"
     return tip if value else f"if `{name}` is a pointer, set it before this; {tip}"
 
 

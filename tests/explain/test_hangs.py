@@ -57,6 +57,16 @@ HANGS = {
         + "ldr x1, =0x7000000000000001\nagain: sub x1, x1, #2 // here\ncbnz x1, again\n"
         + EXIT,
     ),
+    "alias.s": (
+        ["left goes up by 1 a pass", "left was"],
+        "left .req x1\n" + START + "mov left, #1\nagain: add left, left, #1 // here\n"
+        "cmp left, #0\nb.gt again\n" + EXIT,
+    ),
+    "alias.m4": (
+        ["resets i_r on every pass", "i_r was 1 each time", NEVER],
+        "define(i_r, w19)\n" + START + "again: mov i_r, #0 // here\nadd i_r, i_r, #1\n"
+        "cmp i_r, #9\nb.lt again\n" + EXIT,
+    ),
     "shared.asm": (
         ["overwrote the saved return address of `f`"],
         ".data\nback: .word 0\n.text\nmain: jal f\n" + STOP + "f: sw $ra, back\njal g\n"
