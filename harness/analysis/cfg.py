@@ -11,7 +11,8 @@ _FALLS_THROUGH = (Flow.NEXT, Flow.BRANCH, Flow.CALL, Flow.SYSTEM_CALL)
 
 
 def successors(instruction: Instruction, address: int) -> list[int]:
-    found = [address + instruction.size] if instruction.flow in _FALLS_THROUGH else []
+    falls_through = instruction.flow in _FALLS_THROUGH or instruction.predicate
+    found = [address + instruction.size] if falls_through else []
     if instruction.flow in (Flow.BRANCH, Flow.JUMP) and isinstance(instruction.target, int):
         found.append(instruction.target)
     return found
@@ -56,7 +57,8 @@ def live_registers(
         for each in following:
             predecessors[each].append(address)
         reads = frozenset((*instruction.reads, *also_read(address, instruction)))
-        writes = frozenset((*instruction.writes, *also_written(address, instruction)))
+        written = (*instruction.writes, *also_written(address, instruction))
+        writes = frozenset(() if instruction.predicate else written)
         facts[address] = (reads, writes, following)
     live = dict.fromkeys(body, frozenset[str]())
     pending = dict.fromkeys(sorted(body))

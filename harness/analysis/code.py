@@ -1,11 +1,15 @@
 """The user's machine code, decoded. A hooked system call reads as the one that the user wrote."""
 
+import bisect
 import functools
+import itertools
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import capstone
 
-from harness.arch.instruction import Flow, Instruction
+from harness.arch.instruction import Encoding, Flow, Instruction, Run
 from harness.toolchain.elf.image import Image
 
 _BATCH = 256  # instructions disassembled at once
@@ -13,12 +17,19 @@ _UNKNOWN = Instruction("?", flow=Flow.STOP)
 _TRANSFERS = (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)
 
 
+class _Disassembler(NamedTuple):
+    capstone: capstone.Cs
+    encoding: Encoding
+    alignment: int
+
+
 class Code:
     def __init__(self, image: Image) -> None:
         self.image, self.target = image, image.target
         self._decoder = self.target.decoder
-        order = capstone.CS_MODE_BIG_ENDIAN if self.target.byte_order == "big" else 0
-        self._capstone = capstone.Cs(self._decoder.architecture, self._decoder.mode | order)
+        self._disassemblers = self._make_disassemblers()
+        self._marks = [address for address, _ in image.marks]
+        self._foreign_run = functools.cache(self._decode)
         self._describe = functools.cache(self._describe_uncached)
         self._alignment = self.target.instruction_alignment
         self._unknown = _UNKNOWN._replace(size=self._alignment)
@@ -31,16 +42,18 @@ class Code:
             *self._decoder.unnamed_registers,
         )
         self.callee_name = functools.cache(self._callee_name)
-        self.instructions: dict[int, Instruction] = {}
-        for start, end in self._extents():
+        self.instructions: Run = {}
+        for start, end in self._runs():
             self.instructions.update(self._decode(start, end))
 
     def decode_one(self, address: int) -> Instruction:
         """Any single instruction, such as one in a delay slot or in the C library."""
         if found := self.instructions.get(address):
             return found
-        decoded = dict(self._decode(address, address + self.target.longest_instruction))
-        return decoded.get(address, self._unknown)
+        start, end = address, address + self.target.longest_instruction
+        if self._disassembler(address).encoding.in_context:
+            start, end = self._run_around(address)
+        return self._foreign_run(start, end).get(address, self._unknown)
 
     def within(self, start: int, end: int) -> dict[int, Instruction]:
         """The instructions that start in a range, in order, by address."""
@@ -71,8 +84,8 @@ class Code:
         return None
 
     def call_before(self, return_address: int) -> int | None:
-        start = return_address - self.target.call_size
-        is_call = start in self.instructions and self.instructions[start].flow is Flow.CALL
+        start = self.before(self.target.code_address(return_address))
+        is_call = start is not None and self.instructions[start].flow is Flow.CALL
         return start if is_call else None
 
     def is_library(self, address: object) -> bool:
@@ -102,57 +115,126 @@ class Code:
 
     def listing(self) -> Iterator[tuple[int, str]]:
         """Each machine instruction as text, with its address. Those in delay slots are too."""
-        for address, instruction in self.instructions.items():
-            content = self.image.read(address, instruction.size)
-            if address in self._hooked:
-                content = self.target.linux.instruction
-            for at, _, mnemonic, operands in self._capstone.disasm_lite(content, address):
-                yield at, f"{mnemonic} {operands}".rstrip()
+        (_, _, *system_call), *_ = self._disassemblers[None].capstone.disasm_lite(
+            self.target.linux.instruction, 0
+        )
+        starts = {*self.instructions, *self.delay_slots}
+        for start, end in self._runs():
+            for address, _, *words in self._disassemble(start, end):
+                if address in self._hooked:
+                    yield address, " ".join(system_call).rstrip()
+                elif address in starts and self.delay_slots.get(address) not in self._hooked:
+                    yield address, " ".join(words).rstrip()
 
-    def _extents(self) -> list[list[int]]:
+    @functools.cached_property
+    def veneers(self) -> dict[int, int]:
+        """The linker's stubs, and where each leads. A jump or a call reads as if it went there."""
+        if not (pattern := self._decoder.veneer):
+            return {}
+        labels = self.image.labels
+        named = ((each.address, re.fullmatch(pattern, each.name)) for each in self.image.symbols)
+        return {at: labels[name[1]] for at, name in named if name and name[1] in labels}
+
+    def _make_disassemblers(self) -> dict[object, _Disassembler]:
+        """They are by instruction set, and None stands for the usual one."""
+        order = capstone.CS_MODE_BIG_ENDIAN if self.target.byte_order == "big" else 0
+        found: dict[object, _Disassembler] = {}
+        for encoding, each in itertools.zip_longest(
+            self._decoder.encodings, self.target.instruction_sets
+        ):
+            found[each] = _Disassembler(
+                capstone.Cs(self._decoder.architecture, encoding.mode | order),
+                encoding,
+                each.alignment if each else self.target.instruction_alignment,
+            )
+            found.setdefault(None, found[each])
+        return found
+
+    def _disassembler(self, address: int) -> _Disassembler:
+        return self._disassemblers[self.image.instruction_set_at(address)]
+
+    def _runs(self) -> Iterator[tuple[int, int]]:
+        """The user's code, in ranges that each hold one instruction set and no data."""
         extents: list[list[int]] = []
         for row in self.image.rows:
             if extents and extents[-1][1] == row.start:
                 extents[-1][1] = row.end
             else:
                 extents.append([row.start, row.end])
-        return extents
+        marks = self._marks
+        for start, end in extents:
+            inner = marks[bisect.bisect_right(marks, start) : bisect.bisect_left(marks, end)]
+            runs = itertools.pairwise(dict.fromkeys((start, *inner, end)))
+            yield from (run for run in runs if not self.is_data(run[0]))
 
-    def _decode(self, start: int, end: int) -> Iterator[tuple[int, Instruction]]:
-        plain = dict(self._disassemble(start, end))
-        address = start
-        while address < end:
-            instruction = plain.get(address)
-            if instruction and address in self._hooked:
-                size = self.target.call_size  # the hook is a call
-                instruction = Instruction(
-                    "syscall", flow=Flow.SYSTEM_CALL, size=size, slot_size=size - instruction.size
-                )
-            elif instruction and instruction.flow in _TRANSFERS and self._decoder.with_delay_slot:
-                slot = plain.get(address + instruction.size, self._unknown)
-                instruction = self._decoder.with_delay_slot(instruction, slot)
-            elif instruction and self.handler and instruction.mnemonic in self._decoder.traps:
-                instruction = instruction._replace(flow=Flow.NEXT)
-            if instruction:
-                yield address, instruction
-            address += instruction.size if instruction else self._alignment
+    def _run_around(self, address: int) -> tuple[int, int]:
+        """The code from the label or mapping symbol before an address to the next one."""
+        section, label = self.image.section_at(address), self.image.label_at(address)
+        if section is None:
+            return address, address
+        index = bisect.bisect_right(self._marks, address)
+        start = max((label.address if label else section.start, *self._marks[index - 1 : index]))
+        return start, min((section.end, *self._marks[index : index + 1]))
 
-    def _disassemble(self, start: int, end: int) -> Iterator[tuple[int, Instruction]]:
+    def _decode(self, start: int, end: int) -> Run:
+        plain = {
+            address: self._describe(mnemonic, text, size)
+            for address, size, mnemonic, text in self._disassemble(start, end)
+        }
+        if in_context := self._disassembler(start).encoding.in_context:
+            plain = in_context(plain)
+        decoded, following = {}, start
+        for address, instruction in plain.items():
+            if address >= following:  # otherwise it is in a delay slot
+                decoded[address] = self._as_written(address, instruction, plain)
+                following = address + decoded[address].size
+        return decoded
+
+    def _as_written(self, address: int, instruction: Instruction, run: Run) -> Instruction:
+        if address in self._hooked:  # the hook is a call, which may have a delay slot
+            slot_size = self.target.call_size - self.target.longest_instruction
+            return Instruction(
+                "syscall",
+                flow=Flow.SYSTEM_CALL,
+                size=instruction.size + slot_size,
+                slot_size=slot_size,
+                predicate=instruction.predicate or instruction.condition,
+            )
+        if isinstance(instruction.target, int) and instruction.target in self.veneers:
+            instruction = instruction._replace(target=self.veneers[instruction.target])
+        if instruction.flow in _TRANSFERS and self._decoder.with_delay_slot:
+            slot = run.get(address + instruction.size, self._unknown)
+            return self._decoder.with_delay_slot(instruction, slot)
+        if self.handler and instruction.mnemonic in self._decoder.traps:
+            return instruction._replace(flow=Flow.NEXT)
+        return instruction
+
+    def _disassemble(self, start: int, end: int) -> Iterator[tuple[int, int, str, str]]:
+        """Each instruction's address, size, mnemonic and operands. An invalid one has no words."""
+        if self.is_data(start):
+            return
+        disassembler, encoding, alignment = self._disassembler(start)
         content = self.image.read(start, end - start)
-        offset = -start % self._alignment
-        while offset + self._alignment <= len(content):
-            batch = content[offset : offset + _BATCH * self.target.longest_instruction]
-            decoded = list(self._capstone.disasm_lite(batch, start + offset))
-            for address, size, mnemonic, text in decoded or [
-                (start + offset, self._alignment, "", "")
-            ]:
+        # Capstone forgets between batches which instructions an earlier one governs.
+        length = len(content) if encoding.in_context else _BATCH * self.target.longest_instruction
+        offset = -start % alignment
+        while offset + alignment <= len(content):
+            decoded = list(
+                disassembler.disasm_lite(content[offset : offset + length], start + offset)
+            )
+            for address, size, mnemonic, text in decoded or [(start + offset, alignment, "", "")]:
                 offset += size
-                if not self.is_data(address) and (mnemonic, text) != self._decoder.padding:
-                    yield address, self._describe(mnemonic, text, size)
+                if (mnemonic, text) != self._decoder.padding:
+                    yield address, size, mnemonic, text
 
     def _describe_uncached(self, mnemonic: str, text: str, size: int) -> Instruction:
         try:
             instruction = self._decoder.describe(mnemonic, text) if mnemonic else _UNKNOWN
-        except (IndexError, ValueError, TypeError):  # an extension whose operands we cannot read
+        except (
+            LookupError,
+            ValueError,
+            TypeError,
+            StopIteration,
+        ):  # an extension whose operands we cannot read
             instruction = _UNKNOWN
         return instruction._replace(size=size)

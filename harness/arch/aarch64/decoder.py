@@ -14,6 +14,7 @@ from harness.arch.instruction import (
     Copy,
     Decoder,
     Effect,
+    Encoding,
     Flow,
     Instruction,
     Term,
@@ -206,7 +207,7 @@ def _result(mnemonic: str, to: str, values: list[Term], narrow: bool) -> Effect:
 
 DECODER = Decoder(
     capstone.CS_ARCH_ARM64,
-    capstone.CS_MODE_ARM,
+    (Encoding(capstone.CS_MODE_ARM),),
     describe,
     unnamed_registers=(FLAGS,),
     calls=("bl", "blr"),

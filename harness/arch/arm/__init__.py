@@ -20,7 +20,12 @@ _SINGLES = numbered("s", range(32))
 _OTHER_NAMES = {
     **{f"a{n + 1}": f"r{n}" for n in range(4)},
     **{f"v{n + 1}": f"r{n + 4}" for n in range(8)},
-    **{"sb": "r9", "sl": "r10", "fp": "r11", "ip": "r12", "r13": "sp", "r14": "lr"},
+    "sb": "r9",
+    "sl": "r10",
+    "fp": "r11",
+    "ip": "r12",
+    "r13": "sp",
+    "r14": "lr",
 }
 # All that any Raspberry Pi has. A source's own `.cpu`, `.arch` or `.fpu` overrules it.
 _MACHINE = ("-march=armv7ve", "-mfpu=neon-vfpv4")

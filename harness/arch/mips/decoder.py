@@ -14,6 +14,7 @@ from harness.arch.instruction import (
     Copy,
     Decoder,
     Effect,
+    Encoding,
     Flow,
     Instruction,
     Term,
@@ -165,7 +166,7 @@ def _results(mnemonic: str, to: str, sources: list[Term]) -> tuple[Effect, ...]:
 
 DECODER = Decoder(
     capstone.CS_ARCH_MIPS,
-    capstone.CS_MODE_MIPS32,
+    (Encoding(capstone.CS_MODE_MIPS32),),
     describe,
     unnamed_registers=(FLAGS, PRODUCT),
     calls=("jal", "jalr", "bal"),
