@@ -1,4 +1,4 @@
-/* What both probes agree on with harness/run/native/probe.py. */
+/* What the probes agree on with harness/run/native/probe.py. */
 
         .equ    CHANNEL,                200     /* a socket that keeps messages whole */
         .equ    FRAME_ADDRESS,          120     /* spare room in siginfo for the frame's own address */

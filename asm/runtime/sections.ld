@@ -2,7 +2,10 @@
    catches a missing exit, and its data lies out of reach of an overrun. */
 SECTIONS {
   .asmlab.guard : { KEEP(*(.asmlab.guard)) }
-  .asmlab.text : { *(.asmlab.text) *(.asmlab.stubs) }
+  .asmlab.text : {
+    *(.asmlab.text) *(.asmlab.stubs)
+    PROVIDE(__asmlab_jumps = .); *(.asmlab.jumps) PROVIDE(__asmlab_jumps_end = .);
+  }
 } INSERT AFTER .text;
 
 SECTIONS {
