@@ -2,7 +2,7 @@
 
 import re
 
-from harness.arch.hints import Explanation, RefusedLine, Rule, shapes, write
+from harness.arch.hints import UNKNOWN_MNEMONIC, Explanation, RefusedLine, Rule, shapes, write
 from harness.diagnostics import respelling
 from harness.text import nearest
 
@@ -26,10 +26,10 @@ def _unknown_directive(line: RefusedLine) -> Explanation | None:
 def _punctuation(line: RefusedLine) -> Explanation | None:
     if found := re.fullmatch(r"\s*(\d+[A-Za-z_]\w*|\w+(?:[ -]\w+)+):.*", line.code):
         name = re.sub(r"^(?=\d)|[ -]", "_", found[1])
-        if line.says("unknown mnemonic|unrecognized opcode|junk at end"):
+        if line.says(f"{UNKNOWN_MNEMONIC}|junk at end"):
             message = "a label is one word of letters, digits and _, and starts with no digit"
             return Explanation("bad-label", message, write(f"{name}:"))
-    if not line.says("unknown mnemonic|unrecognized opcode"):
+    if not line.says(UNKNOWN_MNEMONIC):
         return None
     name, after = [*line.text.split(), "", ""][:2]
     if after in _DIRECTIVES and after != ".equ":

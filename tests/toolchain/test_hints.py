@@ -1,4 +1,7 @@
-"""Each row of wrong_lines/ is a line, its code, and the tip's statements or `~` and the message."""
+"""Each row of wrong_lines/ is a line, its code, and the tip's statements or `~` and the message.
+
+A row that opens with `==` starts a group that is assembled by itself, after the rest of that row.
+"""
 
 import random
 import re
@@ -11,17 +14,20 @@ from harness.diagnostics import Place
 from harness.toolchain.assemble import assembler_errors
 from tests.support import EXIT, START, command, refusal
 
-LABELS = "\n.balign 4\ngo: nop\n.data\nmsg: .word 0\n"
-each_target = pytest.mark.parametrize("name", ["aarch64", "mipsel"])
+LABELS = "\n.balign 4\ngo: nop\n.data\nmsg: .word 0\n.equ SIZE, 4\n"
+each_target = pytest.mark.parametrize("name", ["aarch64", "arm", "mipsel"])
 
 
-def rows(name):
+def groups(name):
     text = (Path(__file__).parent / "wrong_lines" / f"{name}.txt").read_text()
-    return [[cell.strip() for cell in row.split(" | ")] for row in text.splitlines()]
+    for group in f"\n{text}".split("\n=="):
+        opening, *lines = group.rstrip().split("\n")
+        yield f"{opening}\n", [[cell.strip() for cell in row.split(" | ")] for row in lines]
 
 
 def assemble(path, name):
-    return command([f"{TARGETS[name].triplet}-as", path, "-o", path.with_suffix(".o")]).stderr
+    assembler, flags = f"{TARGETS[name].triplet}-as", TARGETS[name].assembler_flags
+    return command([assembler, *flags, path, "-o", path.with_suffix(".o")]).stderr
 
 
 def said(error):
@@ -31,26 +37,28 @@ def said(error):
 @each_target
 def test_each_wrong_line_is_explained(write, monkeypatch, name):
     monkeypatch.setattr(assembler_errors, "MAX_ERRORS", 1000)
-    path = write("wrong.s", "\n".join(row[0] for row in rows(name)) + LABELS)
-    errors = assembler_errors.explain(assemble(path, name), TARGETS[name], [str(path)])
-    for error, (line, code, expected) in zip(errors, rows(name), strict=True):
-        fix = "; ".join(re.findall("`(.*?)`", error.tip))
-        got = f"~ {error.message}" if expected.startswith("~") else fix
-        assert (line, error.code, got) == (line, code, expected)
+    for number, (opening, rows) in enumerate(groups(name)):
+        path = write(f"wrong{number}.s", opening + "\n".join(row[0] for row in rows) + LABELS)
+        errors = assembler_errors.explain(assemble(path, name), TARGETS[name], [str(path)])
+        for error, (line, code, expected) in zip(errors, rows, strict=True):
+            fix = "; ".join(re.findall("`(.*?)`", error.tip))
+            got = f"~ {error.message}" if expected.startswith("~") else fix
+            assert (line, error.code, got) == (line, code, expected)
 
 
 @each_target
 def test_what_a_tip_says_to_write_assembles(write, name):
-    fixes = dict.fromkeys(fix for _, _, fix in rows(name) if not fix.startswith("~"))
-    path = write("fixed.s", "\n.balign 4\n".join(fixes) + LABELS)
-    assert assemble(path, name) == ""
+    for opening, rows in groups(name):
+        fixes = dict.fromkeys(fix for _, _, fix in rows if not fix.startswith("~"))
+        path = write("fixed.s", opening + "\n.balign 4\n".join(fixes) + LABELS)
+        assert assemble(path, name) == ""
 
 
 @each_target
 def test_no_rule_fails_on_a_mangled_line(write, name):
     chance = random.Random(1)
     lines = []
-    for line, _, _ in rows(name) * 3:
+    for line, _, _ in next(groups(name))[1] * 3:
         at = chance.randrange(len(line))
         lines.append(line[:at] + chance.choice([*",[](){}#=!\\ ", ""]) + line[at + 1 :])
     for start in range(0, len(lines), 100):

@@ -9,6 +9,7 @@ from harness.arch.hints import (
     operand_count,
     shapes,
     unknown_instruction,
+    when,
     write,
 )
 from harness.arch.mips import MIPS_REGISTERS
@@ -131,10 +132,6 @@ _constants = shapes(
 )
 
 
-def _out_of_range(line: RefusedLine) -> Explanation | None:
-    return _constants(line) if line.says("out of range") else None
-
-
 _count = operand_count(
     {
         "li lui": "$t0, 1",
@@ -146,16 +143,17 @@ _count = operand_count(
 )
 
 HINTS = Hints(
+    machine="MIPS",
     register=r"\$\w+",
     jump=r"(?:j|jal|b\w*) ",
     access=r"(?:[ls][bhwd]u?|[ls][wd]c1|[ls]\.[sd]) ",
-    spares=("9", "8", "7", "6"),
+    spares=("$t9", "$t8", "$t7", "$t6"),
     of_forms=(
         _unknown_instruction,
         _hash_before_constant,
         _register_names,
         _operands,
-        _out_of_range,
+        when("out of range", _constants),
         _count,
     ),
 )

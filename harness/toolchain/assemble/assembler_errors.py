@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection
 
 from harness.arch.directive_hints import DIRECTIVE_RULES
-from harness.arch.hints import Explanation, Hints, RefusedLine, Rule, first_fitting
+from harness.arch.hints import (
+    UNKNOWN_MNEMONIC,
+    Explanation,
+    Hints,
+    RefusedLine,
+    Rule,
+    first_fitting,
+)
 from harness.arch.syntax import LABELS, code_only
 from harness.arch.target import Target
 from harness.diagnostics import Diagnostic, Note, Place
@@ -16,6 +23,11 @@ _MACROS_TRACED = 20
 _HARMLESS = re.compile(
     "end of file (?!in multiline)|newline inserted|line numbers must be positive"
 )
+_QUOTED = re.compile(
+    r"(?: --|operands|opcode|expression|constant|range|instruction|support) `(.*)'"
+    r"(?: in \w+ mode)?$"
+)
+_ODD_DATA = r"\.(?:asciz|ascii|string|byte|hword|short|skip|space)\b"
 
 
 def explain(
@@ -47,12 +59,14 @@ def _explain(
     plain = Diagnostic("assembler", message.text, place, notes[:4], severity=message.kind)
     if place is None and (local := re.match(r'local label `"(\d+)"', message.text)):
         return _missing_local_label(local[1], sources, store)
-    if place is None or message.kind == "warning":
-        return plain
+    if place is None:
+        is_misaligned = "unaligned opcodes" in message.text
+        return (_data_before_code(sources, store) if is_misaligned else None) or plain
     line = line_at(places[-1], message.text, target, store)._replace(suggestions=message.hints)
-    if line.says("not word aligned|misaligned|unaligned opcodes"):
+    if message.kind == "error" and line.says("not word aligned|misaligned|unaligned opcodes"):
         return misaligned_code(places[-1], line.lines) or plain
-    explanation = first_fitting(_rules(target.hints), line)
+    rules = target.hints.of_warnings if message.kind == "warning" else _rules(target.hints)
+    explanation = first_fitting(rules, line)
     return plain._replace(**explanation._asdict()) if explanation else plain
 
 
@@ -61,7 +75,7 @@ def line_at(place: Place, complaint: str, target: Target, store: SourceStore) ->
     lines = _code_lines(place.file, store)
     code = "".join(lines[place.line - 1 : place.line])
     # What the assembler quotes has been through macros and m4, so it is the truth.
-    quoted = re.search(r"(?: --|operands|opcode|expression|constant|range) `(.*)'$", complaint)
+    quoted = _QUOTED.search(complaint)
     statement = quoted[1] if quoted else re.sub(LABELS, "", code)
     mnemonic, operands = [*statement.split(None, 1), "", ""][:2]
     text = re.sub(LABELS, "", "".join(written[place.line - 1 : place.line])).strip()
@@ -71,6 +85,7 @@ def line_at(place: Place, complaint: str, target: Target, store: SourceStore) ->
         target.hints,
         target.comment,
         lines,
+        place.line,
         code,
         text,
         mnemonic.lower(),
@@ -115,7 +130,7 @@ def misaligned_code(use: Place, lines: list[str], defined: int | None = None) ->
     effect = "so this code cannot run" if defined else "so this instruction cannot reach its label"
     if label := re.findall(r"[\w.$]+", "".join(lines[use.line - 1 : use.line]))[-1:]:
         defined = defined or sniff.defines(use.file, "\n".join(lines), label[0])
-    data = re.compile(r"\.(?:asciz|ascii|string|byte|hword|short|skip|space)\b", re.IGNORECASE)
+    data = re.compile(_ODD_DATA, re.IGNORECASE)
     before = range((defined or use.line) - 1, 0, -1)
     culprit = next((number for number in before if data.search(lines[number - 1])), None)
     if culprit is None:
@@ -129,11 +144,36 @@ def misaligned_code(use: Place, lines: list[str], defined: int | None = None) ->
     )
 
 
+def _data_before_code(sources: Collection[str], store: SourceStore) -> Diagnostic | None:
+    """The assembler names no line, so every string or byte that code follows is a suspect."""
+    suspects = []
+    for path in sources:
+        data = None
+        for number, line in enumerate(_code_lines(path, store), 1):
+            statement = re.sub(LABELS, "", line).lower()
+            if re.match(_ODD_DATA, statement):
+                data = Place(path, number)
+            elif re.match(r"\.(?:(?:b|p2)?align|text|data|bss|section|ltorg|pool)\b", statement):
+                data = None
+            elif data and re.match(r"[a-z][\w.]*(?:\s*$|\s+[^\s=.])", statement):
+                suspects.append(data)
+                data = None
+    if not suspects:
+        return None
+    return Diagnostic(
+        "misaligned-code",
+        "data among the instructions leaves some of them at an odd address",
+        suspects[0],
+        tuple(Note("this data may be the cause too", each) for each in suspects[1:4]),
+        "put `.balign 4` after it, or move it to `.data`",
+    )
+
+
 def _wrong_comment(line: RefusedLine) -> Explanation | None:
     marker, register = line.comment, line.hints.register
     before, semicolon, after = line.code.partition(";")
     tip = f"start a comment with {marker}"
-    is_prose = not re.search(rf"{register} *,", after) or line.says("unknown mnemonic")
+    is_prose = not re.search(rf"{register} *,", after) or line.says(UNKNOWN_MNEMONIC)
     if semicolon and after.strip() and is_prose:
         if line.mnemonic not in before.lower().split() or not re.search(register, line.operands):
             return Explanation(

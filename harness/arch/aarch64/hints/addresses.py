@@ -2,40 +2,22 @@
 
 import re
 
+from harness.arch._arm_common import hints as shared
 from harness.arch.aarch64.hints.parts import PARTS
 from harness.arch.hints import Explanation, RefusedLine, shapes, write
 from harness.text import count
 
-_NO_LABEL = "`{op}` takes its address from a register, and cannot use the label there"
-_FORM = "an address is written [register] or [register, offset]"
 _BYTES = {"b": 1, "h": 2, "w": 4, "s": 4, "x": 8, "d": 8, "q": 16}
 _LARGEST_INDEX = 4095
 
 shape = shapes(
     "bad-operands",
     PARTS,
-    (
-        r"mov <r>, \[<label>\]",
-        "`mov` cannot reach memory",
-        write("ldr x{t}, ={2}", "ldr {1}, [x{t}]"),
-    ),
-    (r"mov <r>, (\[.+\])", "`mov` cannot reach memory", write("ldr {1}, {2}")),
-    (r"mov (\[.+\]), <r>", "`mov` cannot reach memory", write("str {2}, {1}")),
-    (r"<access> <any>, \[=?<label>\]", _NO_LABEL, write("ldr x{t}, ={3}", "{op} {2}, [x{t}]")),
-    (
-        r"<access> <any>, \[<label>, (.+)\]",
-        _NO_LABEL,
-        write("ldr x{t}, ={3}", "{op} {2}, [x{t}, {4}]"),
-    ),
+    *shared.MISPLACED_ADDRESSES,
     (
         r"(?:str[bh]?|ldrs?[bh]) <any>, =?<label>",
-        _NO_LABEL,
+        shared.NO_LABEL,
         write("ldr x{t}, ={2}", "{op} {1}, [x{t}]"),
-    ),
-    (
-        r"<access> (\[.+\]), <any>",
-        "`{op}` takes the register first, and then the address",
-        write("{op} {3}, {2}"),
     ),
     (
         r"str[bh] #?<n>, (\[.+)",
@@ -47,25 +29,8 @@ shape = shapes(
         "only a register can be stored",
         write("mov x{t}, #{1}", "str x{t}, {2}") + "; for 4 bytes use w{t}",
     ),
-    (
-        r"((?:ld|st)\w+ .+), \[<base>\], #?<n>!",
-        "`!` goes after the ], and the offset inside it",
-        write("{1}, [{2}, #{3}]!") + "; to step after the access, only drop the !",
-    ),
-    (r"<access> <any>, [\[(]?<base>\)?", _FORM, write("{op} {2}, [{3}]")),
-    (r"<access> <any>, <base>\]", _FORM, write("{op} {2}, [{3}]")),
-    (r"<access> <any>, \[?<base>, #?<n>", _FORM, write("{op} {2}, [{3}, #{4}]")),
-    (r"<access> <any>, #?<n>[(\[]<base>[)\]]", _FORM, write("{op} {2}, [{4}, #{3}]")),
-    (r"<access> <any>, \[#?<n>, <base>\]", _FORM, write("{op} {2}, [{4}, #{3}]")),
-    (r"<access> <any>, \[<base> ?(?:\+ ?#?|#| )<n>\]", _FORM, write("{op} {2}, [{3}, #{4}]")),
-    (r"<access> <any>, \[<base> ?- ?#?(\d+)\]", _FORM, write("{op} {2}, [{3}, #-{4}]")),
-    (r"<access> <any>, \[<base> ?\+ ?<x>\]", _FORM, write("{op} {2}, [{3}, {4}]")),
+    *shared.MISSPELT_ADDRESSES,
     (r"<access> <any>, \[<base>\]!", "`!` needs an offset to add", write("{op} {2}, [{3}]")),
-    (
-        r"<access> <any>, \[<base>, <x>, #?<n>\]",
-        "an address has an index or an offset, but not both",
-        write("add x{t}, {3}, {4}", "{op} {2}, [x{t}, #{5}]"),
-    ),
     (
         r"<access> <any>, \[<base>, -<x>\]",
         "an index can only be added",
@@ -132,7 +97,7 @@ def offset(line: RefusedLine) -> Explanation | None:
         reach = "-256 to 255"
     else:
         reach = f"-256 to 255, or a multiple of {size} up to {_LARGEST_INDEX * size}"
-    spare = f"x{line.spare}"
+    spare = line.spare
     load, access = f"ldr {spare}, ={distance}", f"{line.mnemonic} {registers}, "
     step = f"add {base}, {base}, {spare}"
     if steps_after:

@@ -1,20 +1,15 @@
 """Constants and shifts that are misspelt, or do not fit."""
 
 import re
-from collections.abc import Iterator
 
+from harness.arch._arm_common import hints as shared
 from harness.arch.aarch64.hints.parts import PARTS
 from harness.arch.hints import Explanation, RefusedLine, shapes, write
 
 spelling = shapes(
     "bad-constant",
     PARTS,
-    (r"(.+, )#?(\d[\da-f]*)h", "a hexadecimal number starts with 0x", write("{1}#0x{2}")),
-    (
-        r"(.+, )#?0+(\d*[89]\d*)",
-        "a number that starts with 0 is octal, and has no 8 or 9",
-        write("{1}#{2}"),
-    ),
+    *shared.MISSPELT_NUMBERS,
     (
         r"mov <r>, #?<n>, lsl ?#?(16|32|48)",
         "`mov` takes no shift",
@@ -29,8 +24,6 @@ spelling = shapes(
 )
 _ONLY_REGISTERS = "mul madd msub mneg smull umull sdiv udiv neg mvn".split()
 _BITS = {"w": 32, "x": 64}
-
-_SOURCE_REGISTER = re.compile(r"(?i)[xw](\d\d?|zr)|w?sp|fp|lr")  # even if a label has that name
 
 
 def shift(line: RefusedLine) -> Explanation | None:
@@ -48,7 +41,7 @@ def size(line: RefusedLine) -> Explanation | None:
     bit_number = min(1, len(operands) - 1)
     constant = operands[bit_number if line.mnemonic in ("tbz", "tbnz") else -1].strip("#]! ")
     first = line.operands.partition(",")[0]
-    spare = ("w" if first.lower().startswith("w") else "x") + line.spare
+    spare = line.spare.replace("x", "w") if first.lower().startswith("w") else line.spare
     via_register = f"put it in a register first, as in `ldr {spare}, ={constant}`"
     if line.says("cannot be moved by a single instruction"):
         message = f"{constant} does not fit in one `mov`, which holds 16 bits at a time"
@@ -81,16 +74,3 @@ def size(line: RefusedLine) -> Explanation | None:
     return Explanation(
         "bad-constant", f"{constant} does not fit: `{line.mnemonic}` {limit}", via_register
     )
-
-
-def labels_as_constants(code: str) -> Iterator[tuple[int, Explanation]]:
-    """The assembler accepts `mov x1, message` silently, and uses the label's offset."""
-    labels = set(re.findall(r"(?m)^[ \t]*([A-Za-z_]\w*):", code))
-    for number, line in enumerate(code.split("\n"), 1):
-        found = re.search(r"(?i)\bmov[ \t]+([xw]\d+)[ \t]*,[ \t]*#?(\w+)[ \t]*$", line)
-        if found and found[2] in labels and not _SOURCE_REGISTER.fullmatch(found[2]):
-            register, label = found.groups()
-            message = (
-                f"`mov` cannot load the address of `{label}`, and loads a small number instead"
-            )
-            yield number, Explanation("bad-constant", message, f"write `ldr {register}, ={label}`")

@@ -1,9 +1,8 @@
 """Operands that are missing, extra, out of order or not separated."""
 
-import re
-
-from harness.arch.aarch64.hints.parts import ANY_REGISTER, PARTS
-from harness.arch.hints import Explanation, RefusedLine, operand_count, shapes, write
+from harness.arch._arm_common import hints as shared
+from harness.arch.aarch64.hints.parts import PARTS
+from harness.arch.hints import operand_count, shapes, write
 
 _NOT_THROUGH = "`{op}` goes to a label, and {1} is a register"
 
@@ -30,13 +29,7 @@ order = shapes(
         "only `ldr` takes an operand with =",
         write("ldr {2}{t}, ={3}", "{op} {1}, {2}{t}"),
     ),
-    (r"mov #?<n>, <r>", "the destination comes first", write("mov {2}, #{1}")),
-    (
-        r"cmp #?<n>, <r>",
-        "`cmp` takes the register first",
-        write("cmp {2}, #{1}") + ", and turn the condition around",
-    ),
-    (r"adds? <r>, #?<n>, <r>", "the constant comes last", write("{op} {1}, {3}, #{2}")),
+    *shared.MISORDERED,
     (
         r"(?:subs?|mul|[su]div) (([xw])\d+), #?<n>, <r>",
         "the second operand of `{op}` must be a register",
@@ -85,22 +78,3 @@ count = operand_count(
         "csel": "x0, x1, x2, eq",
     }
 )
-
-
-def punctuation(line: RefusedLine) -> Explanation | None:
-    statement = line.statement
-    if line.mnemonic.startswith("."):
-        return None
-    operands = statement.partition(" ")[2]
-    gap = rf"(?i)\b({ANY_REGISTER})(?: (?=[\w=])| ?(?=[#\[]))"
-    fixed = re.sub(gap, r"\1, ", operands)
-    if fixed != operands and not count(line._replace(operands=fixed)):
-        return Explanation("bad-operands", "a comma is missing", write(f"{line.mnemonic} {fixed}"))
-    if (fixed := re.sub(r",(?=,|$)|(?<=^),", "", operands).strip()) != operands:
-        if not re.search("['\"]", line.text):  # a character or a string was blanked
-            tip = write(f"{line.mnemonic} {fixed}")
-            return Explanation("bad-operands", "a comma has no operand to go with it", tip)
-    if operands.count("[") > operands.count("]"):
-        fixed = re.sub(r"!?$", r"]\g<0>", statement, count=1)
-        return Explanation("bad-operands", "this [ is never closed", write(fixed))
-    return None

@@ -2,9 +2,9 @@
 
 import re
 
+from harness.arch._arm_common import hints as shared
 from harness.arch.aarch64.hints.parts import ANY_REGISTER, PARTS, REGISTER
 from harness.arch.hints import Explanation, RefusedLine, shapes, write
-from harness.text import nearest
 
 special = shapes(
     "bad-register",
@@ -82,24 +82,12 @@ def names(line: RefusedLine) -> Explanation | None:
     if found is None:
         return None
     name = found[1]
-    if "[" in line.operands and not line.mnemonic.startswith(("ld", "st")):
-        message = f"`{line.mnemonic}` cannot reach memory; only loads and stores can"
-        return Explanation(
-            "bad-operands", message, "load the value into a register first, with `ldr`"
-        )
+    if mistake := shared.memory_operand(line):
+        return mistake
     if re.fullmatch(r"\$\d+", name):
         return Explanation(
             "bad-constant", "a constant starts with #, not $", f"write `#{name[1:]}`"
         )
     if re.fullmatch(r"[rxw]\d+|sp|[xw]zr", name, re.IGNORECASE):
         return _no_such_register(name)
-    if f'"{name}"' in line.text:
-        tip = write(line.text.replace('"', "'")) if len(name) == 1 else ""
-        return Explanation("bad-constant", "a string in double quotes is not a constant", tip)
-    if re.search(rf"define\( *{re.escape(name)} *,", "\n".join(line.lines)):
-        tip = f"m4 takes # for a comment; write `{name}` without it"
-        return Explanation("undefined-label", f"m4 did not replace `{name}` here", tip)
-    defined = re.findall(r"(?im)^\s*(?:\.(?:equ|set)\s+)?(\w+)\s*[,=:]", "\n".join(line.lines))
-    close = nearest(name, defined)
-    tip = f"did you mean `{close}`?" if close else f"define it with `.equ {name}, 10`"
-    return Explanation("undefined-label", f"`{name}` is not a register or a known constant", tip)
+    return shared.unknown_constant(name, line)
