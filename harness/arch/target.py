@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from harness.host import forms, process
@@ -97,6 +97,16 @@ class Detection(NamedTuple):
     lines: str  # a pattern for lines that no other architecture has
     suffixes: tuple[str, ...] = ()  # these decide for a source without such a line
     traces: str = ""  # a pattern for weaker signs, which outweigh a suffix
+    denial: str = ""  # a pattern that rules it out, such as another's alias with a register's name
+
+
+class ForeignSystem(NamedTuple):
+    """Another system or assembler for the same processor, whose sources we refuse."""
+
+    name: str
+    # From the text of a source and those of its headers, the line that gives it away.
+    first_sign: Callable[[str, Sequence[str]], int | None]
+    tip: str  # what would have to change
 
 
 class InstructionSet(NamedTuple):
@@ -200,6 +210,12 @@ class Target(NamedTuple):
     def decoder(self) -> "Decoder":
         decoder: Decoder = importlib.import_module(f"harness.arch.{self.family}.decoder").DECODER
         return decoder
+
+    @property
+    def foreign_systems(self) -> tuple[ForeignSystem, ...]:
+        module = importlib.import_module(f"harness.arch.{self.family}.foreign")
+        systems: tuple[ForeignSystem, ...] = module.SYSTEMS
+        return systems
 
     @property
     def hints(self) -> "Hints":

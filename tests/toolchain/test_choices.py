@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.arch import detection
+from harness.arch import FAMILIES, detection
 from harness.arch.aarch64 import AARCH64
 from harness.arch.syntax import code_only
 from harness.resources import ASM
@@ -198,7 +198,7 @@ def test_any_bytes_decode_and_can_be_sniffed(content):
     assert [len(line) for line in code_only(text).split("\n")] == [
         len(line) for line in text.split("\n")
     ]
-    assert detection.family(text) in ("aarch64", "mips", None)
+    assert detection.family(text) in (*FAMILIES, None)
     assert isinstance(encode(text), bytes)
 
 

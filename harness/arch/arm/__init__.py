@@ -33,6 +33,28 @@ _MACHINE = ("-march=armv7ve", "-mfpu=neon-vfpv4")
 A32 = InstructionSet("ARM", "$a", alignment=4)
 THUMB = InstructionSet("Thumb", "$t", alignment=2, tag=1)
 
+CONDITION = r"(?:eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le|al)?"  # a pattern for the suffix
+_NUMBERED = r"(?:r(?:1[0-5]|\d)|a[1-4]|v[1-8])"
+_DETECTION = Detection(
+    lines=statement(
+        # Some MIPS simulators have r1 too, but none has these mnemonics or `#` before a number.
+        rf"(?:mov[wt]?|mvn|ldr|str|adr|cm[pn]|tst|teq|orr|eor|bic|rsb|ml[as]|ls[lr]|asr|cbn?z"
+        rf"|[su]div|[su]mull)[bhds]{{0,2}}{CONDITION}[bhds]{{0,2}}(?:\.w)?"
+        rf"[ \t]+(?:{_NUMBERED}|pc|ip)"
+        rf"|[a-z]+[ \t]+{_NUMBERED}(?=[ \t]*,(?:.*,)?[ \t]*(?:\#|ls[lr]\b))"
+        rf"|(?:add|sub|mul|and)s?{CONDITION}s?(?=[ \t]+(?:a[1-4]|v[1-8])[ \t]*,)"
+        rf"|v?(?:push|pop){CONDITION}(?=[ \t]*\{{(?![ \t]*[xw]\d))"
+        rf"|(?:bl?x|swi|v?(?:ldm|stm)(?:[id][ab]|[fe][ad])?){CONDITION}(?=[ \t]+[\w#$]|[ \t]*$)"
+        r"|v[a-z]+\d?(?:\.[fisu]?\d+)+|v(?:ldr|str|mov|mrs)|f(?:ld|st|add|sub|mul|div)[sd]"
+        r"|\.(?:syntax|arm|thumb|thumb_func|fpu|eabi_attribute|code[ \t]+\d+)"
+        r"|area(?=[ \t]+\S+[ \t]*,[ \t]*(?:code|data))"
+    )
+    + r"|^[^\n#]*(?:\.req[ \t]+|define\([^,\n]*,[ \t]*)r\d",
+    traces=r"(?im)^[^\n#/]*(?<!\S)@(?!function|object|\w*bits)",
+    denial=rf"\b{_NUMBERED}[ \t]+\.req[ \t]+[xw]\d"
+    rf"|(?:define|\.eqv)[ \t(`]+{_NUMBERED}[ \t,`']+(?:[xw]\d|\$)",
+)
+
 ARM = Target(
     name="arm",
     title="32-bit ARM",
@@ -112,9 +134,7 @@ ARM = Target(
         exit_through_libc="mov r0, #0; bl exit",
     ),
     example="largest",
-    detection=Detection(
-        lines=statement(r"[a-z]+[ \t]+\{?[ \t]*r(?:[0-7]|1[0-2](?=[ \t]*,[ \t]*[#=]))|swi|bx")
-    ),
+    detection=_DETECTION,
 )
 
 TARGETS = (ARM,)

@@ -72,7 +72,7 @@ def _explain(
 
 def line_at(place: Place, complaint: str, target: Target, store: SourceStore) -> RefusedLine:
     written = store.lines(place.file)
-    lines = _code_lines(place.file, store)
+    lines = code_only("\n".join(written), target.comment).split("\n")
     code = "".join(lines[place.line - 1 : place.line])
     # What the assembler quotes has been through macros and m4, so it is the truth.
     quoted = _QUOTED.search(complaint)

@@ -193,7 +193,7 @@ def _assemble(
     if not done.ok:
         raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
     _depend_on_listed(folder, stage.overlay, inputs, scratch)  # .incbin
-    for line, why in target.hints.warnings(code_only(inputs.text(source))):
+    for line, why in target.hints.warnings(code_only(inputs.text(source), target.comment)):
         said.append(Diagnostic(**why._asdict(), place=Place(source, line), severity="warning"))
     return stage.sources, stage.aliases, said
 

@@ -62,7 +62,7 @@ class Stage:
     def prepare(self) -> Path:
         text = self._clean(self._main)
         tools_named = {tool for tool, name, _ in self._definitions if name in text}
-        if M4 in tools_named or _USES_M4.search(code_only(text)):
+        if M4 in tools_named or _USES_M4.search(self._code(text)):
             text = self._m4(text)
         elif (
             tools_named & {CPP, PREPROCESSOR}
@@ -82,9 +82,12 @@ class Stage:
         watch(names, [str(self._folder), *folders], self._inputs)
         return [f"-I{folder}" for folder in self.overlay.folders(folders)]
 
+    def _code(self, text: str) -> str:
+        return code_only(text, self._target.comment)
+
     def _write(self, path: str, text: str, within: tuple[str, ...] = ()) -> Path:
         copy = self._copies[path] = self._scratch / f"source-{len(self._copies)}.s"
-        code = code_only(text)
+        code = self._code(text)
 
         def redirect(include: re.Match[str]) -> str:
             if not code[include.start(2) : include.end(2)].strip():
@@ -121,7 +124,7 @@ class Stage:
         if text.isascii():
             return text
         characters = list(text)
-        code = code_only(text)
+        code = self._code(text)
         for space in re.finditer(f"[{ODD_SPACES}]", code):
             characters[space.start()] = " "
         for number, line in enumerate(code.split("\n"), 1):
@@ -154,7 +157,7 @@ class Stage:
         if not done.ok:
             raise Refusal(self._m4_error(done.errors.replace(str(copy), self._main)))
         for name in withheld:
-            if re.search(rf"\b{name}\(", code_only(done.output)):
+            if re.search(rf"\b{name}\(", self._code(done.output)):
                 raise self._needs_command(name)
         current = self._main
 
@@ -188,7 +191,7 @@ class Stage:
         found = re.search(r"(?m)^\S*m4:(.*?):(\d+): (?:ERROR: )?(.*)", errors)
         if found is None:
             return Diagnostic("preprocessor", f"m4 failed: {errors.strip()}")
-        tip = "m4 reads ` and ' as quotes, and ( ) after a macro's name, even in // comments"
+        tip = "m4 reads ` and ' as quotes, and ( ) after a macro's name, even in a comment"
         tip = "" if "cannot open" in found[3] else tip
         place = messages.trusted_place(self._absolute(found[1]), int(found[2]), self.sources)
         return Diagnostic("preprocessor", f"m4: {found[3]}", place, tip=tip)
@@ -205,6 +208,8 @@ class Stage:
         if cpp.is_bundled:
             arguments.append(f"--sysroot={bundle.sysroot(self._target)}")
             not_users += (str(bundle.sysroot(self._target)),)
+        else:
+            arguments += self._target.compiler_flags  # they choose what is predefined
         with self._include_path.compiler_flags(self._main, inputs, scratch, self.overlay) as search:
             arguments += [
                 *preprocessor_flags(self._definitions, CPP),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from harness.arch.syntax import comment_opener
 from harness.source_map import WrittenStatement
 
 _LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^\\\n])'"""
@@ -25,7 +26,7 @@ def blanked(text: str, marker: str) -> str:
 
 
 def _comment(marker: str) -> str:
-    return rf"/\*.*?(?:\*/|\Z)|(?:{re.escape(marker)}|//|^[ \t]*#)[^\n]*"
+    return rf"/\*.*?(?:\*/|\Z)|(?:{comment_opener(marker)}|//|^[ \t]*#)[^\n]*"
 
 
 def split_line(line: str) -> Iterator[tuple[list[str], WrittenStatement | None]]:

@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harness.arch import FAMILIES, TARGETS, detection
@@ -13,7 +15,7 @@ from harness.mars.detect import recognition
 from harness.systems.display import Display
 from harness.text import listing
 from harness.toolchain.definitions import Definition
-from harness.toolchain.dependencies import COMPILED_SUFFIXES, Dependencies
+from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, COMPILED_SUFFIXES, Dependencies
 from harness.toolchain.executable import Options
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.folders import Project
@@ -62,7 +64,8 @@ def settle(path: str, options: Options, inputs: Dependencies) -> Program:
     if not inputs.bytes(main).strip() or (text and not text.strip()):
         raise refuse("bad-file", f"{shorten(main)} is empty; save your program in it first")
     dialect = chosen["dialect"]
-    target = _target(main, text, chosen["target"], dialect, include_path, inputs)
+    target = TARGETS[chosen["target"]] if chosen["target"] else recognition.target_of(dialect)
+    target = target or _detected(main, text, link, project, include_path, inputs)
     is_translated = recognition.needs_translation(target, dialect, text)
     definitions = definitions_in(settings)
     if definitions and is_translated:
@@ -155,27 +158,42 @@ def defines_entry(path: str, text: str) -> bool:
     return any(sniff.defines(path, text, label) for label in _ENTRY_LABELS)
 
 
-def _target(
+def _detected(
     main: str,
     text: str,
-    name: str | None,
-    dialect: str | None,
+    link: list[str],
+    project: Project,
     include: IncludePath,
     inputs: Dependencies,
 ) -> Target:
-    if name:
-        return TARGETS[name]
-    if implied := recognition.target_of(dialect):
-        return implied
-    if foreign := detection.foreign(main, text):
+    inclusions = include.inclusions(main, inputs)[:_HEADERS_READ] if text else []
+    headers = [inputs.text_if_readable(each.path) for each in inclusions]
+    if foreign := detection.foreign(main, text, headers):
         raise Refusal(foreign)
-    # A main file may be all macros, which the files that it includes define.
-    inclusions = include.inclusions(main, inputs)[:_HEADERS_READ]
-    headers = (inputs.text_if_readable(each.path) for each in inclusions)
-    for each in itertools.chain([text], headers):
-        if family := detection.family(each):
+    # A main file may be all macros, which the files that it includes define. Or it may be C.
+    partners = _texts(link, inputs) if text else _assembly_for(main, link, project, inputs)
+    for each in itertools.chain([text], headers, partners):
+        if family := detection.family(each, headers):
             return FAMILIES[family][0]
     return detection.guess_target(main, text)
+
+
+def _texts(paths: Iterable[str], inputs: Dependencies) -> Iterator[str]:
+    for path in paths:
+        if path.endswith(ASSEMBLY_SUFFIXES):
+            yield (inputs if inputs.allows(path) else inputs.unconfined()).text_if_readable(path)
+
+
+def _assembly_for(
+    driver: str, link: list[str], project: Project, inputs: Dependencies
+) -> Iterator[str]:
+    """The assembly that may go with a C file, from the likeliest. MARS's programs go with none."""
+    words = set(re.findall(r"\w+", inputs.text_if_readable(driver)))
+    yield from _texts(link, inputs)
+    nearby = list(_texts([*project.named_files(), *inputs.siblings(driver)], inputs))
+    for text in sorted(nearby, key=lambda it: words.isdisjoint(sniff.made_global(it))):
+        if (family := detection.family(text)) and FAMILIES[family][0].has_libc:
+            yield text
 
 
 def _main_file(folder: str, inputs: Dependencies) -> str:

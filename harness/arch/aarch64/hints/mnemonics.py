@@ -3,8 +3,8 @@
 import re
 
 from harness.arch._arm_common import hints as shared
+from harness.arch.aarch64.foreign import APPLE_TIP
 from harness.arch.aarch64.hints.parts import PARTS
-from harness.arch.detection import APPLE_TIP
 from harness.arch.hints import Explanation, RefusedLine, shapes, unknown_instruction, write
 
 _COMMON = (
