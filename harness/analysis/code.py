@@ -65,6 +65,20 @@ class Code:
         """For the address of each delay slot, that of its branch."""
         return {at + each.own_size: at for at, each in self.instructions.items() if each.slot_size}
 
+    @functools.cached_property
+    def in_passing(self) -> set[int]:
+        """Addresses that run without leaving the user's code: delay slots, and veneers to it."""
+        stubs = (
+            range(each.address, each.address + each.size, self._alignment)
+            for each in self.image.symbols
+            if self.veneers.get(each.address) in self.instructions
+        )
+        return set(self.delay_slots).union(*stubs)
+
+    def frame_pointer_at(self, address: int) -> str:
+        own = self._disassembler(address).encoding.frame_pointer
+        return own or self.target.convention.frame_pointer
+
     def is_aligned(self, address: int) -> bool:
         return address % self._alignment == 0
 

@@ -177,6 +177,7 @@ class Encoding(NamedTuple):
 
     mode: int  # Capstone's
     in_context: Callable[[Run], Run] | None = None  # adds what addresses and neighbours tell
+    frame_pointer: str | None = None  # if its code does not use the convention's
 
 
 class Decoder(NamedTuple):

@@ -107,7 +107,7 @@ DECODER = Decoder(
     capstone.CS_ARCH_ARM,
     (
         Encoding(capstone.CS_MODE_ARM, functools.partial(context.resolve, ahead=8)),
-        Encoding(capstone.CS_MODE_THUMB, functools.partial(context.resolve, ahead=4)),
+        Encoding(capstone.CS_MODE_THUMB, functools.partial(context.resolve, ahead=4), "r7"),
     ),
     describe,
     unnamed_registers=(FLAGS, FLOAT_FLAGS, DESTINATION, *UPPER_BANK),
