@@ -26,7 +26,6 @@ UNBUILT, ENDLESS, NO_LINE = "it does not build", "it never ends", "no line of it
 # Every program that has no whole run to compare, and why.
 EXCUSED = {
     "correct/aarch64/only-functions.s": UNBUILT,
-    "mistakes/aarch64/arm32-source.s": UNBUILT,
     "mistakes/aarch64/bad-logical-immediate.s": UNBUILT,
     "mistakes/aarch64/byte-load-into-x-register.s": UNBUILT,
     "mistakes/aarch64/label-case-typo.s": UNBUILT,
