@@ -45,6 +45,27 @@ class Spelling(NamedTuple):
     size: int
 
 
+class Detour(NamedTuple):
+    """A library's `code`, which ends in a system call, and the stub that is to run in its place."""
+
+    start: int
+    code: bytes
+    stub: int
+    back: int  # the stub's word that leads back
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.code)
+
+
+class CallForm(NamedTuple):
+    """A system call in a library, with enough code before it to make room for a branch."""
+
+    pattern: bytes  # its group is the call itself
+    patches: Callable[[Detour], dict[int, bytes]]  # by address
+    mark: str = ""  # of its instruction set
+
+
 class Linux(NamedTuple):
     """The system-call convention."""
 
@@ -60,11 +81,11 @@ class Linux(NamedTuple):
     growing_down: int
     signals: Mapping[int, int]  # the program's numbers that are not those of `Signal`
     arithmetic_traps: tuple[int, ...]  # instructions that mean SIGFPE, although not to QEMU 7
-    branch: Callable[[int], bytes] | None = None  # encodes one by a distance, to hook a call
+    call_forms: tuple[CallForm, ...] = ()  # by which those of a library are hooked
 
 
 class FrameLayout(NamedTuple):
-    """Offsets in a signal frame, from its siginfo. Each register takes eight bytes or more."""
+    """Offsets in a signal frame, from its siginfo."""
 
     size: int
     fault_address: int
@@ -73,6 +94,9 @@ class FrameLayout(NamedTuple):
     float_registers: int
     float_stride: int
     terminator: bytes = b""  # written after the frame, to drop the records that follow it
+    register_size: int = 8  # of each one's place, which may be wider than the register
+    status: tuple[tuple[str, int], ...] = ()  # status registers, the processor's own first
+    state_bits: int = 0  # those of it that say how to decode, and which a jump sets afresh
 
 
 class Phrases(NamedTuple):
@@ -116,6 +140,9 @@ class InstructionSet(NamedTuple):
     mark: str  # the mapping symbol with which the assembler opens a run of it
     alignment: int
     tag: int = 0  # the low bits of a pointer to its code, which make a jump switch to it
+    state: int = 0  # the bits of the status register that select it
+    trap: bytes = b""  # a breakpoint, little-endian, if that is not the probe's own trap
+    system_call: bytes = b""  # and the same, if it is not `Linux.instruction`
 
 
 class Trial(NamedTuple):

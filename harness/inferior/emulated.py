@@ -163,7 +163,7 @@ class EmulatedInferior:
         assert frame is not None
         if address in self._callees:
             self.site = address
-            frame.transfer(self._callees[address])
+            frame.transfer(self._callees[address], self.image)
             return Pause.BREAKPOINT
         frame.skip_trap()
         if address == self.image.runtime["returned"]:

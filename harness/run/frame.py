@@ -20,7 +20,8 @@ class Frame:
     def __init__(self, target: Target, content: bytes) -> None:
         self.target = target
         self.content = bytearray(content)
-        self._order = "<" if target.byte_order == "little" else ">"
+        order = "<" if target.byte_order == "little" else ">"
+        self._slot = order + {4: "I", 8: "Q"}[target.frame.register_size]
         self._offsets = _offsets(target)
         self._mask = (1 << 8 * target.word) - 1
 
@@ -33,13 +34,11 @@ class Frame:
 
     def __getitem__(self, register: str) -> int:
         """A register's bits: a word's worth, for a floating-point register too."""
-        value: int = struct.unpack_from(self._order + "Q", self.content, self._offsets[register])[0]
+        value: int = struct.unpack_from(self._slot, self.content, self._offsets[register])[0]
         return value & self._mask
 
     def __setitem__(self, register: str, value: int) -> None:
-        struct.pack_into(
-            self._order + "Q", self.content, self._offsets[register], value & self._mask
-        )
+        struct.pack_into(self._slot, self.content, self._offsets[register], value & self._mask)
 
     @property
     def names(self) -> Collection[str]:
@@ -95,13 +94,22 @@ class Frame:
         if linux.failure_register:
             self[linux.failure_register] = result < 0
 
-    def transfer(self, callee: int | None) -> None:
+    def jump(self, pointer: int) -> None:
+        """Go on from a pointer to code, in the instruction set that its tag selects."""
+        layout, self["pc"] = self.target.frame, self.target.code_address(pointer)
+        for each in self.target.instruction_sets:
+            if each.tag == pointer - self.target.code_address(pointer):
+                status = layout.status[0][0]
+                self[status] = self[status] & ~layout.state_bits | each.state
+
+    def transfer(self, callee: int | None, image: "Image") -> None:
         """Make the call that it stands at or, with no callee, the return."""
         link = self.target.convention.link
         if callee is None:
-            self["pc"] = self[link]
+            self.jump(self[link])
         else:
-            self["pc"], self[link] = callee, self["pc"] + self.target.call_size
+            self[link] = image.code_pointer(self["pc"]) + self.target.call_size
+            self.jump(image.code_pointer(callee))
 
     def parts(self, register: str) -> tuple[str, ...]:
         """The registers that hold a double, low half first."""
@@ -137,9 +145,9 @@ _offset_tables: dict[str, dict[str, int]] = {}
 def _offsets(target: Target) -> dict[str, int]:
     if target.name not in _offset_tables:
         layout, convention = target.frame, target.convention
-        table = _offset_tables[target.name] = {"pc": layout.pc}
+        table = _offset_tables[target.name] = {"pc": layout.pc, **dict(layout.status)}
         for index, name in enumerate(convention.registers):
-            table[name] = layout.registers + 8 * index
+            table[name] = layout.registers + layout.register_size * index
         for index, name in enumerate(convention.float_registers):
             table[name] = layout.float_registers + layout.float_stride * index
     return _offset_tables[target.name]

@@ -70,9 +70,12 @@ class Outcome(NamedTuple):
         machine, linux = self.machine, self.machine.target.linux
         # The probe stops just before a system call, and the kernel rewinds an interrupted one.
         pc = machine.register("pc")
-        size, after_trap = machine.target.system_call_size, pc + machine.target.trap_size
-        words = [read_word(machine, at, size) for at in (pc, after_trap)]
-        is_call = int.from_bytes(linux.instruction, "little") in words
+        calls = (linux.instruction, *(it.system_call for it in machine.target.instruction_sets))
+        is_call = any(
+            read_word(machine, at, len(call)) == int.from_bytes(call, "little")
+            for call in filter(None, calls)
+            for at in (pc, pc + machine.target.trap_size)
+        )
         is_read = machine.register(linux.number_register) & NUMBER_MASK == linux.numbers["read"]
         return is_call and is_read and machine.register(linux.arguments[0]) == 0
 

@@ -48,7 +48,7 @@ COUNTER, COUNTER_CALL = "counter", 0xC0C0_0000
 COUNTER_PERIOD = 16  # nanoseconds, as in QEMU 7
 COUNTER_RATE = 10**9 // COUNTER_PERIOD
 
-_STAT_SIZE, _TERMIOS_SIZE, _UTSNAME_SIZE = 128, 36, 390
+_STAT_WORDS, _STAT64_SIZE, _STATX_SIZE, _TERMIOS_SIZE, _UTSNAME_SIZE = 16, 104, 256, 36, 390
 
 CALLS = {
     "read": CallShape(3, 1, Extent.RESULT),
@@ -58,24 +58,32 @@ CALLS = {
     "writev": CallShape(3),
     "pwrite64": CallShape(3),
     "open": CallShape(2, 0, Extent.PATH),
+    "creat": CallShape(2, 0, Extent.PATH),
     "openat": CallShape(2, 1, Extent.PATH),
     "close": CallShape(1),
     "dup": CallShape(1),
     **dict.fromkeys(("dup2", "dup3", "fcntl", "fcntl64"), CallShape(2)),
     "lseek": CallShape(3),
-    "fstat": CallShape(2, 1, _STAT_SIZE),
-    "newfstatat": CallShape(3, 2, _STAT_SIZE),
+    "_llseek": CallShape(3, 3, 8),
+    **dict.fromkeys(("stat", "lstat", "fstat"), CallShape(2, 1, words=_STAT_WORDS)),
+    **dict.fromkeys(("stat64", "lstat64", "fstat64"), CallShape(2, 1, _STAT64_SIZE)),
+    "newfstatat": CallShape(3, 2, words=_STAT_WORDS),
+    "fstatat64": CallShape(3, 2, _STAT64_SIZE),
+    "statx": CallShape(3, 4, _STATX_SIZE),
     "ioctl": CallShape(2, 2, _TERMIOS_SIZE),
+    "readlink": CallShape(2, 1, Extent.RESULT),
     "readlinkat": CallShape(2, 2, Extent.RESULT),
     "getcwd": CallShape(2, 0, Extent.RESULT),
     "getrandom": CallShape(2, 0, Extent.RESULT),
     "clock_gettime": CallShape(2, 1, words=2),
+    "clock_gettime64": CallShape(2, 1, 16),
     "gettimeofday": CallShape(1, 0, words=2),
     "time": CallShape(1, 0, words=1),
     "times": CallShape(1, 0, words=4),
     COUNTER: CallShape(),
     "uname": CallShape(1, 0, _UTSNAME_SIZE),
-    "sysinfo": CallShape(1, 0, words=14),
+    "sysinfo": CallShape(1, 0, 16, words=12),
+    "ugetrlimit": CallShape(2, 1, words=2),
     "prlimit64": CallShape(2, 3, 16),
     "rt_sigprocmask": CallShape(3, 2, 8),
     "brk": CallShape(1),
@@ -87,14 +95,15 @@ CALLS = {
         "nanosleep clock_nanosleep getpid getppid gettid getuid geteuid getgid getegid "
         "set_tid_address set_robust_list rseq futex madvise sched_yield unlinkat mkdirat "
         "renameat faccessat fsync fdatasync ftruncate fchmod "
-        "unlink mkdir rmdir rename access".split(),
+        "unlink mkdir rmdir rename access clock_nanosleep_time64 futex_time64 ftruncate64 "
+        "getuid32 geteuid32 getgid32 getegid32 set_tls get_tls cacheflush".split(),
         CallShape(),
     ),
 }
 
 # What a program is using when it makes one of these, which no replay can follow.
 BEYOND_REPLAY = {
-    **dict.fromkeys(("clone", "clone3", "fork"), "another process or thread"),
+    **dict.fromkeys(("clone", "clone3", "fork", "vfork"), "another process or thread"),
     "execve": "another program",
     **dict.fromkeys(("socket", "socketpair"), "a socket"),
     **dict.fromkeys(("rt_sigaction", "sigaction", "setitimer", "alarm"), "signals"),

@@ -1,6 +1,6 @@
 // Stubs for the system calls of code that we did not assemble: the C library's,
 // and those of supplied objects. After the link, harness/toolchain/elf/library.py
-// gives one to each such `svc`, and fills in its last two words.
+// gives one to each such `svc`, and fills in its last four words.
 
         .include "hook.inc"
 
@@ -11,7 +11,7 @@
         __asmlab_stub .Lback\@, in_library=1
 .Lback\@:
         udf     #0                              // becomes the branch back
-        .inst   0                               // becomes the address of the `svc`
+        .inst   0, 0, 0                         // become a note of what was patched
         .pushsection .asmlab.library, ""
         .quad   .Lstub\@, .Lback\@
         .popsection

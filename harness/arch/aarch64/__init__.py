@@ -3,9 +3,11 @@
 from harness.arch.aarch64.numbers import NUMBERS
 from harness.arch.syntax import statement
 from harness.arch.target import (
+    CallForm,
     Convention,
     CounterForm,
     Detection,
+    Detour,
     Extension,
     FrameLayout,
     Linux,
@@ -19,6 +21,11 @@ from harness.host.process import MIB
 
 def _branch(distance: int) -> bytes:
     return (0x1400_0000 | distance >> 2 & 0x3FF_FFFF).to_bytes(4, "little")
+
+
+def _divert(detour: Detour) -> dict[int, bytes]:
+    start, back = detour.start, detour.back
+    return {start: _branch(detour.stub - start), back: _branch(detour.end - back)}
 
 
 AARCH64 = Target(
@@ -91,7 +98,7 @@ AARCH64 = Target(
         growing_down=0x100,
         signals={},
         arithmetic_traps=(),
-        branch=_branch,
+        call_forms=(CallForm(rb"(\x01\x00\x00\xd4)", _divert),),
     ),
     frame=FrameLayout(
         size=1120,

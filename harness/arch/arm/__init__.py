@@ -1,5 +1,6 @@
 """32-bit ARM with hardware floats, as on a Raspberry Pi."""
 
+from harness.arch.arm.detours import CALL_FORMS
 from harness.arch.arm.numbers import NUMBERS
 from harness.arch.syntax import statement
 from harness.arch.target import (
@@ -31,7 +32,15 @@ _OTHER_NAMES = {
 _MACHINE = ("-march=armv7ve", "-mfpu=neon-vfpv4")
 
 A32 = InstructionSet("ARM", "$a", alignment=4)
-THUMB = InstructionSet("Thumb", "$t", alignment=2, tag=1)
+THUMB = InstructionSet(
+    "Thumb",
+    "$t",
+    alignment=2,
+    tag=1,
+    state=0x20,
+    trap=bytes.fromhex("01de"),
+    system_call=bytes.fromhex("00df"),
+)
 
 CONDITION = r"(?:eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le|al)?"  # a pattern for the suffix
 _NUMBERED = r"(?:r(?:1[0-5]|\d)|a[1-4]|v[1-8])"
@@ -110,16 +119,25 @@ ARM = Target(
         arguments=numbered("r", range(6)),
         result="r0",
         failure_register=None,
-        hook_return="r7",
+        hook_return="r12",
         first_number=0,
         numbers=NUMBERS,
         fixed_anonymous_mapping=0x32,
         growing_down=0x100,
         signals={},
         arithmetic_traps=(),
+        call_forms=CALL_FORMS,
     ),
     frame=FrameLayout(
-        size=872, fault_address=12, pc=220, registers=160, float_registers=368, float_stride=4
+        size=632,
+        fault_address=12,
+        pc=220,
+        registers=160,
+        float_registers=368,
+        float_stride=4,
+        register_size=4,
+        status=(("cpsr", 224), ("fpscr", 624)),
+        state_bits=0x0600_FC20,  # Thumb's, and the eight of an IT block
     ),
     phrases=Phrases(
         load_address="ldr {register}, ={label}",

@@ -11,12 +11,13 @@ from harness.systems.machine import StoppedMachine
 
 RANDOM_DEVICES = ("/dev/random", "/dev/urandom")
 INPUT_DEVICES = ("/dev/stdin", "/dev/tty")
-CLOCK_CALLS = ("clock_gettime", "gettimeofday", "time", "times")
+_BY_CLOCK = ("clock_gettime", "clock_gettime64")  # their first argument says which
+CLOCK_CALLS = (*_BY_CLOCK, "gettimeofday", "time", "times")
 
 
 def reading_of(name: str, arguments: Sequence[int]) -> str | None:
     """A name for the clock that a call reads, if it reads one."""
-    if name == "clock_gettime":
+    if name in _BY_CLOCK:
         return f"{name} {arguments[0] % 2**32}"
     return name if name in (*CLOCK_CALLS, COUNTER) else None
 
@@ -44,7 +45,7 @@ class RecordedInputs(NamedTuple):
         for number, arguments, result, data in journal.answers:
             name = names.get(number, "") if result >= 0 else ""
             source = paths.get(arguments[0]) if name == "read" else None
-            if name in ("open", "openat"):
+            if name in ("open", "openat", "creat"):
                 paths[result] = data.decode("latin-1")
             elif is_duplication(name, arguments):
                 paths[result] = paths.get(arguments[0], "")

@@ -249,7 +249,7 @@ class NativeInferior:
             return Pause.RETURNED
         if pc in self._callees:
             self.site = pc
-            frame.transfer(self._callees[pc])
+            frame.transfer(self._callees[pc], self.image)
             return Pause.BREAKPOINT
         if pc == runtime.get("drawing") and self._inputs.script:
             if draw := self.image.executable.system.draw(self.child.examine(frame)):

@@ -17,27 +17,38 @@ from harness.run.protocol import ROUTES
 from harness.toolchain.elf.image import Image, Section
 
 # Calls that leave nothing behind in the process but what it can see in its own memory.
-HARMLESS = ("read", "write", "getrandom", "nanosleep", "clock_gettime", "gettimeofday")
+HARMLESS = (
+    "read",
+    "write",
+    "getrandom",
+    "nanosleep",
+    "clock_gettime",
+    "clock_gettime64",
+    "gettimeofday",
+)
 
 _ALIGNMENT = 1 << 16  # a multiple of every page size
 _PAGE = 4096
 _STACK_DEPTH = 4 * MIB  # all of MARS's, and more than any run that does not overflow
 _MAX_COPIED = 4 * MIB  # of a program with the C library; a larger one starts afresh
-_HARMLESS_IN_LIBRARY = (*HARMLESS, "writev", "fstat", "newfstatat", "lseek", "futex")
+_HARMLESS_IN_LIBRARY = (*HARMLESS, *"writev fstat newfstatat statx lseek _llseek futex".split())
 
 
 def watched_calls(target: Target) -> set[int]:
     """All that might outlast a restart."""
     first = target.linux.first_number
-    return set(range(first, first + ROUTES)) - {target.linux.numbers[name] for name in HARMLESS}
+    return set(range(first, first + ROUTES)) - _numbers(target, HARMLESS)
+
+
+def _numbers(target: Target, names: Sequence[str]) -> set[int]:
+    return {number for name, number in target.linux.numbers.items() if name in names}
 
 
 def is_library_harmless(recorder: Recorder | None, target: Target) -> bool:
     """Its one `ioctl` asks whether a stream is a terminal, and fails."""
     if recorder is None or recorder.has_stopped:
         return False
-    numbers = target.linux.numbers
-    harmless = {numbers[name] for name in _HARMLESS_IN_LIBRARY}
+    numbers, harmless = target.linux.numbers, _numbers(target, _HARMLESS_IN_LIBRARY)
     return all(
         each.number in harmless or (each.number == numbers["ioctl"] and each.result < 0)
         for each in Records(target, recorder.since_mark())

@@ -54,10 +54,11 @@ class UnhookedProcess(StoppedProcess):
             if place in stub:
                 size = image.target.system_call_size
                 is_done = image.read(pc - size, size) == linux.instruction
-                frame["pc"] = site + size if is_done else site
+                frame.jump(image.code_pointer(site) + is_done * len(image.system_call_at(site)))
         super().__init__(frame, probe)
-        self._sites = image.library_stubs
+        self._image = image
 
     def read(self, address: int, size: int) -> bytes:
-        content, call = super().read(address, size), self.target.linux.instruction
-        return (call + content[len(call) :])[:size] if address in self._sites else content
+        content, section = super().read(address, size), self._image.section_at(address)
+        is_code = section and section.executable
+        return self._image.without_hooks(address, content) if is_code else content

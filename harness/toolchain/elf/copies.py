@@ -21,9 +21,10 @@ def patched_copy(
     def make(inputs: Dependencies, scratch: Path) -> Result:
         inputs.depend_on(f"file:{executable.path}")
         image, patches = load_image(executable), dict[int, bytes]()
-        if traps:
-            trap = image.read(image.runtime["returned"], executable.target.trap_size)
-            patches |= dict.fromkeys(traps, trap)
+        usual = image.read(image.runtime["returned"], executable.target.trap_size) if traps else b""
+        for site in traps:
+            instruction_set = image.instruction_set_at(site)
+            patches[site] = (instruction_set and instruction_set.trap) or usual
         if extension := executable.target.lacking:
             patches |= dict.fromkeys(lacking, extension.undefined)
         copy = scratch / executable.path.name

@@ -23,7 +23,16 @@ from harness.toolchain.executable import Executable
 if TYPE_CHECKING:
     from harness.source_map import SourceMap
 
-STUB_SITE_SIZE = 4  # a library stub is followed by the address of the call that it stands for
+PATCH_SIZE = 4  # of the branch to a library's stub, and of the stub's way back
+PATCH_NOTE = struct.Struct(f"<II{PATCH_SIZE}s")
+
+
+class PatchNote(NamedTuple):
+    """The note after a library's stub: the call that it stands for, and what its branch covers."""
+
+    site: int
+    start: int
+    original: bytes
 
 
 class Section(NamedTuple):
@@ -267,21 +276,38 @@ class Image:
         return [(stub, back) for stub, back in self._table(".asmlab.library", words=2)]
 
     @functools.cached_property
+    def library_patches(self) -> dict[range, PatchNote]:
+        """By the addresses of its stub, each system call that was hooked after the link."""
+        stubs = (range(stub, back + PATCH_SIZE) for stub, back in self.spare_stubs)
+        notes = {it: PatchNote(*PATCH_NOTE.unpack(self._note_after(it))) for it in stubs}
+        return {stub: note for stub, note in notes.items() if note.site}
+
+    def _note_after(self, stub: range) -> bytes:
+        return self.read(stub.stop, PATCH_NOTE.size).ljust(PATCH_NOTE.size, b"\0")
+
+    @functools.cached_property
     def library_stubs(self) -> dict[int, range]:
-        """For each system call that was hooked after the link, the addresses of its stub."""
-        branch_size = self.target.system_call_size  # since a branch can take the call's place
-        stubs = (range(stub, back + branch_size) for stub, back in self.spare_stubs)
-        return {site: stub for stub in stubs if (site := self.number(stub.stop, STUB_SITE_SIZE))}
+        """The same, from each call to its stub."""
+        return {note.site: stub for stub, note in self.library_patches.items()}
+
+    def without_hooks(self, address: int, content: bytes) -> bytes:
+        """Only a real process needs those hooks; all who read the code see it as it was linked."""
+        restored = bytearray(content)
+        for _, start, original in self.library_patches.values():
+            for offset, byte in enumerate(original, start - address):
+                if 0 <= offset < len(content):
+                    restored[offset] = byte
+        return bytes(restored)
 
     def _unhooked(self, section: Section) -> Section:
-        """Only a real process needs those hooks; all who read the code see it as it was linked."""
         if not section.executable:
             return section
-        content, call = bytearray(section.content), self.target.linux.instruction
-        for site in self.library_stubs:
-            if section.start <= site < section.end:
-                content[site - section.start : site - section.start + len(call)] = call
-        return section._replace(content=bytes(content))
+        return section._replace(content=self.without_hooks(section.start, section.content))
+
+    def system_call_at(self, address: int) -> bytes:
+        """The system call of the instruction set at an address, little-endian."""
+        instruction_set = self.instruction_set_at(address)
+        return (instruction_set and instruction_set.system_call) or self.target.linux.instruction
 
     def _table(self, name: str, words: int) -> Iterator[tuple[int, ...]]:
         section = self._elf.get_section_by_name(name)

@@ -73,7 +73,7 @@ def build_gnu(
 def _has_library(selection: Selection, target: Target, *, libc: bool) -> bool:
     """Whether it has code that we did not assemble, whose system calls can be hooked later."""
     is_supplied = any(not each.source.endswith(ASSEMBLY_SUFFIXES) for each in selection.objects)
-    return target.linux.branch is not None and (libc or is_supplied)
+    return bool(target.linux.call_forms) and (libc or is_supplied)
 
 
 def _link(
