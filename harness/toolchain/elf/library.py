@@ -18,7 +18,7 @@ def hook_library(executable: Executable) -> None:
         for form in executable.target.linux.call_forms
         for match in _matches(image, section, form)
     )
-    patches = {}
+    patches: dict[int, bytes] = {}
     for (base, form, match), (stub, back) in zip(calls, image.spare_stubs, strict=False):
         start = base + match.start()
         patches |= form.patches(Detour(start, match[0], stub, back))
