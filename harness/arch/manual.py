@@ -13,6 +13,7 @@ Resolve = Callable[[str], str]  # gives the text that an alias stands for
 
 class OperandShape(Enum):
     REGISTER = auto()
+    WIDE_REGISTER = auto()  # a pair under one name
     VECTOR = auto()  # a register that is taken as several lanes
     LITERAL = auto()  # a value that the assembler stores beside the code
     OTHER = auto()
@@ -42,18 +43,31 @@ class Usage(NamedTuple):
 Row = tuple[str, str, str]  # mnemonics, an example of their operands, and a sentence
 
 
+class Inflection(NamedTuple):
+    """A mnemonic as one of the manual's with suffixes, such as a condition."""
+
+    mnemonic: str
+    note: str = ""  # sentences on what the suffixes add
+
+
 class Manual(NamedTuple):
     instructions: Mapping[str, Sequence[Usage]]
     registers: Mapping[str, str]
     directives: Mapping[str, str]
     read_operands: Callable[[str, Resolve], list[WordedOperand]]
-    system_call: str  # the mnemonic that makes one
-    load_number: str  # the mnemonic that puts a number in a register
+    system_calls: tuple[str, ...]  # the mnemonics that make one
+    number_loads: tuple[str, ...]  # and those that put a number in a register
     calls: tuple[str, ...]
     services: Mapping[int, str] = {}  # a system adds these, by number
+    inflect: Callable[[str], Inflection | None] = lambda _: None  # for one that is not listed
+
+    def look_up(self, mnemonic: str) -> Inflection | None:
+        name = mnemonic.lower()
+        return Inflection(name) if name in self.instructions else self.inflect(name)
 
     def describe(self, mnemonic: str, operands: str, resolve: Resolve = str) -> str:
         """The sentence of the nearest form. If none fits, it is that of an example."""
+        mnemonic, note = self.look_up(mnemonic) or Inflection(mnemonic)
         given = self.read_operands(operands, resolve)
         scored = [
             (score, usage)
@@ -61,8 +75,8 @@ class Manual(NamedTuple):
             if (score := _likeness(given, self.read_operands(usage.example, str))) is not None
         ]
         if not scored:
-            return self.summary(mnemonic)
-        return _sentence(max(scored, key=lambda each: each[0])[1], given)
+            return f"{self.summary(mnemonic)} {note}".strip()
+        return f"{_sentence(max(scored, key=lambda each: each[0])[1], given)} {note}".strip()
 
     def summary(self, mnemonic: str) -> str:
         """An example of an instruction, and what that does."""
@@ -113,5 +127,6 @@ def offset_from(base: str, offset: str) -> str:
     return f"{base} - `{negative[1]}`" if negative else f"{base} + {offset}"
 
 
+ORDINALS = "first second third fourth fifth sixth seventh eighth".split()
 CALLER_SAVED = "A call may change it, so a caller that needs it afterwards must save it."
 CALLEE_SAVED = "A call keeps it, so a function that changes it must save it and restore it."

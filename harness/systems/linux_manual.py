@@ -95,20 +95,28 @@ CALLS = by_name(
         "the domain; the type; the protocol; an address for the two descriptors",
     }
 )
+# With 32-bit registers, these take a file's offset in another way.
+_NARROW_CALLS = {
+    "pread64": CALLS["pread64"].replace("the offset", "unused; the offset, in this and the next"),
+    "mmap": f"{CALLS['mmap']}, in units of 4096 bytes",
+}
 _NO_RESULT = ("exit", "exit_group", "rt_sigreturn")
 _NO_ERROR = "brk alarm getpid getppid gettid getuid geteuid getgid getegid".split()
 
 
 def manual(target: Target) -> Manual:
     linux = target.linux
-    services = {number: _entry(name, linux) for name, number in linux.numbers.items()}
+    calls = CALLS | _NARROW_CALLS if target.word < 8 else CALLS
+    services = {
+        number: _entry(name, calls.get(name), linux) for name, number in linux.numbers.items()
+    }
     return target.manual._replace(services=services)
 
 
-def _entry(name: str, linux: Linux) -> str:
-    if name not in CALLS:
+def _entry(name: str, description: str | None, linux: Linux) -> str:
+    if description is None:
         return f"**{name}**"
-    action, _, arguments = CALLS[name].partition(": ")
+    action, _, arguments = description.partition(": ")
     homes = (f"`{register}`" for register in linux.arguments)
     items = [f"- {next(homes, 'on the stack')}: {each}" for each in arguments.split("; ") if each]
     paragraphs = (f"**{name}**: {action}.", "\n".join(items), _result(name, linux))

@@ -14,7 +14,7 @@ from harness.systems.mars.dialects import DIALECTS
 from harness.toolchain import tools
 from tests.support import command
 
-ARM, MIPS = TARGETS["aarch64"], TARGETS["mipsel"]
+AARCH64, ARM, MIPS = TARGETS["aarch64"], TARGETS["arm"], TARGETS["mipsel"]
 
 
 def assemble(target, lines, write):
@@ -23,17 +23,28 @@ def assemble(target, lines, write):
     return command([assembler, *target.assembler_flags, source, "-o", "all.o"])
 
 
-@pytest.mark.parametrize("target", [ARM, MIPS], ids=lambda it: it.name)
+def in_its_instruction_set(line):
+    """An example of 32-bit ARM, with what it needs around it."""
+    if block := re.fullmatch(r"it([te]*) eq", line):
+        line += "".join(f"; mov{'eq' if each == 't' else 'ne'} r0, r1" for each in f"t{block[1]}")
+    if block or re.match("cbn?z|tb[bh]|orn", line):
+        return f".thumb; {line.replace('label', '1f')}; nop; 1: .arm"
+    return line.replace("label", ".")
+
+
+@pytest.mark.parametrize("target", [AARCH64, ARM, MIPS], ids=lambda it: it.name)
 def test_the_assembler_accepts_every_described_instruction(target, write):
     instructions = manual_for(target, GNU).instructions.items()
     lines = [f"{name} {usages[0].example}" for name, usages in instructions]
-    if target is ARM:
+    if target is not MIPS:
         lines += [f"{name} {each.example}" for name, usages in instructions for each in usages]
+    if target is ARM:
+        lines = [".syntax unified", *map(in_its_instruction_set, lines)]
     done = assemble(target, ["label:", *lines], write)
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("target", [ARM, MIPS], ids=lambda it: it.name)
+@pytest.mark.parametrize("target", [AARCH64, ARM, MIPS], ids=lambda it: it.name)
 def test_the_assembler_knows_every_described_directive(target, write):
     def unknown(directive):
         return "unknown pseudo-op" in assemble(target, [directive], write).stderr
@@ -52,7 +63,7 @@ def test_the_translator_accepts_every_described_instruction(dialect):
 
 
 @pytest.mark.parametrize(
-    ("target", "dialect"), [(ARM, GNU), *((MIPS, it) for it in (GNU, *DIALECTS))]
+    ("target", "dialect"), [(AARCH64, GNU), (ARM, GNU), *((MIPS, it) for it in (GNU, *DIALECTS))]
 )
 def test_every_sentence_names_all_its_operands_and_every_register_has_a_role(target, dialect):
     manual = manual_for(target, dialect)
@@ -60,14 +71,20 @@ def test_every_sentence_names_all_its_operands_and_every_register_has_a_role(tar
         for example, sentence in usages:
             operands = manual.read_operands(example, str)
             named = {int(each) for each in re.findall(r"\{(\d)", sentence)}
-            assert named == set(range(len(operands))) or name in ("svc", "brk"), name
+            assert named == set(range(len(operands))) or name in (
+                "svc",
+                "swi",
+                "brk",
+                "bkpt",
+                "udf",
+            ), name
             assert manual.describe(name, example).startswith(sentence.format(*operands)), name
     spell = system_for(target, dialect).spell
     registers = (*target.convention.registers, *target.convention.float_registers)
     assert set(map(spell, registers)) <= set(manual.registers)
 
 
-@pytest.mark.parametrize("target", [ARM, MIPS], ids=lambda it: it.name)
+@pytest.mark.parametrize("target", [AARCH64, ARM, MIPS], ids=lambda it: it.name)
 def test_the_roles_agree_with_the_convention_that_check_enforces(target):
     convention, roles = target.convention, target.manual.registers
     registers = (*convention.registers, *convention.float_registers)
@@ -75,7 +92,8 @@ def test_the_roles_agree_with_the_convention_that_check_enforces(target):
 
 
 @pytest.mark.parametrize(
-    ("target", "dialect"), [(ARM, GNU), (MIPS, GNU), (MIPS, "mars"), (MIPS, "pitt-2024")]
+    ("target", "dialect"),
+    [(AARCH64, GNU), (ARM, GNU), (MIPS, GNU), (MIPS, "mars"), (MIPS, "pitt-2024")],
 )
 def test_every_service_names_the_registers_that_the_analysis_knows_of(target, dialect):
     system, described = system_for(target, dialect), manual_for(target, dialect).services
@@ -87,7 +105,7 @@ def test_every_service_names_the_registers_that_the_analysis_knows_of(target, di
 
 
 def test_every_described_linux_call_has_a_number():
-    assert set(linux_manual.CALLS) <= {*ARM.linux.numbers, *MIPS.linux.numbers}
+    assert set(linux_manual.CALLS) <= {*AARCH64.linux.numbers, *MIPS.linux.numbers}
 
 
 @pytest.mark.parametrize(
@@ -118,14 +136,56 @@ def test_every_described_linux_call_has_a_number():
     ],
 )
 def test_a_sentence_has_the_users_operands(dialect, line, words):
-    manual = manual_for(MIPS, dialect) if dialect else manual_for(ARM, GNU)
+    manual = manual_for(MIPS, dialect) if dialect else manual_for(AARCH64, GNU)
     assert words in manual.describe(*line.split(" ", 1))
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("add r0, #1", "Sets `r0` to `r0` + `1`."),
+        ("ADDEQS r0, r1, r2, lsl r3", "by `r3`). It also sets the flags. It does this only if"),
+        ("addseq r0, r1, r2", "It also sets the flags. It does this only if the last comparison"),
+        ("bls top", "Jumps to `top` if the last comparison found its first value lower than or"),
+        ("blls top", "Calls `top`"),
+        ("blt top", "use `blo`"),
+        ("ldrhs r0, [r1]", "the 4 bytes at the address in `r1`. It does this only if"),
+        ("ldrhsb r0, [r1]", "the byte at the address in `r1`, zero-extended. It does"),
+        ("ldrsh r0, [r1, -r2]", "the 2 bytes at the address `r1` - `r2`, sign-extended."),
+        ("str r0, [r1], r2, lsl #2", "Afterwards it adds (`r2` shifted left by `2`) to `r1`."),
+        ("ldr.w r0, =count", "its address and not its contents"),
+        ("mov pc, lr", "Sets `pc` to `lr`. A write to `pc` is a jump."),
+        ("pop {r4-r6, pc}", "A write to `pc` is a jump."),
+        ("stmfd sp!, {r4, lr}", "that end just below the address in `sp`"),
+        ("ldmnefd sp!, {r4}", "that start at the address in `sp`"),
+        ("stmfa sp, {r4}", "that start one word above"),
+        ("ldmea r0!, {r4}", "that end just below the address in `r0`"),
+        ("vldr d0, [r1]", "the 8 bytes"),
+        ("vmov r2, r3, d0", "low 32 bits of `d0` into `r2`"),
+        ("vmov d0, r2, r3", "`r2` into the low 32 bits of `d0`"),
+        ("vcvt.s32.f64 s0, d1", "the signed integer `s0` to the double `d1`, rounded toward zero"),
+        ("vaddgt.f64 d0, d1, d2", "`d1` + `d2`. It works on doubles. It does this only if"),
+        ("vadd.u8 q0, q1, q2", "lane by lane. Each lane is an unsigned integer of 8 bits."),
+        ("fmuld d0, d1, d2", "`d1` * `d2`. It works on doubles. Its newer name is `vmul.f64`."),
+        ("swi 0", "`r7`"),
+    ],
+)
+def test_a_sentence_of_32_bit_arm_takes_in_the_suffixes(line, words):
+    assert words in manual_for(ARM, GNU).describe(*line.split(" ", 1))
+
+
+@pytest.mark.parametrize("word", ["addeqq", "cmpb", "ldreqs", "mov.f32", "vadd.x", "vcvt.f16.f32"])
+def test_a_mnemonic_with_other_suffixes_is_not_described(word):
+    assert manual_for(ARM, GNU).look_up(word) is None
 
 
 def test_any_operands_give_a_sentence_and_stay_inside_code_spans():
     chance = random.Random(1)
-    pieces = [" ", *"x0 $t0 , , [ ] ( ) ! # = ' ` {0} lsl sxtw <b> :lo12: - v0.4s".split()]
-    for manual in (manual_for(ARM, GNU), manual_for(MIPS, "mars")):
+    pieces = [
+        " ",
+        *"x0 $t0 , , [ ] ( ) ! # = ' ` {0} lsl sxtw <b> :lo12: - v0.4s { } r0 pc".split(),
+    ]
+    for manual in (manual_for(AARCH64, GNU), manual_for(ARM, GNU), manual_for(MIPS, "mars")):
         for name in chance.choices(list(manual.instructions), k=1500):
             operands = "".join(chance.choices(pieces, k=chance.randrange(9)))
             prose = re.sub(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", manual.describe(name, operands))

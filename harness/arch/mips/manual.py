@@ -260,7 +260,7 @@ MANUAL = Manual(
         ".end": "Marks the end of a function, for debuggers. It neither returns nor exits.",
     },
     read_operands=_read_operands,
-    system_call="syscall",
-    load_number="li",
+    system_calls=("syscall",),
+    number_loads=("li",),
     calls=("jal", "jalr", "bal", "bltzal", "bgezal"),
 )

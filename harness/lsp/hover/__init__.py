@@ -38,10 +38,10 @@ class _WordExplainer:
             return [*self._name(word), *self._expansion(name)]
         if name in manual.directives:
             return [manual.directives[name]]
-        if name not in manual.instructions or statement is None:
+        if not manual.look_up(name) or statement is None:
             return self._expansion(name) or self._name(word)
         sentence = manual.describe(name, statement.text[len(word) :], self._resolve)
-        is_pseudo = self._cursor.target.expands_instructions and name != manual.system_call
+        is_pseudo = self._cursor.target.expands_instructions and name not in manual.system_calls
         return [sentence, *self._services(), *(self._expansion(name) if is_pseudo else ())]
 
     def operand(self, word: str) -> list[str]:

@@ -35,7 +35,7 @@ def expansion(analysis: Analysis, manual: Manual, place: Place, mnemonic: str) -
         for at in filter(listed.__contains__, range(address, address + instruction.size)):
             text, target = listed[at], instruction.target
             if (
-                text.startswith(f"{manual.system_call} ")
+                text.startswith(tuple(f"{each} " for each in manual.system_calls))
                 and instruction.flow is not Flow.SYSTEM_CALL
             ):
                 return ""  # the engine's stand-in for an instruction of the kernel's

@@ -10,6 +10,7 @@ from harness.source_map import WrittenStatement, plain_number
 from harness.toolchain.mapping.lines import split_line
 
 _FARTHEST = 32  # lines between a system call and its number
+_RANGE = re.compile(r"\{[^{}]*-")  # in a list, which holds registers that it does not name
 
 
 class NumberSearch(NamedTuple):
@@ -33,7 +34,11 @@ class NumberSearch(NamedTuple):
         return self._number_loaded(statement) if user and self._is_call(user) else None
 
     def _is_call(self, statement: WrittenStatement) -> bool:
-        return statement.mnemonic.lower() == self.manual.system_call
+        return self._operation(statement) in self.manual.system_calls
+
+    def _operation(self, statement: WrittenStatement) -> str | None:
+        found = self.manual.look_up(statement.mnemonic)
+        return found.mnemonic if found else None
 
     def _first_to_matter(self, steps: Iterable[WrittenStatement | None]) -> WrittenStatement | None:
         """The first statement that may use or change the number, unless a label comes sooner."""
@@ -41,16 +46,16 @@ class NumberSearch(NamedTuple):
             if (
                 each is None
                 or self._is_call(each)
-                or each.mnemonic.lower() not in self.manual.instructions
-                or each.mnemonic.lower() in self.manual.calls
+                or self._operation(each) in (None, *self.manual.calls)
+                or _RANGE.search(each.text)
                 or any(map(self._holds_number, each.words))
             ):
                 return each
         return None
 
     def _number_loaded(self, statement: WrittenStatement | None) -> int | None:
-        match re.findall(r"[^\s,#]+", statement.text if statement else ""):
-            case [mnemonic, register, number] if mnemonic.lower() == self.manual.load_number:
+        match re.findall(r"[^\s,#=]+", statement.text if statement else ""):
+            case [mnemonic, register, number] if mnemonic.lower() in self.manual.number_loads:
                 return plain_number(self.resolve(number)) if self._holds_number(register) else None
         return None
 

@@ -1,5 +1,6 @@
 """The manual of AArch64."""
 
+from harness.arch._arm_common import sentences
 from harness.arch.aarch64.manual.instructions import rows
 from harness.arch.aarch64.manual.operands import read_operands
 from harness.arch.aarch64.manual.registers import REGISTERS
@@ -12,13 +13,10 @@ MANUAL = Manual(
     directives={
         **DIRECTIVES,
         ".xword": DIRECTIVES[".quad"],
-        ".req": "`name .req register` gives a register another name.",
-        ".unreq": "Takes away a name that `.req` gave.",
-        ".ltorg": "Stores here the values of the `ldr register, =value` lines above.",
-        ".end": "Ends the source: the assembler ignores all that follows. It does not exit.",
+        **sentences.DIRECTIVES,
     },
     read_operands=read_operands,
-    system_call="svc",
-    load_number="mov",
+    system_calls=("svc",),
+    number_loads=("mov",),
     calls=("bl", "blr"),
 )

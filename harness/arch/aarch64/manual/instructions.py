@@ -2,35 +2,28 @@
 
 from collections.abc import Iterator
 
-from harness.arch.aarch64.manual.conditions import CONDITIONS, COUNTERPARTS
+from harness.arch._arm_common.conditions import CONDITIONS, branch
+from harness.arch._arm_common.sentences import FLAGS, ONLY_FLAGS, ROUNDINGS, SENTENCES, SHIFTS
 from harness.arch.manual import Row
 
 _ONE, _TWO, _THREE, _FOUR = "x0", "x0, x1", "x0, x1, x2", "x0, x1, x2, x3"
 _FIELD, _SELECT = "x0, x1, 8, 4", "x0, x1, x2, eq"
 _TWO_FLOATS, _THREE_FLOATS, _FOUR_FLOATS = "d0, d1", "d0, d1, d2", "d0, d1, d2, d3"
 _LANES = "v0.4s, v1.4s, v2.4s"
-_FLAGS = "It also sets the flags."
-_ONLY_FLAGS = "It sets the flags, for a conditional instruction to test, and changes no register."
-_BY_ZERO = "Dividing by zero gives 0."
 _MODULO = "The distance is taken modulo the register's width."
 
 # Each of these has a twin, with `s` after its name, that sets the flags.
 _WITH_TWINS: tuple[Row, ...] = (
-    ("add", _THREE, "Sets {0} to {1} + {2}."),
-    ("sub", _THREE, "Sets {0} to {1} - {2}."),
-    ("adc", _THREE, "Sets {0} to {1} + {2} + the carry flag."),
-    ("sbc", _THREE, "Sets {0} to {1} - {2}, less 1 if the carry flag is clear."),
-    ("neg", _TWO, "Sets {0} to minus {1}."),
-    ("and", _THREE, "Sets {0} to {1} AND {2}: the bits that are 1 in both."),
-    ("bic", _THREE, "Sets {0} to {1}, with the bits that are 1 in {2} cleared."),
+    ("add", _THREE, SENTENCES["add"]),
+    ("sub", _THREE, SENTENCES["sub"]),
+    ("adc", _THREE, SENTENCES["adc"]),
+    ("sbc", _THREE, SENTENCES["sbc"]),
+    ("neg", _TWO, SENTENCES["neg"]),
+    ("and", _THREE, SENTENCES["and"]),
+    ("bic", _THREE, SENTENCES["bic"]),
 )
-_SHIFTS = {
-    "lsl": "Sets {0} to {1} shifted left by {2} bits; zeros come in.",
-    "lsr": "Sets {0} to {1} shifted right by {2} bits; zeros come in, as suits unsigned numbers.",
-    "asr": "Sets {0} to {1} shifted right by {2} bits; copies of the sign bit come in.",
-}
 _INTEGERS: tuple[Row, ...] = (
-    ("mov", _TWO, "Sets {0} to {1}."),
+    ("mov", _TWO, SENTENCES["mov"]),
     ("movz", "x0, 1", "Sets {0} to {1}, with zeros in all other bits."),
     ("movn", "x0, 1", "Sets {0} to {1} with every bit flipped."),
     (
@@ -46,43 +39,38 @@ _INTEGERS: tuple[Row, ...] = (
         "Sets {0} to the address of {1} with its low 12 bits cleared. "
         "A later instruction adds those bits, as with `:lo12:`.",
     ),
-    ("mul", _THREE, "Sets {0} to {1} * {2}, dropping the bits that do not fit."),
+    ("mul", _THREE, SENTENCES["mul"]),
     ("mneg", _THREE, "Sets {0} to minus ({1} * {2})."),
-    ("madd", _FOUR, "Sets {0} to {3} + {1} * {2}."),
-    ("msub", _FOUR, "Sets {0} to {3} - {1} * {2}. After a division, this gives the remainder."),
-    ("sdiv", _THREE, "Sets {0} to {1} / {2}, as signed numbers, rounded toward zero. " + _BY_ZERO),
-    ("udiv", _THREE, "Sets {0} to {1} / {2}, as unsigned numbers, rounded down. " + _BY_ZERO),
-    ("orr", _THREE, "Sets {0} to {1} OR {2}: the bits that are 1 in either."),
-    ("eor", _THREE, "Sets {0} to {1} XOR {2}: the bits in which they differ."),
-    ("orn", _THREE, "Sets {0} to {1} OR NOT {2}, bit by bit."),
+    ("madd", _FOUR, SENTENCES["madd"]),
+    ("msub", _FOUR, SENTENCES["msub"]),
+    ("sdiv", _THREE, SENTENCES["sdiv"]),
+    ("udiv", _THREE, SENTENCES["udiv"]),
+    ("orr", _THREE, SENTENCES["orr"]),
+    ("eor", _THREE, SENTENCES["eor"]),
+    ("orn", _THREE, SENTENCES["orn"]),
     ("eon", _THREE, "Sets {0} to {1} XOR NOT {2}: the bits in which they agree."),
-    ("mvn", _TWO, "Sets {0} to {1} with every bit flipped."),
-    ("ror rorv", _THREE, "Sets {0} to {1} rotated right by {2} bits."),
-    ("clz", _TWO, "Sets {0} to the number of zeros above the highest 1 bit of {1}."),
-    ("rbit", _TWO, "Sets {0} to {1} with its bits in reverse order."),
-    ("rev", _TWO, "Sets {0} to {1} with its bytes in reverse order."),
-    ("sxtb", "x0, w1", "Sets {0} to the low byte of {1}, sign-extended."),
-    ("sxth", "x0, w1", "Sets {0} to the low 16 bits of {1}, sign-extended."),
+    ("mvn", _TWO, SENTENCES["mvn"]),
+    ("ror rorv", _THREE, SENTENCES["ror"]),
+    ("clz", _TWO, SENTENCES["clz"]),
+    ("rbit", _TWO, SENTENCES["rbit"]),
+    ("rev", _TWO, SENTENCES["rev"]),
+    ("sxtb", "x0, w1", SENTENCES["sxtb"]),
+    ("sxth", "x0, w1", SENTENCES["sxth"]),
     ("sxtw", "x0, w1", "Sets {0} to the 32 bits of {1}, sign-extended to 64."),
-    ("uxtb", "w0, w1", "Sets {0} to the low byte of {1}, zero-extended."),
-    ("uxth", "w0, w1", "Sets {0} to the low 16 bits of {1}, zero-extended."),
+    ("uxtb", "w0, w1", SENTENCES["uxtb"]),
+    ("uxth", "w0, w1", SENTENCES["uxth"]),
     ("uxtw", "x0, w1", "Sets {0} to the 32 bits of {1}, zero-extended."),
-    ("ubfx", _FIELD, "Sets {0} to the {3} bits of {1} from bit {2} up, zero-extended."),
-    ("sbfx", _FIELD, "Sets {0} to the {3} bits of {1} from bit {2} up, sign-extended."),
+    ("ubfx", _FIELD, SENTENCES["ubfx"]),
+    ("sbfx", _FIELD, SENTENCES["sbfx"]),
     ("ubfiz", _FIELD, "Sets {0} to the low {3} bits of {1}, shifted left by {2}."),
     ("sbfiz", _FIELD, "Sets {0} to the low {3} bits of {1}, sign-extended, shifted left by {2}."),
-    ("bfi", _FIELD, "Copies the low {3} bits of {1} into {0} from bit {2} up, keeping the rest."),
+    ("bfi", _FIELD, SENTENCES["bfi"]),
     ("bfxil", _FIELD, "Copies {3} bits of {1}, from bit {2} up, over the low bits of {0}."),
 )
 _DECISIONS: tuple[Row, ...] = (
-    ("cmp", _TWO, "Compares {0} with {1}, by subtracting. " + _ONLY_FLAGS),
-    ("cmn", _TWO, "Compares {0} with minus {1}, by adding. " + _ONLY_FLAGS),
-    (
-        "tst",
-        _TWO,
-        "Sets the flags from {0} AND {1}, so that `eq` holds if no bit is 1 in both. "
-        "It changes no register.",
-    ),
+    ("cmp", _TWO, SENTENCES["cmp"]),
+    ("cmn", _TWO, SENTENCES["cmn"]),
+    ("tst", _TWO, SENTENCES["tst"]),
     (
         "ccmp",
         "x0, x1, 0, eq",
@@ -98,39 +86,34 @@ _DECISIONS: tuple[Row, ...] = (
     ("cinc", "x0, x1, eq", "Sets {0} to {1} + 1 if {2:condition}, and otherwise to {1}."),
     ("cinv", "x0, x1, eq", "Sets {0} to NOT {1} if {2:condition}, and otherwise to {1}."),
     ("cneg", "x0, x1, eq", "Sets {0} to minus {1} if {2:condition}, and otherwise to {1}."),
-    ("b b.al", "label", "Jumps to {0}."),
-    ("br", _ONE, "Jumps to the address in {0}."),
+    ("b b.al", "label", SENTENCES["b"]),
+    ("br", _ONE, SENTENCES["br"]),
     ("bl", "label", "Calls {0}: puts the next instruction's address in `x30`, and jumps."),
     ("blr", _ONE, "Calls the address in {0}, and puts the next instruction's address in `x30`."),
     ("ret", "", "Returns: jumps to the address in `x30`."),
     ("ret", "x30", "Returns: jumps to the address in {0}."),
-    ("cbz", "x0, label", "Jumps to {1} if {0} is zero. It neither reads nor sets the flags."),
-    ("cbnz", "x0, label", "Jumps to {1} if {0} is not zero. It neither reads nor sets the flags."),
+    ("cbz", "x0, label", SENTENCES["cbz"]),
+    ("cbnz", "x0, label", SENTENCES["cbnz"]),
     ("tbz", "x0, 3, label", "Jumps to {2} if bit {1} of {0} is 0. Bit 0 is the lowest."),
     ("tbnz", "x0, 3, label", "Jumps to {2} if bit {1} of {0} is 1. Bit 0 is the lowest."),
     ("svc", "0", "Makes the Linux system call whose number is in `x8`."),
     ("brk", "0", "Stops the program with a breakpoint trap."),
-    ("nop", "", "Does nothing."),
-    ("mrs", "x0, nzcv", "Copies the system register {1} into {0}."),
-    ("msr", "nzcv, x0", "Sets the system register {0} from {1}."),
+    ("nop", "", SENTENCES["nop"]),
+    ("mrs", "x0, nzcv", SENTENCES["mrs"]),
+    ("msr", "nzcv, x0", SENTENCES["msr"]),
 )
 _WIDE, _NARROW, _PAIR = "x0, [x1, 8]", "w0, [x1]", "x0, x1, [sp, 16]"
 _MEMORY: tuple[Row, ...] = (
-    ("ldr ldur", _WIDE, "Loads {0} with the {0:size} at {1:address}."),
-    (
-        "ldr",
-        "x0, =label",
-        "Sets {0} to {1}: for a label, that is its address and not its contents. "
-        "The assembler stores the value near the code, and this loads it from there.",
-    ),
-    ("ldrb ldurb", _NARROW, "Loads {0} with the byte at {1:address}, zero-extended."),
-    ("ldrsb ldursb", _NARROW, "Loads {0} with the byte at {1:address}, sign-extended."),
-    ("ldrh ldurh", _NARROW, "Loads {0} with the 2 bytes at {1:address}, zero-extended."),
-    ("ldrsh ldursh", _NARROW, "Loads {0} with the 2 bytes at {1:address}, sign-extended."),
+    ("ldr ldur", _WIDE, SENTENCES["ldr"]),
+    ("ldr", "x0, =label", SENTENCES["ldr ="]),
+    ("ldrb ldurb", _NARROW, SENTENCES["ldrb"]),
+    ("ldrsb ldursb", _NARROW, SENTENCES["ldrsb"]),
+    ("ldrh ldurh", _NARROW, SENTENCES["ldrh"]),
+    ("ldrsh ldursh", _NARROW, SENTENCES["ldrsh"]),
     ("ldrsw ldursw", _WIDE, "Loads {0} with the 4 bytes at {1:address}, sign-extended."),
-    ("str stur", _WIDE, "Stores the {0:size} of {0} at {1:address}."),
-    ("strb sturb", _NARROW, "Stores the low byte of {0} at {1:address}."),
-    ("strh sturh", _NARROW, "Stores the low 2 bytes of {0} at {1:address}."),
+    ("str stur", _WIDE, SENTENCES["str"]),
+    ("strb sturb", _NARROW, SENTENCES["strb"]),
+    ("strh sturh", _NARROW, SENTENCES["strh"]),
     ("ldp", _PAIR, "Loads {0} from {2:address}, and {1} from the {1:size} that follow it."),
     ("stp", _PAIR, "Stores {0} at {2:address}, and {1} in the {1:size} that follow it."),
 )
@@ -148,19 +131,12 @@ _FLOATS: tuple[Row, ...] = (
     ("fneg", _TWO_FLOATS, "Sets {0} to minus {1}, in floating point."),
     ("fabs", _TWO_FLOATS, "Sets {0} to the absolute value of {1}, in floating point."),
     ("fsqrt", _TWO_FLOATS, "Sets {0} to the square root of {1}."),
-    ("fcmp fcmpe", _TWO_FLOATS, "Compares {0} with {1}, in floating point. " + _ONLY_FLAGS),
+    ("fcmp fcmpe", _TWO_FLOATS, "Compares {0} with {1}, in floating point. " + ONLY_FLAGS),
     ("fcsel", "d0, d1, d2, eq", "Sets {0} to {1} if {3:condition}, and otherwise to {2}."),
     ("fcvt", "d0, s1", "Converts {1} to the precision of {0}, and puts it there."),
     ("scvtf", "d0, x1", "Converts the signed integer {1} to floating point, in {0}."),
     ("ucvtf", "d0, x1", "Converts the unsigned integer {1} to floating point, in {0}."),
 )
-_ROUNDINGS = {
-    "z": "toward zero",
-    "m": "down",
-    "p": "up",
-    "n": "to the nearest, with a tie going to the even one",
-    "a": "to the nearest, with a tie going away from zero",
-}
 _VECTORS: tuple[Row, ...] = (
     ("add fadd", _LANES, "Sets {0} to {1} + {2}, lane by lane."),
     ("sub fsub", _LANES, "Sets {0} to {1} - {2}, lane by lane."),
@@ -178,14 +154,13 @@ _VECTORS: tuple[Row, ...] = (
 def rows() -> Iterator[Row]:
     for mnemonic, example, sentence in _WITH_TWINS:
         yield mnemonic, example, sentence
-        yield f"{mnemonic}s", example, f"{sentence} {_FLAGS}"
+        yield f"{mnemonic}s", example, f"{sentence} {FLAGS}"
     yield from (*_INTEGERS, *_DECISIONS, *_MEMORY, *_FLOATS, *_VECTORS)
-    for name, sentence in _SHIFTS.items():
+    for name, sentence in SHIFTS.items():
         yield name, "x0, x1, 3", sentence
         yield f"{name} {name}v", _THREE, f"{sentence} {_MODULO}"
-    for name, meaning in CONDITIONS.items():
-        sentence = f"Jumps to {{0}} if {meaning}. {COUNTERPARTS.get(name, '')}"
-        yield f"b.{name} b{name}", "label", sentence.strip()
+    for name in CONDITIONS:
+        yield f"b.{name} b{name}", "label", branch(name, "b.")
     for letter, kind in (("s", "signed"), ("u", "unsigned")):
         product = f"the 64-bit product of the {kind} 32-bit numbers {{1}} and {{2}}"
         yield f"{letter}mull", "x0, w1, w2", f"Sets {{0}} to {product}."
@@ -193,6 +168,6 @@ def rows() -> Iterator[Row]:
         yield f"{letter}msubl", "x0, w1, w2, x3", f"Sets {{0}} to {{3}} - {product}."
         high = f"Sets {{0}} to the high 64 bits of {{1}} * {{2}}, as {kind} numbers."
         yield f"{letter}mulh", _THREE, high
-        for mode, rounding in _ROUNDINGS.items():
+        for mode, rounding in ROUNDINGS.items():
             sentence = f"Sets the {kind} integer {{0}} to {{1}}, rounded {rounding}."
             yield f"fcvt{mode}{letter}", "x0, d1", sentence

@@ -1,10 +1,9 @@
 """The roles of AArch64's registers."""
 
-from harness.arch.manual import CALLEE_SAVED, CALLER_SAVED
+from harness.arch.manual import CALLEE_SAVED, CALLER_SAVED, ORDINALS
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth".split()
 _ROLES = {
-    **{number: f"The {nth} argument. {CALLER_SAVED}" for number, nth in enumerate(_ORDINALS)},
+    **{number: f"The {nth} argument. {CALLER_SAVED}" for number, nth in enumerate(ORDINALS)},
     0: f"The first argument, and the result. {CALLER_SAVED}",
     8: f"A system call's number, or the address for a function's large result. {CALLER_SAVED}",
     **dict.fromkeys(range(9, 16), f"A temporary. {CALLER_SAVED}"),
@@ -17,7 +16,7 @@ _ROLES = {
 }
 _FLOAT_ROLES = {
     **dict.fromkeys(range(32), f"A temporary. {CALLER_SAVED}"),
-    **{n: f"The {nth} floating-point argument. {CALLER_SAVED}" for n, nth in enumerate(_ORDINALS)},
+    **{n: f"The {nth} floating-point argument. {CALLER_SAVED}" for n, nth in enumerate(ORDINALS)},
     0: f"The first floating-point argument, and the result. {CALLER_SAVED}",
     **dict.fromkeys(
         range(8, 16),

@@ -1,4 +1,4 @@
-"""AArch64's condition codes, as what they say of a comparison."""
+"""The condition codes, as what they say of a comparison."""
 
 
 def _compared(relation: str, numbers: str, flags: str) -> str:
@@ -23,12 +23,18 @@ CONDITIONS = {
     "cc": "the carry flag is clear, which after a comparison means unsigned lower",
     "mi": "the flags show a negative result (N set)",
     "pl": "the flags show a result that is positive or zero (N clear)",
-    "vs": "the flags show a signed overflow, or an `fcmp` of a NaN (V set)",
-    "vc": "the flags show no signed overflow, and no `fcmp` of a NaN (V clear)",
+    "vs": "the flags show a signed overflow, or a comparison with a NaN (V set)",
+    "vc": "the flags show no signed overflow, and no comparison with a NaN (V clear)",
 }
 _PAIRS = (("lt", "lo"), ("le", "ls"), ("gt", "hi"), ("ge", "hs"))
-# For a branch, the one that asks the same of the other kind of number.
-COUNTERPARTS = {
-    **{ours: f"For unsigned numbers and addresses, use `b.{other}`." for ours, other in _PAIRS},
-    **{ours: f"For numbers that may be negative, use `b.{other}`." for other, ours in _PAIRS},
-}
+
+
+def branch(name: str, prefix: str) -> str:
+    """A conditional branch's sentence, with the one that asks the same of other numbers."""
+    sentence = f"Jumps to {{0}} if {CONDITIONS[name]}."
+    for signed, unsigned in _PAIRS:
+        if name == signed:
+            return f"{sentence} For unsigned numbers and addresses, use `{prefix}{unsigned}`."
+        if name == unsigned:
+            return f"{sentence} For numbers that may be negative, use `{prefix}{signed}`."
+    return sentence
