@@ -16,7 +16,7 @@ from harness.cli.table import COMMANDS
 from harness.diagnostics import KILLED_BY_SIGNAL, NEVER_STARTED, Refusal, refuse
 from harness.files import DISK_FULL, disk_full
 from harness.host import terminal
-from harness.host.signals import TERMINATIONS
+from harness.host.signals import TERMINATIONS, keep_interrupts
 from harness.text import nearest
 from harness.toolchain import bundle
 
@@ -33,6 +33,7 @@ def guarded(action: Callable[[], int]) -> int:
     _open_closed_streams()
     bundle.first_use_listeners.add(_announce_first_use)
     terminal.prepare_streams()
+    keep_interrupts()
     for number in TERMINATIONS:
         if signal.getsignal(number) == signal.SIG_DFL:  # unwind, so that no child is left behind
             signal.signal(number, lambda received, _: sys.exit(KILLED_BY_SIGNAL + received))

@@ -277,7 +277,8 @@ def in_parallel(
     try:
         while True:
             for job in itertools.islice(waiting, max(cores() - len(running), 0)):
-                running[_Subprocess(_do_job, work, job, START_METHOD, is_daemon=False)] = job
+                with signals.deferred():  # or a child could be left out of `running`, and live on
+                    running[_Subprocess(_do_job, work, job, START_METHOD, is_daemon=False)] = job
             if not running:
                 return
             ready = wait([child.connection for child in running], timeout=1)
@@ -288,7 +289,8 @@ def in_parallel(
                     result = TimeoutError(f"it was still running after {seconds:g} seconds")
                 else:
                     continue
-                child.end(_GRACE)
+                with signals.deferred():  # a child that is half ended cannot be ended again
+                    child.end(_GRACE)
                 yield running.pop(child), result
     finally:
         for child in running:
@@ -299,6 +301,7 @@ def _do_job(work: Callable[[Job], object], job: Job, start: str, connection: Con
     try:  # the parent may stop the job at any moment from here
         signal.signal(signal.SIGTERM, _unwind)
         form.become_child(unwinds=True)
+        signals.stop_deferring()
         if start == "spawn":
             threading.Thread(target=_await_stop, args=(connection,), daemon=True).start()
         try:

@@ -88,7 +88,6 @@ def test_logs(submission):
     with subprocess.Popen(command, stderr=subprocess.PIPE) as first:
         while first.poll() is None and len(list(Path("cache/grades").glob("*.json"))) < 2:
             time.sleep(0.05)
-        time.sleep(1)  # Python drops an interrupt that lands in a finalizer or a fork's hooks
         first.send_signal(signal.SIGINT)
         assert (first.stderr.read(), first.wait()) == (b"", 130)
     os.remove(gate)

@@ -3,8 +3,10 @@
 import functools
 import json
 import math
+import multiprocessing
 import operator
 import os
+import signal
 import time
 
 import pytest
@@ -23,6 +25,20 @@ from tests.support import EXIT, START
 def start_method(request, monkeypatch):
     monkeypatch.setattr(workers, "START_METHOD", request.param)
     return request.param
+
+
+def test_an_interrupt_as_a_job_starts_leaves_no_process(monkeypatch):
+    start, before = workers._Subprocess.__init__, {*multiprocessing.active_children()}
+
+    def interrupted(*arguments, **keywords):
+        start(*arguments, **keywords)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(workers._Subprocess, "__init__", interrupted)
+    monkeypatch.setattr(workers, "_GRACE", 0)
+    with pytest.raises(KeyboardInterrupt):
+        list(in_parallel(time.sleep, [20]))
+    assert {*multiprocessing.active_children()} <= before
 
 
 def test_each_job_gives_its_result_or_its_exception():

@@ -2,7 +2,6 @@
 
 import contextlib
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -25,16 +24,23 @@ def deferred() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
+def stop_deferring() -> None:
+    """For a child that was started within `deferred`, and so has inherited it."""
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _RAISING)
+
+
 @contextlib.contextmanager
 def shielding_children() -> Iterator[None]:
-    """A program that is started in the block ignores Ctrl-C from its first instruction."""
-    is_main = threading.current_thread() is threading.main_thread()  # no other can set a handler
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN) if is_main else None
+    """A Python that is spawned in the block is deaf to Ctrl-C, and ours waits for the end."""
+    from multiprocessing import resource_tracker
+
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, ())
     try:
+        resource_tracker.ensure_running()  # the first spawn would, and that clears the mask
+        signal.pthread_sigmask(signal.SIG_SETMASK, {*blocked, signal.SIGINT})
         yield
     finally:
-        if previous is not None:
-            signal.signal(signal.SIGINT, previous)
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def pending() -> int | None:

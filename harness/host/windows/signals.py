@@ -42,6 +42,10 @@ def deferred() -> Iterator[None]:
                 signal.raise_signal(each)
 
 
+def stop_deferring() -> None:
+    """A child does not inherit `deferred` here."""
+
+
 @contextlib.contextmanager
 def shielding_children() -> Iterator[None]:
     """A program that is started in the block ignores Ctrl-C from its first instruction."""
