@@ -119,9 +119,13 @@ class ItemResults:
 
     def _grade_opening(self) -> None:
         """Hands under each other's names would look like a deal that starts with the dealer."""
-        found = set() if Item.SHOW in self.charged | self.unclear else opening_orders(self._runner)
+        orders = [] if Item.SHOW in self.charged | self.unclear else opening_orders(self._runner)
+        found = {each.opening for each in orders}
         if not found:
             self.unjudged[Item.DEALING] = "the order of the deal could not be seen"
+        elif (stride := min(each.stride for each in orders)) > 1:
+            actual = f"it moves on by {stride} cards for each that it deals"
+            self._note(Item.DEALING, Complaint("no card is skipped", actual), self._play_seed(1))
         elif (right := DealOrder().opening) not in found:
             expected, actual = (", ".join(OWNERS[who] for who in it) for it in (right, min(found)))
             complaint = Complaint(f"the deal goes {expected}", f"it goes {actual}")

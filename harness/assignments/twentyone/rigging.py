@@ -27,10 +27,11 @@ class DealOrder(NamedTuple):
     opening: str = "PDPD"
     turn: str = "PD"
     burnt: int = 0  # cards that it skips first
+    stride: int = 1  # slots from one card to the next
 
     def deal(self, deck: Sequence[int]) -> dict[str, list[int]]:
         """The opening hands, each sorted."""
-        cards = (deck if self.from_top else deck[::-1])[self.burnt :]
+        cards = (deck if self.from_top else deck[::-1])[self.burnt :: self.stride]
         dealt = list(zip(self.opening, cards, strict=False))
         return {name: sorted(it for to, it in dealt if to == who) for who, name in OWNERS.items()}
 
@@ -41,6 +42,11 @@ _DEAL_ORDERS = [
     for burnt, from_top, opening, turn in itertools.product(
         (0, 1), (True, False), _OPENINGS, ("PD", "DP")
     )
+]
+_SKIPPING_ORDERS = [
+    DealOrder(from_top, opening, burnt=burnt, stride=stride)
+    for from_top, opening, stride in itertools.product((True, False), _OPENINGS, (2, 4))
+    for burnt in range(stride + 1)
 ]
 
 
@@ -92,9 +98,9 @@ class Rig:
         return False
 
 
-def opening_orders(runner: GameRunner) -> set[str]:
+def opening_orders(runner: GameRunner) -> list[DealOrder]:
     """Those that deal, from the shuffled deck, the hands that every one of some games shows."""
-    orders = _DEAL_ORDERS
+    orders = [*_DEAL_ORDERS, *_SKIPPING_ORDERS]
     for seed in _OPENING_SEEDS:
         trace = runner.trace_deal(seed, is_tagged=False)
         shown = {who: sorted(it.cards[:2]) for who, it in last_hands([trace.output]).items()}
@@ -102,7 +108,7 @@ def opening_orders(runner: GameRunner) -> set[str]:
         orders = [it for it in orders if any(it.deal(deck) == shown for deck in decks)]
         if not orders:
             break
-    return {each.opening for each in orders}
+    return orders
 
 
 def stack(case: Case, deal_order: DealOrder) -> list[int]:
