@@ -4,7 +4,7 @@ import itertools
 import re
 from typing import NamedTuple
 
-from harness.grading.sheets import Row
+from harness.grading.sheets import Row, Sheet
 
 
 class Lms(NamedTuple):
@@ -76,11 +76,15 @@ GRADESCOPE = Lms(
 # Canvas's names are the least distinctive, so it loses a tie.
 ALL = (MOODLE, BLACKBOARD, BRIGHTSPACE, GRADESCOPE, CANVAS)
 
+# GitHub Classroom's exports: the roster has `identifier`, and the grades have the other titles.
+GITHUB_COLUMN, REPOSITORY_COLUMN = "github_username", "student_repository_name"
+IDENTIFIER_COLUMNS = ("roster_identifier", "identifier")
+
 # What their gradebooks have in common.
 LOGIN_COLUMNS = ("Username", "SIS Login ID", "Email", "Email address")
 NUMBER_COLUMNS = ("SIS User ID", "Student ID", "OrgDefinedId", "SID", "ID number")
 PERSONAL_COLUMNS = (*LOGIN_COLUMNS, *NUMBER_COLUMNS)
-KEY_COLUMNS = tuple(dict.fromkeys(each.key_column for each in ALL))
+KEY_COLUMNS = (*dict.fromkeys(each.key_column for each in ALL), GITHUB_COLUMN)
 NAME_COLUMNS = (
     ("Student",),
     ("Full name",),
@@ -102,6 +106,10 @@ _UNSUBMITTED = re.compile(
     r"(?:No submission|Reopened|(?:Draft|Borrador|Brouillon|Entwurf|Kladwerk|下書き|草稿|مسودة)"
     r" ?[(\uff08].*)(?: - .*)?"
 )
+
+
+def is_from_classroom(sheet: Sheet) -> bool:
+    return sheet.has(GITHUB_COLUMN) and any(map(sheet.has, IDENTIFIER_COLUMNS))
 
 
 def name_in(row: Row) -> str:

@@ -154,6 +154,8 @@ def test_the_rules_reach_the_gradebook_and_stay_with_the_folder(
     rows = run("--due", DUE, "--late", "10%/day", "--missing", "0")
     assert [row["Grade"] for row in rows] == ["7.2", "0", "", ""]
     assert "-0.9 points: 2 days late" in rows[0]["Feedback comments"]
+    table = list(csv.reader(io.StringIO((tmp_path / "out/grades.csv").read_text())))
+    assert table[-1][1:5] == ["0", "4.5", "no", ""]
     (page,) = (tmp_path / "out/students").glob("pat*.json")
     assert f"due {DUE}" in json.loads(page.read_text())["output"]
     assert [row["Grade"] for row in run("--missing", "none")] == ["7.2", "", "", ""]

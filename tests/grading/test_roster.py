@@ -177,7 +177,7 @@ def joined(write, zipped, tmp_path_factory):
     def joined(files, text, owners=None, title=None):
         work = read_download(write("all.zip", zipped(files)), tmp_path_factory.mktemp("work"), "")
         owners = owners and write("owners.csv", f"submission,student\n{owners}\n")
-        owners = read_owners(owners, [it.name for it in work.submissions]) if owners else ()
+        owners = read_owners(owners, work.submissions) if owners else ()
         roster = Roster(write("roster.csv", text), title, "lab4", work.submissions, owners)
         roster.fill(map(marked, work.submissions))
         return roster, [it.split(",")[-1] for it in roster.content().decode().splitlines()[1:]]

@@ -78,9 +78,10 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
         reports = Reports(folder, assignment.name, has_roster=arguments.roster is not None)
     has_adjust = arguments.adjust is not None
     decisions = reports.decisions(has_adjust=has_adjust) if reports else Decisions()
+    decisions.rename({each.repository: each.name for each in work if each.repository})
     decisions.policy = decisions.policy.updated(arguments.due, arguments.late, arguments.missing)
     if arguments.owners is not None:
-        decisions.owners = read_owners(absolute(arguments.owners), [it.name for it in work])
+        decisions.owners = read_owners(absolute(arguments.owners), work)
     if arguments.roster is not None:
         roster = Roster(
             absolute(arguments.roster), arguments.column, assignment.name, work, decisions.owners
@@ -91,7 +92,7 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
     _read_adjustments(decisions, arguments.adjust, reports, work, roster)
     grader = Grader(assignment, confinement, tuple(hidden_paths), is_class)
     keeps_reasons = not is_class or arguments.format == "json" or roster is not None
-    grades, filled = [], 0
+    grades, missing, filled = [], [], 0
     with reports.writing() if reports else contextlib.nullcontext():
         for each in _grade_each(grader, work, decisions, arrivals):
             if reports:
@@ -105,7 +106,7 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
             filled = roster.fill([*grades, *missing])
             reports.add_gradebook(roster.content())
         if reports:
-            reports.finish(grades, decisions)
+            reports.finish(grades, decisions, missing)
     if arguments.format == "json":
         listed = [{"name": each.name, **each.to_json()} for each in grades]
         print(json.dumps(listed if is_class else grades[0].to_json(), indent=2), flush=True)
@@ -124,6 +125,12 @@ def _grade_all(arguments: Namespace, assignment: Assignment, path: Path, found: 
 def _arrivals(work: list[Submission], decisions: Decisions) -> dict[str, Arrival]:
     standings = decisions.standings
     known = {it.name: standings.get(it.name, Standing()).arrival(it.arrival) for it in work}
+    has_rule = decisions.policy.due or decisions.policy.late
+    is_undated = not any(each.time or each.is_known for each in known.values())
+    if has_rule and is_undated and any(each.repository for each in work):
+        message = "lateness cannot be judged from clones: a student sets a commit's date"
+        tip = "give the assignment a cutoff date in Classroom, and pass --due none --late none"
+        raise refuse("usage", message, tip=tip)
     decisions.notices += decisions.policy.caveats(known)
     return decisions.policy.judge(known)
 
@@ -189,7 +196,10 @@ def _describe_decisions(decisions: Decisions, grades: list[Grade]) -> None:
     )
     gone = sorted({each.adjustment.name for each in in_force} - names)
     say_list("With a decision, but no submission now", gone)
-    say_list("Owners given", [f"{it.submission} is {it.student}'s" for it in decisions.owners])
+    if typed := [each for each in decisions.owners if not each.is_exported]:
+        output.say("Owners given:")
+        for owner in typed:
+            output.say(one_line(f"  {owner.submission} is {owner.student}'s", _LONGEST_LINE))
     for each in grades:
         if each.problem and not each.is_decided and len(grades) > 1:
             output.say(one_line(f"{each.name} needs review: {each.problem}", _LONGEST_LINE))
@@ -226,7 +236,8 @@ def _describe_gradebook(roster: Roster, filled: int, grades: list[Grade], folder
     say_list("No certain row in the roster", unmatched)
     if unmatched:
         output.say(
-            "To say whose they are, pass --owners a CSV with the columns submission,student."
+            "To say whose they are, pass --owners a CSV with the columns submission,student, "
+            "or for clones GitHub Classroom's roster."
         )
     say_list("With a person's feedback, which is kept", roster.kept_comments)
     say_list("No submission", roster.absent)

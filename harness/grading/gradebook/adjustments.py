@@ -45,7 +45,8 @@ def read_adjustments(
 
     `known` has the name that a word stood for before, whose student or roster may now be gone.
     """
-    sheet = read_sheet(path, COLUMNS, required=COLUMNS[:3])
+    sheet = read_sheet(path, COLUMNS)
+    require_columns(sheet, COLUMNS, COLUMNS[:3])
     names = NameIndex((name, name) for name in keys)
     by_key = NameIndex((key, name) for name, theirs in keys.items() for key in theirs)
     rows = []
@@ -62,13 +63,15 @@ def read_adjustments(
     return rows
 
 
-def read_sheet(path: Path, columns: tuple[str, ...], *, required: Iterable[str]) -> Sheet:
+def read_sheet(path: Path, columns: Iterable[str]) -> Sheet:
     with path.open("rb") as file:
-        sheet = Sheet(shorten(str(path)), file, columns)
+        return Sheet(shorten(str(path)), file, columns)
+
+
+def require_columns(sheet: Sheet, columns: tuple[str, ...], required: Iterable[str]) -> None:
     if missing := [each for each in required if not sheet.has(each)]:
         tip = f"its first row names {listing(columns)}"
         raise refuse("bad-file", f"{sheet.name} has no column {missing[0]}", tip=tip)
-    return sheet
 
 
 def _read(row: Row, name: str, place: str) -> Adjustment:

@@ -58,6 +58,7 @@ class Decisions:
         self.standings: dict[str, Standing] = {}  # from the last roster that had a row for each
         self.policy = Policy()
         self.comments = set[str]()  # fingerprints of the feedback that went into a roster
+        self.absentees: list[str] = []  # who had a score but no submission, at the last run
         self.notices: list[str] = []
 
     @classmethod
@@ -75,6 +76,7 @@ class Decisions:
             decisions.standings[name] = Standing(*standing)
         decisions.policy = Policy(*record.get("policy", ()))
         decisions.comments = set(record.get("comments", ()))
+        decisions.absentees = record.get("absentees", [])
         return decisions
 
     def to_json(self, folder: Path) -> dict[str, Any]:
@@ -88,7 +90,20 @@ class Decisions:
             "standings": self.standings,
             "policy": self.policy,
             "comments": sorted(self.comments),
+            "absentees": self.absentees,
         }
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """All that is known of a submission follows it to its new name."""
+        for index, each in enumerate(self.all):
+            name = names.get(each.adjustment.name, each.adjustment.name)
+            self.all[index] = each._replace(adjustment=each.adjustment._replace(name=name))
+        self.owners = [
+            each._replace(submission=names.get(each.submission, each.submission))
+            for each in self.owners
+        ]
+        self.results = {names.get(name, name): it for name, it in self.results.items()}
+        self.standings = {names.get(name, name): it for name, it in self.standings.items()}
 
     def read(self, path: Path, keys: Mapping[str, Iterable[str]], *, is_named: bool) -> None:
         """Its rows replace all that it said before. A file that `is_named` has the last word."""

@@ -89,6 +89,8 @@ class Directory:
                     return Claim(name, rows)
                 is_own = column != lms.CANVAS.key_column or all(_sorts_as(name, it) for it in rows)
                 return _one(name, rows)._replace(may_lead_group=not is_own)
+        if lms.GITHUB_COLUMN in keys:  # anyone may take a classmate's login or name there
+            return Claim(name, [])
         searches = [
             index.get(as_key(key), [])
             for column, key in keys.items()

@@ -8,7 +8,7 @@ import json
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jinja2
@@ -97,13 +97,19 @@ class Reports:
             whole = self._folder / INSTRUCTOR / page.name
             self._render("student.html", whole, grade=grade, is_for_instructor=True)
 
-    def finish(self, grades: list[Grade], decisions: Decisions) -> None:
+    def finish(
+        self, grades: list[Grade], decisions: Decisions, missing: Sequence[Grade] = ()
+    ) -> None:
+        """`missing` are the scores of those who handed in nothing, which only a roster shows."""
         titles = list(dict.fromkeys(each.title for grade in grades for each in grade.scores))
         lost = Counter(
             each.title for grade in grades for each in grade.scores if each.state == FAILED
         )
-        table = _grades_csv(grades, titles)
-        self.changes = _changes(self._before, _totals_in(table)) if self.is_regrade else []
+        table = _grades_csv([*grades, *missing], titles)
+        unseen = () if self._has_roster else decisions.absentees
+        before = {name: total for name, total in self._before.items() if name not in unseen}
+        self.changes = _changes(before, _totals_in(table)) if self.is_regrade else []
+        decisions.absentees = [each.name for each in missing]
         self._write(self._folder / _RECORD, seal(_RECORD, decisions.to_json(self._folder)))
         self._render(
             INDEX,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.diagnostics import shorten
+from harness.diagnostics import refuse, shorten
 from harness.grading import lms
 from harness.grading.gradebook import columns
 from harness.grading.gradebook.directory import Claim, Directory
@@ -51,6 +51,10 @@ class Roster:
     ) -> None:
         with path.open("rb") as file:
             self._sheet = sheet = Sheet(shorten(str(path)), file, lms.STUDENT_COLUMNS)
+        if lms.is_from_classroom(sheet) and not title:
+            message = f"{sheet.name} is from GitHub Classroom, which takes no scores"
+            tip = "pass it to --owners, with the gradebook as --roster; or name a --column of yours"
+            raise refuse("usage", message, tip=tip)
         self.column = column = columns.find_column(sheet, title, assignment)
         keys = {it for each in work for student in each.students for it in student.keys.items()}
         is_worksheet = lms.MOODLE.key_column in dict(keys)

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 
 from harness.diagnostics import Refusal, refuse, shorten
+from harness.grading.intake.clones import as_clone
 from harness.grading.intake.sketch import Sketch
 from harness.grading.intake.submissions import (
     Found,
@@ -57,6 +58,17 @@ def find_submissions(path: Path, assignment: str, wanted: str = "") -> Found:
         raise refuse("missing-file", f"{shorten(str(path))} holds no source, zip or folder")
     if (path / SETTINGS_FILE).exists():
         return Found([Submission(path.name, path)])
+    clones = [as_clone(each, assignment) for each in entries]
+    if not all(clones) and not _is_class(path, entries, names):
+        return Found([Submission(path.name, path)])
+    work = [clone or Submission(_name(it), it) for clone, it in zip(clones, entries, strict=True)]
+    uses = Counter(each.name.lower() for each in work)
+    work = [it if uses[it.name.lower()] == 1 else it._replace(name=it.path.name) for it in work]
+    others = tuple(each.name for each in visible if not may_be_work(each))
+    return Found(work, is_class=True, passed_over=others)
+
+
+def _is_class(path: Path, entries: list[Path], names: "_Names") -> bool:
     texts = {
         PurePosixPath(entry.name, name if entry.is_dir() else ""): text
         for entry in entries
@@ -67,12 +79,7 @@ def find_submissions(path: Path, assignment: str, wanted: str = "") -> Found:
         raise _undecided(path, texts)
     if len(holders := _by_entry(texts)) == 1:
         _require_no_class_inside(path / next(iter(holders)), names)
-    if reading is _Reading.ONE:
-        return Found([Submission(path.name, path)])
-    uses = Counter(_name(each).lower() for each in entries)
-    shown = (_name(each) if uses[_name(each).lower()] == 1 else each.name for each in entries)
-    others = tuple(each.name for each in visible if not may_be_work(each))
-    return Found(list(map(Submission, shown, entries)), is_class=True, passed_over=others)
+    return reading is _Reading.CLASS
 
 
 def _name(path: Path) -> str:

@@ -4,10 +4,12 @@ import os
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from harness.grading import lms
 from harness.grading.intake.attempts import Arrival
 from harness.toolchain.dependencies import ASSEMBLY_SUFFIXES, SOURCE_SUFFIXES
 
 REPORT_MARK = ".asmlab-reports"
+KIT_TESTS = "tests"  # the folder in which a kit has its copy of the assignment
 _MINUTES = len("2025-09-05 20:03")
 _SUFFIXES = tuple(each.lower() for each in SOURCE_SUFFIXES)
 
@@ -42,6 +44,11 @@ class Submission(NamedTuple):
     @property
     def time(self) -> str:
         return self.arrival.time[:_MINUTES]
+
+    @property
+    def repository(self) -> str:
+        """The name of a clone's folder; empty for other work."""
+        return next((each.keys.get(lms.REPOSITORY_COLUMN, "") for each in self.students), "")
 
     @property
     def keys(self) -> set[str]:

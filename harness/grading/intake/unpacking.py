@@ -12,7 +12,7 @@ from harness.diagnostics import Refusal, refuse
 from harness.files import DISK_FULL
 from harness.grading.intake.archives import ZIP_ERRORS, name_in_zip
 from harness.grading.intake.sketch import Sketch
-from harness.grading.intake.submissions import is_assembly, is_junk, is_zip
+from harness.grading.intake.submissions import KIT_TESTS, is_assembly, is_junk, is_zip
 from harness.host.process import MIB
 from harness.sources import MAX_FILE_SIZE
 from harness.text import decode, listing
@@ -112,6 +112,7 @@ def is_named(path: Path, assignment: str) -> bool:
 
 def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
     """Write the files, and give the program: a file named like the assignment, or else a folder."""
+    files = _less_kit_tests(files, assignment)
     try:
         for name, content in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -136,6 +137,14 @@ def unpack(files: dict[str, bytes], root: Path, assignment: str) -> Path:
         return topmost[0]
     _require_no_rivals(topmost)
     return topmost[0].parent
+
+
+def _less_kit_tests(files: dict[str, bytes], assignment: str) -> dict[str, bytes]:
+    """A kit's copy of the assignment has drivers and provided files, which are nobody's work."""
+    scripts = (PurePosixPath(name) for name in files if name.endswith(".py"))
+    copies = (it for it in scripts if it.stem.removeprefix("test_").lower() == assignment)
+    kits = {folder for each in copies for folder in each.parents if folder.name == KIT_TESTS}
+    return {name: it for name, it in files.items() if kits.isdisjoint(PurePosixPath(name).parents)}
 
 
 def find_by_name(root: Path, name: str) -> Path | None:
