@@ -4,12 +4,14 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import jinja2
 
+from harness.authoring.evaluation import Evaluated, take_record
+from harness.authoring.leaks import Secrets, is_backup
 from harness.authoring.shaking import PartedTests, part_tests
 from harness.authoring.verification import solution_of
 from harness.diagnostics import Refusal, refuse, shorten
@@ -18,17 +20,17 @@ from harness.grading.assignment import PROVIDED, STARTER, Assignment
 from harness.grading.exercises import PACKED, exercises_of
 from harness.grading.grader import Graded, Grader
 from harness.grading.gradescope import WHEEL, wheel
-from harness.grading.intake.submissions import Submission, is_assembly
+from harness.grading.intake.submissions import KIT_TESTS, Submission, is_assembly
 from harness.grading.intake.unpacking import read_files
 from harness.grading.packing import PackedAssignment, pack
 from harness.grading.reads import FILE
 from harness.grading.sandbox import Unconfined
-from harness.grading.scores import VISIBILITIES, Grade, number
+from harness.grading.scores import PASSED, VISIBILITIES, Grade, number
 from harness.resources import DEV_CONTAINER
 from harness.text import decode
 from harness.toolchain.project.program import SETTINGS_FILE
 
-PUBLIC, TESTS = "public", "tests"
+PUBLIC = "public"
 _TEMPLATES = {
     "README.md": "README.md",
     "pytest.ini": "pytest.ini",
@@ -36,8 +38,6 @@ _TEMPLATES = {
     ".github/workflows/classroom.yml": "classroom.yml",
     SETTINGS_FILE: SETTINGS_FILE,
 }
-_COMMENT = re.compile(r"^\s*#.*|(#\s|//).*")
-_COPIED_SHARE = 0.9  # a file with this much of a solution's lines is a copy of it
 
 Files = dict[str, bytes]
 
@@ -51,7 +51,7 @@ class Kit(NamedTuple):
 def make_kit(assignment: Assignment, sandbox: type[Unconfined]) -> Kit:
     """Raises Refusal unless the solution, laid in the kit, gets what it got from the same tests."""
     starter = assignment.file.with_name(STARTER)
-    if assignment.is_bundled or not starter.is_dir() or not (work := read_files(starter)):
+    if assignment.is_bundled or not starter.is_dir() or not (work := _files_in(starter)):
         message = f"{assignment.name} has no {STARTER}/ to hand out"
         raise refuse("bad-assignment", message, tip="`asmlab new` writes an assignment with one")
     solution = solution_of(assignment)
@@ -61,18 +61,26 @@ def make_kit(assignment: Assignment, sandbox: type[Unconfined]) -> Kit:
         raise refuse("bad-assignment", "every test is hidden, so a kit would have none")
     parted = part_tests(assignment.file, hidden)
     bench = _Bench(assignment, sandbox, packed)
-    shown, secret = bench.files_of(parted, solution)
-    tests = {f"{TESTS}/{name}": content for name, content in shown.items()}
-    test = f"{TESTS}/{PurePath(packed.test).as_posix()}"
+    shown, read, secret = bench.files_of(parted, solution)
+    tests = {f"{KIT_TESTS}/{name}": content for name, content in shown.items()}
+    test = f"{KIT_TESTS}/{PurePath(packed.test).as_posix()}"
     provided = assignment.file.with_name(PROVIDED)
-    given = read_files(provided) if provided.is_dir() else {}
+    given = _files_in(provided) if provided.is_dir() else {}
     home = min((PurePath(it).parent for it in work if is_assembly(PurePath(it))), default=".")
     given = {str(PurePath(home, name)): content for name, content in given.items()}
     ours = _from_templates(assignment, test, parted.handout, sorted(work), len(hidden), packed)
     if clash := sorted(work.keys() & {*tests, "pytest.ini"}):
         raise refuse("bad-assignment", f"{STARTER}/{clash[0]} has the name of a file of the kit")
     files = ours | work | given | tests
-    _require_no_leak(files, answer, {PurePath(name).name for name in given}, secret)
+    Secrets(answer, secret, parted.hidden_names).require_absent(
+        files,
+        {PurePath(name).name for name in given},
+        {test, *(f"{KIT_TESTS}/{it}" for it in read)},
+    )
+    if _results(bench.grade(packed.files, packed.test, starter)[0].grade) == _results(packed.grade):
+        if all(each.state == PASSED for each in packed.grade.counted):
+            message = f"{STARTER}/ gets full marks, so it is an answer"
+            raise refuse("bad-assignment", message, tip="take out what students are to write")
     files[str(PurePath(test).with_name(PACKED))] = _exercises(assignment, files)
     solved = bench.grade(files | answer | given, test)[0].grade
     if solved.problem or _results(solved) != _results(packed.grade, less=hidden):
@@ -96,20 +104,27 @@ class _Bench(NamedTuple):
         with tempfile.TemporaryDirectory(prefix="asmlab-") as scratch:
             top = Path(scratch).resolve()
             write_folder(top, files)
-            grader = Grader(self.assignment._replace(file=top / test), self.sandbox)
+            grader = Grader(
+                self.assignment._replace(file=top / test), self.sandbox, inspect=take_record
+            )
             (graded,) = grader.examine_all([Submission(STARTER, answer or top)])
         read = (each.partition(":") for each in graded.reads.states)
         paths = {os.path.normpath(name) for kind, _, name in read if kind == FILE}
         return graded, {name for name in files if str(top / name) in paths}
 
-    def files_of(self, parted: PartedTests, solution: Path) -> tuple[Files, Files]:
-        """Those of the visible tests, and those that only the hidden ones may read."""
+    def files_of(self, parted: PartedTests, solution: Path) -> tuple[Files, set[str], Files]:
+        """The visible tests' files, those of them that they open, and the hidden ones' own."""
         files, test = self.packed.files, self.packed.test
         home = PurePath(test).parent
-        free = {it for it in files if _is_in(it, home / PROVIDED) or _is_in(it, home / PUBLIC)}
-        shown, secret = (
-            self._opened_by(text, solution) - free for text in (parted.visible, parted.hidden)
-        )
+        provided = {it for it in files if _is_in(it, home / PROVIDED)}
+        public = {it for it in files if _is_in(it, home / PUBLIC)}
+        visible, hidden = parted.recordings()
+        shown, evaluated = self._used_by(visible, solution)
+        secret = set[str]()
+        if parted.secret:
+            secret, theirs = self._used_by(hidden, solution)
+            parted.require_no_hidden_path(evaluated, theirs)
+        shown, secret = shown - provided, secret - provided - (public & shown)
         for name in sorted(shown):
             if _is_in(name, home / solution.name):
                 message = f"a visible test reads the model answer, {shorten(str(solution))}"
@@ -117,13 +132,15 @@ class _Bench(NamedTuple):
             if name in secret and files[name].strip():
                 message = f"both hidden and visible tests read {name}, so it may hold a secret"
                 tip = f"split it; or, if students may have all of it, move it into {PUBLIC}/"
+                if PurePath(name).name == "conftest.py":
+                    tip = f"move its fixtures into {PurePath(test).name}, where they are told apart"
                 raise refuse("bad-assignment", message, tip=tip)
+        free = {it for it in (provided | public) - secret if not is_backup(it)}
         kept = {name: files[name] for name in shown | free} | {test: parted.visible.encode()}
-        return kept, {name: files[name] for name in secret - shown}
+        return kept, shown, {name: files[name] for name in secret - shown}
 
-    def _opened_by(self, text: str, solution: Path) -> set[str]:
-        if not text:
-            return set()
+    def _used_by(self, text: str, solution: Path) -> tuple[set[str], Evaluated]:
+        """The files that some of the tests open, and the parts of their own that they evaluate."""
         test = self.packed.test
         try:
             graded, opened = self.grade(self.packed.files | {test: text.encode()}, test, solution)
@@ -133,7 +150,14 @@ class _Bench(NamedTuple):
         if not graded.reads.is_whole:
             message = "a test starts a program of its own, so the files that it needs are unknown"
             raise refuse("bad-assignment", message, tip="do that program's work in Python")
-        return opened - {test}
+        if unlike := set(_results(graded.grade)) - set(_results(self.packed.grade)):
+            message = f'"{min(unlike)[0]}" has another result without the other kind of test'
+            raise refuse("bad-assignment", message, tip="no test may rely on what another has left")
+        return opened - {test}, graded.inspection
+
+
+def _files_in(folder: Path) -> Files:
+    return {name: content for name, content in read_files(folder).items() if not is_backup(name)}
 
 
 def _is_in(name: str, folder: PurePath) -> bool:
@@ -167,29 +191,3 @@ def _exercises(assignment: Assignment, files: Files) -> bytes:
     """The model answer's names are given only where the kit has them anyway."""
     words = set(re.findall(r"\w+", " ".join(map(decode, files.values()))))
     return json.dumps([sorted(words & {*each}) for each in exercises_of(assignment)]).encode()
-
-
-def _require_no_leak(files: Files, answer: Files, provided: set[str], secret: Files) -> None:
-    """Catch a copy that was left among the public files, even one that is commented out."""
-    tip = f"remove it; a file that is no secret belongs in {PROVIDED}/"
-    for name, content in files.items():
-        for source in _copied_in(name, content, answer):
-            if PurePath(source).name not in provided or PurePath(name).name not in provided:
-                message = f"the kit's {name} would hold the solution's {source}"
-                raise refuse("bad-assignment", message, tip=tip)
-        for source, data in secret.items():
-            if data.strip() and data == content and not name.startswith(f"{TESTS}/"):
-                message = f"the kit's {name} is a copy of {source}, which only hidden tests read"
-                raise refuse("bad-assignment", message, tip="remove the copy")
-
-
-def _copied_in(name: str, content: bytes, answer: Mapping[str, bytes]) -> Iterator[str]:
-    """A starter may have nearly all of its own solution's lines, as in a lab with one gap."""
-    text = "".join(decode(content).split())
-    for source, original in answer.items():
-        code = (_COMMENT.sub("", each) for each in decode(original).splitlines())
-        lines = {"".join(each.split()) for each in code} - {""}
-        if lines and is_assembly(PurePath(source)):
-            share = sum(each in text for each in lines) / len(lines)
-            if share >= (1 if name == source else _COPIED_SHARE):
-                yield source

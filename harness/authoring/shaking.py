@@ -12,45 +12,69 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.authoring.evaluation import Evaluated, hidden_lines, is_remark, recording
+from harness.authoring.excerpt import excerpt
 from harness.diagnostics import Place, Refusal, refuse
+from harness.grading.scores import VISIBILITIES
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 class PartedTests(NamedTuple):
-    visible: str
-    hidden: str
-    handout: str  # the file's docstring
+    """`shown` and `secret` are the statements that each kind of test needs; some may be in both."""
+
+    path: Path
+    module: ast.Module
+    shown: list[ast.stmt]
+    secret: list[ast.stmt]
+    visible: str  # the text of `shown`
+    hidden_names: list[str]
+
+    @property
+    def handout(self) -> str:
+        return ast.get_docstring(self.module) or ""
+
+    def recordings(self) -> tuple[str, str]:
+        """The file with only its visible tests, and with only its hidden ones, to be run."""
+        visible, hidden = (recording(self.module, each) for each in (self.shown, self.secret))
+        return visible, _without_prerequisites(hidden)
+
+    def require_no_hidden_path(self, visible: Evaluated, hidden: Evaluated) -> None:
+        """They are the records of a run of each of the `recordings`."""
+        shared = [each for each in self.shown if each in self.secret]
+        for line in sorted(hidden_lines(self.module, shared, visible, hidden)):
+            message = "visible tests use this code, but a part of it serves only hidden ones"
+            tip = "move that part into the hidden test, or add a visible case that needs it"
+            raise refuse("bad-assignment", message, Place(str(self.path), line), tip)
 
 
 def part_tests(path: Path, hidden_titles: Collection[str]) -> PartedTests:
     """Raises Refusal where the two kinds of test cannot be told apart."""
     text = importlib.util.decode_source(path.read_bytes())
     module = ast.parse(text)
-    body, handout = module.body, ast.get_docstring(module) or ""
-    if not hidden_titles:
-        return PartedTests(text, "", handout)
+    body = module.body
     hidden, visible = _tests(path, body, hidden_titles)
-    common = [it for it in body if it not in (*hidden, *visible) and _acts_unasked(it)]
+    others = (it for it in body if it not in (*hidden, *visible))
+    common = [it for it in others if _acts_unasked(it) and (it is body[0] or not is_remark(it))]
     shown, secret = _reached(body, [*visible, *common]), _reached(body, hidden)
-    for each in shown:
+    for each in shown if hidden else ():
         if each in hidden:
             raise _entangled(path, each, "this hidden test is used by visible code")
-        if each in secret and not _is_swept(each, visible) and _holds_cases(each):
+        if each in secret and not _is_swept(each, visible) and _holds_cases(each, shown):
             raise _entangled(path, each, "hidden and visible tests both draw on these values")
-        if each in secret and _is_switched(each):
-            raise _entangled(path, each, "a branch of this may serve only the hidden tests")
         if each in secret and _is_redefined(each, body):
             raise _entangled(path, each, "this name has another value elsewhere in the file")
         if each in common and not _is_plain_setting(each, body, secret):
             raise _entangled(path, each, "this runs for every test, and may serve a hidden one")
     for one, other in itertools.pairwise(body):
-        if one.end_lineno == other.lineno:
+        if one.end_lineno == other.lineno and (one in shown) != (other in shown):
             raise _entangled(path, other, "this line has several statements")
-    lines = text.split("\n")
-    alone = _without_prerequisites(_text(lines, _reached(body, secret + common)))
-    return PartedTests(_text(lines, shown), alone, handout)
+    secret = _reached(body, secret + common) if hidden_titles else []
+    names = {name for each in hidden for name in _bound(each)}
+    names -= {name for each in visible for name in _bound(each)}
+    kept = excerpt(text, module, shown)
+    return PartedTests(path, module, shown, secret, kept, sorted(names))
 
 
 def _without_prerequisites(text: str) -> str:
@@ -79,10 +103,12 @@ def _tests(
         titles = {
             (ast.get_docstring(it) or it.name).splitlines()[0]
             for it in members
-            if isinstance(it, _FUNCTIONS) and it.name.startswith("test") and not _is_fixture(it)
+            if isinstance(it, _FUNCTIONS) and _is_test(it)
         }
         missing -= titles
-        if titles and titles.isdisjoint(hidden_titles):
+        if titles and all(map(_is_marked_hidden, filter(_is_test, members))):
+            hidden.append(each)  # even if a later test of the same name has replaced it
+        elif titles and titles.isdisjoint(hidden_titles):
             visible.append(each)
         elif titles and titles.issubset(hidden_titles):
             hidden.append(each)
@@ -92,6 +118,20 @@ def _tests(
         message = f'the hidden test "{min(missing)}" is not a plain function of {path.name}'
         raise refuse("bad-assignment", message, tip="write it there with def, and a docstring")
     return hidden, visible
+
+
+def _is_test(statement: ast.stmt) -> bool:
+    is_named = isinstance(statement, _FUNCTIONS) and statement.name.startswith("test")
+    return is_named and not _is_fixture(statement)
+
+
+def _is_marked_hidden(statement: ast.stmt) -> bool:
+    marks = getattr(statement, "decorator_list", ())
+    keywords = (it for mark in marks for it in getattr(mark, "keywords", ()))
+    return any(
+        each.arg == "visibility" and getattr(each.value, "value", None) in VISIBILITIES[1:]
+        for each in keywords
+    )
 
 
 def _is_fixture(statement: ast.stmt) -> bool:
@@ -128,12 +168,12 @@ def _acts_unasked(statement: ast.stmt) -> bool:
 
 def _is_plain_setting(statement: ast.stmt, body: list[ast.stmt], secret: list[ast.stmt]) -> bool:
     """Whether it has no table of values, and touches nothing of the hidden tests but modules."""
-    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
-        return statement is body[0]
+    if is_remark(statement):
+        return True
     touched = [each for each in _reached(body, [statement]) if each in secret]
     is_branching = isinstance(statement, ast.If | ast.For | ast.While | ast.With | ast.Try)
     return all(isinstance(it, _IMPORTS) for it in touched) and not (
-        is_branching or _holds_cases(statement)
+        is_branching or _holds_cases(statement, body)
     )
 
 
@@ -171,13 +211,17 @@ def _fixtures_asked(statement: ast.stmt) -> set[str]:
     return names
 
 
-def _holds_cases(statement: ast.stmt) -> bool:
+def _holds_cases(statement: ast.stmt, users: list[ast.stmt]) -> bool:
     """Whether it spells out several values, of which the visible tests may use only some."""
     if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple):
         return True
-    docstrings = [each.value for each in ast.walk(statement) if isinstance(each, ast.Expr)]
-    for node in ast.walk(statement):
+    wholes = _taken_whole(statement)
+    pieces = (it for each in users for it in ast.walk(each) if _takes_a_piece(it))
+    cut = {word for each in pieces for word in _words(each)}
+    for node in (each for each in ast.walk(statement) if each not in wholes):
         match node:
+            case ast.Assign([ast.Name(name)], ast.Constant(str() | bytes())) if name in cut:
+                return True
             case ast.Dict(values=[_, _, *_]):
                 return True
             case ast.List(parts) | ast.Set(parts) | ast.Tuple(parts):
@@ -185,25 +229,46 @@ def _holds_cases(statement: ast.stmt) -> bool:
                     return True
             case ast.Call(ast.Name("dict"), _, [_, _, *_]):
                 return True
-            case ast.Attribute(ast.Constant(), "split"):
+            case ast.Attribute(ast.Constant()) | ast.Subscript(ast.Constant()) if _takes_a_piece(
+                node
+            ):
                 return True
-            case ast.Constant(str(text)) if node not in docstrings and "\n" in text.strip():
+            case ast.Constant(str(text)) if "\n" in text.strip():
                 return True
     return False
 
 
-def _is_switched(statement: ast.stmt) -> bool:
-    """Whether a flag or a word that its caller gives chooses what it does."""
-    parameters = {each.arg for each in ast.walk(statement) if isinstance(each, ast.arg)}
+def _takes_a_piece(node: ast.AST) -> bool:
+    match node:
+        case ast.Subscript(ast.Name() | ast.Constant()):
+            return True
+        case ast.Attribute(_, "split" | "splitlines" | "partition"):
+            return True
+    return False
+
+
+def _taken_whole(statement: ast.stmt) -> set[ast.AST]:
+    """The values of which any caller uses all, like a fixture's `params` or a run's `args`."""
+    wholes: list[ast.AST] = []
     for node in ast.walk(statement):
-        match node.test if isinstance(node, ast.If | ast.IfExp) else None:
-            case (
-                ast.Name(name)
-                | ast.UnaryOp(ast.Not(), ast.Name(name))
-                | ast.Compare(ast.Name(name), _, [ast.Constant(str())])
-            ) if name in parameters:
-                return True
-    return False
+        match node:
+            case ast.Expr(ast.Constant()):
+                wholes.append(node)
+            case ast.Call(
+                ast.Attribute(_, "fixture" | "run" | "load" | "call" | "play" | "game"), _, given
+            ):
+                literals = (ast.List, ast.Tuple, ast.Dict, ast.Constant)
+                wholes += [each.value for each in given if isinstance(each.value, literals)]
+            case ast.For(_, ast.List() | ast.Tuple() as values) if _is_unconditional(node):
+                wholes.append(values)
+            case ast.Assert(ast.Compare(ast.Attribute(), [ast.In() | ast.NotIn()], [values])):
+                wholes.append(values)
+    return {it for each in wholes for it in ast.walk(each)}
+
+
+def _is_unconditional(loop: ast.AST) -> bool:
+    choices = (ast.If, ast.IfExp, ast.Match, ast.Break, ast.Return, ast.Yield, ast.Subscript)
+    return not any(isinstance(each, choices) for each in ast.walk(loop))
 
 
 def _is_redefined(statement: ast.stmt, body: list[ast.stmt]) -> bool:
@@ -220,21 +285,6 @@ def _is_swept(statement: ast.stmt, visible: list[ast.stmt]) -> bool:
                 wholes.add(ast.unparse(cases).removesuffix(".values()").removesuffix(".items()"))
             case ast.keyword(None, ast.Name(name)):
                 wholes.add(name)
+            case ast.For(_, ast.Name(name)) if _is_unconditional(node):
+                wholes.add(name)
     return bool(_bound(statement)) and _bound(statement) <= wholes
-
-
-def _text(lines: list[str], statements: list[ast.stmt]) -> str:
-    """Each comes with the comment that stands on top of it, and no other."""
-    text, last, previous = "", 0, None
-    for each in statements:
-        first = min(it.lineno for it in (each, *getattr(each, "decorator_list", ()))) - 1
-        top = first
-        while top and lines[top - 1].startswith("#"):
-            top -= 1
-        if top and lines[top - 1].strip():  # it may belong to the statement above
-            top = first
-        is_block = any(isinstance(it, (*_FUNCTIONS, ast.ClassDef)) for it in (each, previous))
-        gap = "\n\n" if is_block else "\n" if top > last else ""
-        last, previous = each.end_lineno or each.lineno, each
-        text += gap + "\n".join(lines[top:last]) + "\n"
-    return text.lstrip("\n")

@@ -1,9 +1,11 @@
 """Parting a test file: nothing that only a hidden test uses is in the visible text."""
 
+import inspect
 import random
 
 import pytest
 
+from harness.authoring.evaluation import take_record
 from harness.authoring.shaking import part_tests
 from harness.diagnostics import Refusal
 
@@ -13,6 +15,18 @@ HIDDEN = '@pytest.mark.points(1, visibility="hidden")\ndef test_secret({}):\n   
 def parted(write, shared, visible, hidden, fixtures=""):
     text = f"import pytest\n\n{shared}\n\ndef test_shown():\n    {visible}\n\n"
     return part_tests(write("test_lab.py", text + HIDDEN.format(fixtures, hidden)), ["test_secret"])
+
+
+def checked(write, shared, visible, hidden):
+    """The visible text, once both kinds of test have been run."""
+    found, records = parted(write, shared, visible, hidden), []
+    for text, test in zip(found.recordings(), ("test_shown", "test_secret"), strict=True):
+        exec(text, names := {})
+        assert not inspect.getdoc(names[test])
+        names[test]()
+        records.append(take_record())
+    found.require_no_hidden_path(*records)
+    return found.visible
 
 
 @pytest.mark.parametrize(
@@ -30,7 +44,7 @@ def parted(write, shared, visible, hidden, fixtures=""):
 def test_what_only_a_hidden_test_uses_is_left_out(write, shared, hidden, fixtures):
     found = parted(write, shared, "n = 7; assert n", hidden, fixtures)
     assert found.visible == "def test_shown():\n    n = 7; assert n\n"
-    assert "test_secret" in found.hidden
+    assert "test_secret" in found.recordings()[1]
 
 
 @pytest.mark.parametrize(
@@ -44,14 +58,82 @@ def test_what_only_a_hidden_test_uses_is_left_out(write, shared, hidden, fixture
         ("CASES = []\nCASES.append(4242)", "pass", "CASES"),
         ("def case(n):\n    return {0: 1, 1: 4242}[n]", "case(0)", "case(1)"),
         ("def case(is_hidden):\n    return 4242 if is_hidden else 1", "case(0)", "case(1)"),
-        ("'''an old case: 4242'''", "pass", "pass"),
+        ("def case(n=4242):\n    return n", "case(1)", "case()"),
+        ("N = 4242\ndef case(*, n=N):\n    return n", "case(n=1)", "case()"),
+        ("def case(n):\n    if n > 1:\n        return 4242", "case(0)", "case(2)"),
+        ("def case(n):\n    if n == 4242:\n        return", "case(0)", "case(4242)"),
+        ("N = 4242\ndef case(n):\n    return n == N and n", "case(0)", "case(N)"),
+        ("def case(n):\n    return n or 4242", "case(1)", "case(0)"),
+        ("def case(n):\n    return f'{n and 4242}'", "case(0)", "case(1)"),
+        ("def case(n):\n    a = 4242\n    return a if n else n", "case(0)", "case(1)"),
+        ("def case(n):\n    for _ in range(n):\n        assert n", "case(0)", "case(1)"),
+        ("def case(n):\n    match n:\n        case 4242: pass", "case(0)", "case(4242)"),
+        ("def case(n):\n    if not n:\n        print(n == 4242)", "case(1)", "case(4242)"),
+        ("class C:\n    a = 1\n    b = 4242", "C.a", "C.b"),
+        ("class C:\n    def b():\n        return 4242", "C()", "C.b()"),
+        ("from argparse import Namespace\nC = Namespace(a=1, b=4242)", "C.a", "C.b"),
+        ("TEXT = '1 4242'", "TEXT[0]", "TEXT"),
         ("", "test_secret()", "assert 4242"),
     ],
 )
 def test_what_cannot_be_told_apart_is_refused_at_its_line(write, shared, visible, hidden):
     with pytest.raises(Refusal) as caught:
-        parted(write, shared, visible, hidden)
+        checked(write, shared, visible, hidden)
     assert caught.value.diagnostics[0].place.file.endswith("test_lab.py")
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        "def case(n, limit=50):\n    assert n < limit * 100, f'{n:5} is over {limit}'",
+        "def case(n):\n    if n < 0:\n        pytest.fail('it is negative')",
+        "def case(n):\n    if n % 2:\n        n += 20\n    return n\ndef unused(): 4242",
+        "def case(n, best=9):\n    if n > best:\n        best = n\n    return max(best, 0)",
+        "def case(n):\n    for name in ('x19', 'x20'):\n        assert name",
+        "def case(n):\n    assert n.imag in (0, 7)",
+        "case = lambda n: [each * 2 for each in range(n)]",
+    ],
+)
+def test_an_ordinary_helper_is_shared(write, shared):
+    assert "4242" not in checked(write, shared, "case(2); case(3)", "case(4242)")
+
+
+def test_a_shared_fixtures_cases_are_all_visible(write):
+    shared = "@pytest.fixture(params=[3, 4])\ndef n(request):\n    return request.param"
+    assert "[3, 4]" in parted(write, f"{shared}\ndef test_other(n): n", "pass", "n", "n").visible
+
+
+REMARKS = '''\
+"""The task"""
+import pytest  # for 4242
+"an old case: 4242"
+def helper(): "é 4242"; return "# kept"
+def empty():
+    """4242"""
+@pytest.mark.points(1, visibility="hidden")
+def test_shown():
+    """Replaced, 4242"""
+# @pytest.mark.parametrize("n", [4242])
+@pytest.mark.parametrize("n", [
+    1,  # the hidden test has 4242
+    # 4242,
+])
+def test_shown(n):
+    """A "title"
+
+    Unlike 4242.
+    """
+    "4242"
+    assert helper(), empty()
+'''
+
+
+def test_no_comment_or_docstring_is_kept_but_the_task_and_the_titles(write):
+    text = part_tests(write("test_lab.py", REMARKS), []).visible
+    exec(text, names := {})
+    assert "4242" not in text
+    assert (names["__doc__"], names["test_shown"].__doc__) == ("The task", 'A "title"')
+    assert names["helper"]() == "# kept"
 
 
 def test_a_hidden_test_that_is_not_in_the_file_is_refused(write):

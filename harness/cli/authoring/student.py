@@ -59,6 +59,12 @@ def pytest_runtest_makereport(
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, str] | None:
+    """pytest calls a failure in set-up an error, but an unmet `requires` is a plain loss."""
+    return ("failed", "F", "FAILED") if report.failed and report.when == "setup" else None
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_sessionfinish(session: pytest.Session) -> Generator[None, None, None]:
     """The points come after pytest's own summary, so that they are the last thing shown."""
