@@ -1,9 +1,14 @@
 """The filters, each tried by a Python that has put itself under it."""
 
+import errno
+import struct
 import sys
 
+import pyseccomp
 import pytest
 
+from harness.arch.arm.numbers import NUMBERS
+from harness.host.linux import seccomp
 from tests.support import command
 
 TRY = """
@@ -42,3 +47,31 @@ def test_a_replay_opens_a_file_only_to_read_it(write):
     calls = (*(f"libc.open(b'file', os.{it}, 0)" for it in flags), "libc.unlink(b'file')")
     found = under("replay()", *(f"error({it})" for it in calls))
     assert found == ["allowed", *["EACCES"] * 4, "ENOSYS"]
+
+
+def verdict(code, arch, number):
+    """What a filter returns for a call whose arguments are zeros."""
+    instructions, at, value = list(struct.iter_unpack("HBBI", code)), 0, 0
+    while True:
+        operation, if_true, if_false, operand = instructions[at]
+        at += 1
+        if operation == 0x06:
+            return operand
+        if operation == 0x20:
+            value = {0: number, 4: arch}.get(operand, 0)
+        elif operation == 0x54:
+            value &= operand
+        elif operation == 0x05:
+            at += operand
+        else:
+            holds = {0x15: value == operand, 0x25: value > operand, 0x35: value >= operand}
+            at += if_true if holds[operation] else if_false
+
+
+def test_a_32_bit_program_under_a_64_bit_kernel_has_the_same_rules(monkeypatch):
+    monkeypatch.setitem(seccomp._COMPANIONS, "X86_64", "ARM")
+    code = seccomp.program.__wrapped__(threads=False)
+    names = ("write", "fork", "vfork", "socket", "clone", "clone3")
+    errors = (errno.EPERM, errno.EPERM, errno.EPERM, errno.EAGAIN, errno.ENOSYS)
+    found = [verdict(code, int(pyseccomp.Arch.ARM), NUMBERS[name]) for name in names]
+    assert found == [pyseccomp.ALLOW, *map(pyseccomp.ERRNO, errors)]

@@ -85,6 +85,9 @@
         .error  "`svc` needs a number after it, as in `svc #0`"
         .exitm
 .endif
+        .loc_mark_labels 1                      @ or the line table would have only the stub
+.Lasmlab_site\@:
+        .loc_mark_labels 0
         .pushsection .asmlab.stubs, "ax"
 .Lasmlab_sample\@: .inst 0                      @ it has two bytes only in Thumb code
         .set    .Lasmlab_size, . - .Lasmlab_sample\@
@@ -96,7 +99,6 @@
         __asmlab_stub
         b       .Lasmlab_site\@ + 4
         .popsection
-.Lasmlab_site\@:
         b\condition .Lasmlab_stub\@
 .else
     .ifb \condition
@@ -115,7 +117,6 @@
         __asmlab_jump .Lasmlab_site\@, .Lasmlab_stub\@
         .thumb
         .popsection
-.Lasmlab_site\@:
         .inst.n 0xde00                          @ udf
 .endif
         .pushsection .asmlab.sites, ""

@@ -4,13 +4,14 @@ RLIMIT_NPROC does not apply to root, who often does the grading. A filter applie
 libseccomp compiles them. We keep the code, since bubblewrap takes it and a child must only load it.
 """
 
+import contextlib
 import ctypes
 import errno
 import fcntl
 import functools
 import os
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from harness.diagnostics import refuse
@@ -18,12 +19,16 @@ from harness.host.linux.processes import scratch_file
 
 _REFUSED = "fork vfork ptrace setpgid setsid unshare socket shmget memfd_create".split()
 _NEWEST = range(425, 512)  # io_uring, clone3 and others, numbered alike on every architecture
-_NEWEST_BY_NAME = ("io_uring_setup", "clone3")
+# By libseccomp's names: the other convention that a kernel may run our programs by.
+_COMPANIONS = {"AARCH64": "ARM", "ARM": "AARCH64"}
 _REPLAYS_NEED = (
     "read write pread64 pwrite64 lseek close ftruncate memfd_create getdents64 getcwd "
     "stat fstat lstat newfstatat mmap mprotect munmap mremap madvise brk futex "
     "rt_sigaction rt_sigprocmask rt_sigreturn gettimeofday clock_gettime "
-    "getpid uname getrandom exit_group"
+    "getpid uname getrandom exit_group "
+    # A 32-bit Python does the same by these.
+    "_llseek ftruncate64 stat64 fstat64 lstat64 fstatat64 statx mmap2 futex_time64 sigreturn "
+    "clock_gettime64 cacheflush"
 ).split()
 _CLONE_THREAD = 0x10000
 _CHANGES_A_FILE = (os.O_WRONLY, os.O_RDWR, os.O_CREAT, os.O_TRUNC)
@@ -36,17 +41,33 @@ def program(*, threads: bool) -> bytes:
     """No forks, no sockets, and no leaving the group. QEMU needs threads."""
     library = _library()
     rules = library.SyscallFilter(library.ALLOW)
-    newest: Iterable[int | str] = _NEWEST
-    if library.system_arch() == library.Arch.ARM:  # its kernel may run our programs natively
-        rules.add_arch(library.Arch.AARCH64)
-        newest = _NEWEST_BY_NAME  # only names can be translated
+    _refuse_escapes(library, rules, _NEWEST, threads=threads)
+    for native, companion in _COMPANIONS.items():
+        if library.system_arch() == getattr(library.Arch, native):
+            other, arch = library.SyscallFilter(library.ALLOW), getattr(library.Arch, companion)
+            other.add_arch(arch)
+            other.remove_arch(library.Arch.NATIVE)
+            _refuse_escapes(library, other, _newest_names(library, arch), threads=threads)
+            rules.merge(other)
+    return _compile(library, rules)
+
+
+def _newest_names(library: Any, arch: int) -> Iterator[str]:
+    """Only a name can be translated to another architecture."""
+    for number in _NEWEST:
+        with contextlib.suppress(ValueError):
+            yield library.resolve_syscall(arch, number).decode()
+
+
+def _refuse_escapes(
+    library: Any, rules: Any, newest: Iterable[int | str], *, threads: bool
+) -> None:
     for name in _REFUSED:
         rules.add_rule(library.ERRNO(errno.EPERM), name)
     for call in newest:
         rules.add_rule(library.ERRNO(errno.ENOSYS), call)
     unless_thread = [library.Arg(0, library.MASKED_EQ, _CLONE_THREAD, 0)] if threads else []
     rules.add_rule(library.ERRNO(errno.EAGAIN), "clone", *unless_thread)
-    return _compile(library, rules)
 
 
 @functools.cache
@@ -61,8 +82,9 @@ def replay() -> bytes:
     for flag in _CHANGES_A_FILE:
         has_flag = library.Arg(2, library.MASKED_EQ, flag, flag)
         rules.add_rule(library.ERRNO(errno.EACCES), "openat", has_flag)
-    for command in (fcntl.F_GETFD, fcntl.F_DUPFD_CLOEXEC):
-        rules.add_rule(library.ALLOW, "fcntl", library.Arg(1, library.EQ, command))
+    for name in ("fcntl", "fcntl64"):
+        for command in (fcntl.F_GETFD, fcntl.F_DUPFD_CLOEXEC):
+            rules.add_rule(library.ALLOW, name, library.Arg(1, library.EQ, command))
     return _compile(library, rules)
 
 
