@@ -28,6 +28,7 @@ def private_cache(tmp_path_factory):
         shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
         patch.setenv("ASMLAB_CACHE", str(shared / "cache"))
         patch.delenv("NO_COLOR", raising=False)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command compiles us again
         yield
 
 
