@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.analysis.program import Analysis, analyse
-from harness.arch.instruction import Access, Copy, Flow, Instruction
-from harness.arch.mutations import MutationTable, swaps
+from harness.arch.instruction import DESTINATION, Access, Copy, Flow, Instruction
+from harness.arch.mutations import MutationTable
+from harness.arch.target import Convention
 from harness.diagnostics import Place
 from harness.source_map import AliasKind, WrittenStatement, plain_number
 from harness.sources import DISK
@@ -17,6 +18,7 @@ from harness.toolchain.elf.image import load_image
 from harness.toolchain.executable import Executable
 
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^\\])'|[\w.$%\\]+""")
+_LIST = re.compile(r"\{[^{}]*\}")  # of registers
 _STRIDES = {4: (1, 8), 8: (4,)}  # a size that was forgotten, or that is another type's
 
 
@@ -85,12 +87,14 @@ def _mutants_of(analysis: Analysis, table: MutationTable) -> Iterator[Mutant]:
     def mutant(slip: Slip, site: _Site, *edits: tuple[int, str]) -> Mutant:
         return Mutant(slip, site.place.file, edits, site.becoming(table.crash)[1])
 
-    saves: dict[object, list[_Site]] = defaultdict(list)
+    saves: dict[object, list[tuple[_Site, str]]] = defaultdict(list)
     for site in sites:
         own = {at: code.instructions[at] for at in addresses[site.place]}
-        if registers := _preserved(analysis, list(own.values())):
+        if drops := _dropped_saves(analysis, site.text, own):
             functions = analysis.functions_at(min(own))
-            saves[site.place.file, functions[0].entry if functions else 0, registers].append(site)
+            for registers, text in drops.items():
+                key = site.place.file, functions[0].entry if functions else 0, registers
+                saves[key].append((site, text))
         elif not all(_is_idle(analysis, *each) for each in own.items()):
             # Linux ignores the number that a system call's own instruction carries.
             is_call = all(each.flow is Flow.SYSTEM_CALL for each in own.values())
@@ -100,7 +104,7 @@ def _mutants_of(analysis: Analysis, table: MutationTable) -> Iterator[Mutant]:
             yield mutant(Slip.DELETION, site, site.becoming(""))
     for group in saves.values():
         slip = Slip.SAVE if len(group) > 1 else Slip.DELETION
-        yield mutant(slip, group[0], *(each.becoming("") for each in group))
+        yield mutant(slip, group[0][0], *(site.becoming(text) for site, text in group))
     yield from _of_constants(analysis, [each.place for each in sites])
 
 
@@ -117,6 +121,45 @@ def _sites(place: Place, statements: list[WrittenStatement]) -> Iterator[_Site]:
 
 def _line(place: Place) -> str:
     return "".join(DISK.lines(place.file)[place.line - 1 : place.line])
+
+
+def _dropped_saves(
+    analysis: Analysis, text: str, own: dict[int, Instruction]
+) -> dict[frozenset[object], str]:
+    """What a statement that saves or restores becomes without each group of its registers.
+
+    One with a list of integer registers loses them one by one. Any other goes as a whole.
+    """
+    target = analysis.code.image.executable.target
+    convention, instructions = target.convention, list(own.values())
+    listed = _stacked(instructions[0], convention) if _LIST.search(text) else []
+    if not listed or not {*listed} <= {*convention.registers, DESTINATION}:
+        whole = _preserved(analysis, instructions)
+        return {whole: ""} if whole else {}
+    body = (at for each in analysis.functions_at(min(own)) for at in each.body)
+    others = [analysis.code.instructions[at] for at in body]
+    changed = {it for each in others if not _stacked(each, convention) for it in each.writes}
+    if any(each.flow is Flow.CALL for each in others):
+        changed.add(convention.link)
+    if any(each.predicate and DESTINATION in _stacked(each, convention) for each in others):
+        changed.discard(convention.link)  # the plain return that would follow has no condition
+    drops: dict[frozenset[object], str] = {}
+    for name in listed:
+        saved = convention.link if name == DESTINATION else name
+        if saved in changed and saved in (*convention.callee_saved, convention.link):
+            rest = ", ".join(each for each in listed if each != name)
+            shorter = [_LIST.sub(f"{{{rest}}}", text)] if rest else []
+            back = [target.phrases.back] if name == DESTINATION else []
+            drops[frozenset([saved])] = "; ".join(shorter + back)
+    return drops
+
+
+def _stacked(instruction: Instruction, convention: Convention) -> list[str]:
+    """The registers that an instruction pushes or pops, from the lowest address."""
+    if convention.stack_pointer not in instruction.writes:
+        return []
+    accesses = sorted(instruction.accesses, key=lambda each: each.offset)
+    return [str(each.register) for each in accesses if each.base == convention.stack_pointer]
 
 
 def _preserved(analysis: Analysis, instructions: list[Instruction]) -> frozenset[object]:
@@ -155,7 +198,7 @@ def _swapped(text: str, table: MutationTable) -> Iterator[tuple[Slip, str]]:
             (Slip.STRIDE, table.widths),
             (Slip.FLIP, table.opposites),
         ):
-            for word in swaps(pairs, token[0].lower()):
+            for word in table.variants(pairs, token[0].lower()):
                 yield slip, text[: token.start()] + word + text[token.end() :]
 
 

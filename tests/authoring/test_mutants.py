@@ -71,6 +71,38 @@ def test_each_kind_of_mistake_is_made_in_mips_as_it_was_written(write, ending):
     ]
 
 
+def test_any_instruction_can_have_the_wrong_condition_in_either_syntax(write):
+    lines = ["f: ldrltb r0, [r1]", "blne f", "bls f", ".syntax unified", "ldrheq r0, [r1]", "bx lr"]
+    found = mutants_of(write("lab.s", "\n".join(lines)))
+    assert [each for each in found if each[0] is not Slip.DELETION] == [
+        (Slip.BOUNDARY, "f: ldrleb r0, [r1]"),
+        (Slip.BOUNDARY, "blo f"),
+        (Slip.SIGN, "f: ldrlob r0, [r1]"),
+        (Slip.SIGN, "f: ldrltsb r0, [r1]"),
+        (Slip.SIGN, "ble f"),
+        (Slip.SIGN, "ldrsheq r0, [r1]"),
+        (Slip.STRIDE, "f: ldrlt r0, [r1]"),
+        (Slip.STRIDE, "f: ldrlth r0, [r1]"),
+        (Slip.STRIDE, "ldrbeq r0, [r1]"),
+        (Slip.FLIP, "f: ldrgeb r0, [r1]"),
+        (Slip.FLIP, "bleq f"),
+        (Slip.FLIP, "bhi f"),
+        (Slip.FLIP, "ldrhne r0, [r1]"),
+    ]
+
+
+def test_a_list_loses_each_register_that_its_function_changes(write):
+    """r5 and r6 are only padding."""
+    text = "f: push {r4-r6, lr}\nmov r4, r0\nbl g\npop {r4-r6, pc}\n"
+    text += "g: stmfd sp!, {r7}\nmov r7, r0\nldr r7, [sp], #4\nbx lr\n"
+    found = mutants_of(write("lab.s", f".global f, g\n{text}"))
+    assert [each[1:] for each in found if each[0] is Slip.SAVE] == [
+        ("f: push {r4, r5, r6}", "pop {r4, r5, r6}; bx lr"),
+        ("f: push {r5, r6, lr}", "pop {r5, r6, pc}"),
+        ("g:", ""),
+    ]
+
+
 def test_verify_reports_free_points_and_survivors_and_stops_a_hang_by_steps(write):
     """Without its first line the solution spins, and the test would wait 400 seconds."""
     write("solution/lab.s", SOLUTION)

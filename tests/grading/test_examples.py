@@ -12,6 +12,7 @@ from tests.support import ROOT, asmlab
     [
         ("largest/solution/largest.s", "ldp     x19, x20, [sp, #16]", "", 2),
         ("largest/solution/largest.s", "w1, ge", "w1, hs", 1),
+        ("simplify/solution/simplify.s", "udiv    r1", "sdiv    r1", 1),
         ("shout/solution/shout.asm", "subi    $t0", "xori    $t0", 2),
     ],
 )

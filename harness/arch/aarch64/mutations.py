@@ -1,5 +1,6 @@
 """The words of AArch64 that students mistake for one another."""
 
+from harness.arch._arm_common import mutations as shared
 from harness.arch.mutations import MutationTable
 
 
@@ -13,11 +14,10 @@ def _conditions(pairs: str) -> str:
 
 
 MUTATIONS = MutationTable(
-    boundaries=_conditions("lt/le gt/ge lo/ls hi/hs"),
-    signs=_conditions("lt/lo le/ls gt/hi ge/hs")
-    + " ldrb/ldrsb ldrh/ldrsh ldurb/ldursb sdiv/udiv asr/lsr sxtb/uxtb sxth/uxth sxtw/uxtw"
-    + " smull/umull smulh/umulh sbfx/ubfx scvtf/ucvtf fcvtzs/fcvtzu",
-    opposites=_conditions("eq/ne lt/ge gt/le lo/hs hi/ls mi/pl cc/cs vc/vs") + " cbz/cbnz tbz/tbnz",
-    widths="ldr/ldrb str/strb ldrh/ldrb strh/strb",
+    boundaries=_conditions(shared.BOUNDARIES),
+    signs=f"{_conditions(shared.SIGNS)} {shared.SIGNED_OPERATIONS} ldurb/ldursb sxtw/uxtw "
+    "smulh/umulh scvtf/ucvtf fcvtzs/fcvtzu",
+    opposites=f"{_conditions(shared.OPPOSITES)} cbz/cbnz tbz/tbnz",
+    widths=shared.WIDTHS,
     crash="udf #0",
 )

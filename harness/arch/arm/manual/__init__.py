@@ -12,7 +12,8 @@ from harness.arch.directives import DIRECTIVES
 from harness.arch.manual import Inflection, Manual, by_name, usages
 
 _INSTRUCTIONS = usages([*integers.rows(), *floats.rows()])
-_OPERATIONS = {name.partition(".")[0] for name in _INSTRUCTIONS}
+# A conditional branch is listed for its own sentence, but is no operation of its own.
+OPERATIONS = {name.partition(".")[0] for name in _INSTRUCTIONS} - {f"b{it}" for it in CONDITIONS}
 _WIDTHS = {
     "": "",
     ".w": "In Thumb code, `.w` asks for its 32-bit form.",
@@ -38,7 +39,7 @@ _DIRECTIVES = {
 
 
 def _inflect(word: str) -> Inflection | None:
-    parts = parse(word, _OPERATIONS)
+    parts = parse(word, OPERATIONS)
     if parts is None:
         return None
     name = parts.operation + parts.types
