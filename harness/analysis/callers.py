@@ -59,7 +59,8 @@ class Callers:
         for entry, function in self._functions.items():
             for caller, address in self.of(function):
                 for registers in caller.calls[address].before:
-                    if caller.is_inherited(registers[register], register):
+                    is_inherited = caller.is_inherited(registers[register], register)
+                    if is_inherited and register not in caller.summary.may_set:
                         handed_on.setdefault(caller.entry, []).append(entry)
                     else:
                         is_set.add(entry)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Container, Iterable
 
 from harness.analysis.code import Code
-from harness.arch.instruction import Flow, Instruction
+from harness.arch.instruction import FLAGS, Flow, Instruction
 
 Implicit = Callable[[int, Instruction], Iterable[str]]  # the registers that a call reads or writes
 
@@ -37,7 +37,19 @@ def reachable(
 def leaders(code: Code, body: Collection[int]) -> set[int]:
     """Where blocks start, other than at the entry."""
     branches = (at for at in body if code.instructions[at].flow in (Flow.BRANCH, Flow.JUMP))
-    return {each for at in branches for each in successors(code.instructions[at], at)}
+    found = {each for at in branches for each in successors(code.instructions[at], at)}
+    return found | {at + code.instructions[at].size for at in body if _ends_predication(code, at)}
+
+
+def _ends_predication(code: Code, address: int) -> bool:
+    """Paths stay apart through instructions on the same flags, since their outcomes go together."""
+    instruction = code.instructions[address]
+    if not instruction.predicate:
+        return False
+    following = code.instructions.get(address + instruction.size)
+    goes_on = following and (following.predicate or following.condition or following.governs)
+    may_set_flags = instruction.flow is Flow.CALL or FLAGS in instruction.writes
+    return may_set_flags or not goes_on
 
 
 def live_registers(

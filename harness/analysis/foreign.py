@@ -1,4 +1,4 @@
-"""The registers that a function with no source may clobber, read from its machine code."""
+"""The registers that a callee which we cannot follow may write, read from machine code."""
 
 import functools
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from harness.arch.instruction import FLAGS, Access, Flow
 
 _MAX_INSTRUCTIONS = 2000
 _CACHED_FUNCTIONS = 256
+_CACHED_PROGRAMS = 4
+_MAY_EXIT = (Flow.CALL, Flow.SYSTEM_CALL)
 
 
 class ForeignWrites(NamedTuple):
@@ -60,6 +62,24 @@ def foreign_writes(code: Code, entry: int | None) -> ForeignWrites:
         pending += following - seen
         seen |= following
     return ForeignWrites(frozenset(written), frozenset(written - saved))
+
+
+@functools.lru_cache(maxsize=_CACHED_PROGRAMS)
+def writes_behind_pointers(code: Code) -> dict[int, frozenset[str]]:
+    """For each label that only a call can lead to, what its code and its callees write."""
+    instructions = code.instructions
+    continued = {each for at, it in instructions.items() for each in cfg.successors(it, at)}
+    after_exits = {at + it.size for at, it in instructions.items() if it.flow in _MAY_EXIT}
+    entries = (instructions.keys() - (continued - after_exits)) & {*code.image.labels.values()}
+    found = {}
+    for entry in entries - {code.image.runtime.get("entry")}:
+        body, starts = set[int](), {entry}
+        while starts:
+            body |= cfg.reachable(code, starts, body)
+            targets = {instructions[at].target for at in body}
+            starts = {at for at in targets - body if isinstance(at, int) and at in instructions}
+        found[entry] = frozenset(each for at in body for each in instructions[at].writes)
+    return found
 
 
 def _may_be_in_library(code: Code, entry: int) -> bool:

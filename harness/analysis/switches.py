@@ -32,9 +32,11 @@ def cases(
 
     It goes to `anchor` plus an entry of the table, or without one plus something unknown.
     """
+    if not table and (row := _row_of_jumps(code, anchor)):
+        return row
     if code.is_compiled(jump) and anchor and not (table and table.length):
         return _otherwise_unreached(code, jump, entry, functions)
-    return _entries(code, table, anchor) if table else _row_of_jumps(code, anchor)
+    return _entries(code, table, anchor) if table else []
 
 
 def _entries(code: Code, table: SwitchTable, anchor: int) -> list[int]:
@@ -44,7 +46,8 @@ def _entries(code: Code, table: SwitchTable, anchor: int) -> list[int]:
         at = table.start + index * table.entry_size
         content, label = image.read(at, table.entry_size), image.label_at(at)
         number = int.from_bytes(content, image.target.byte_order, signed=table.signed)
-        target = (anchor + (number << table.shift)) % (1 << 8 * image.target.word)
+        pointer = (anchor + (number << table.shift)) % (1 << 8 * image.target.word)
+        target = image.target.code_address(pointer)
         has_ended = (
             not content or at in code.instructions or (label and label.address > table.start)
         )

@@ -36,10 +36,12 @@ class Convention(NamedTuple):
     stack_alignment: int  # at a call
     faults_on_misaligned_sp: bool
     home_space: int  # bytes that a caller leaves below its stack arguments
+    allows_misaligned_data: bool = False  # unless an instruction states an alignment
+    variadic_floats_as_integers: bool = False  # whether `printf` gets them in general registers
 
 
 class Spelling(NamedTuple):
-    """What another name for a register stands for: its low `size` bytes."""
+    """What another name for a register stands for: `size` bytes from its low end."""
 
     register: str
     size: int
@@ -113,6 +115,12 @@ class Phrases(NamedTuple):
     back: str
     exit_through_libc: str = ""
     resume: str = "eret"
+    save_link: str = ""  # where the return address is not saved as `save` and `restore` have it
+    restore_link: str = ""
+    count_down: str = ""  # a subtraction that sets the flags
+    copy_float_flags: str = ""
+    declare_function: str = ".type {label}, %function"
+    pass_double: str = ""  # into a pair of general registers
 
 
 class Detection(NamedTuple):
@@ -206,6 +214,7 @@ class Target(NamedTuple):
     example: str  # the assignment in examples/ that `new` starts from
     compiler_flags: tuple[str, ...] = ()
     instruction_sets: tuple[InstructionSet, ...] = ()  # if it has several; the usual one first
+    reports_spellings: bool = False  # whether a finding calls a register what its line does
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
     counter: CounterForm | None = None
@@ -270,6 +279,13 @@ class Target(NamedTuple):
         module = importlib.import_module(f"harness.arch.{self.family}.emulation")
         emulation: Emulation = module.EMULATION
         return emulation
+
+    def covered_by(self, spelling: Spelling) -> tuple[str, ...]:
+        """A name that is wider than its register goes on, as a double does over two singles."""
+        floats, (register, size) = self.convention.float_registers, spelling
+        if register not in floats:
+            return (register,)
+        return floats[floats.index(register) :][: max(size // self.frame.float_stride, 1)]
 
     def untagged(self, address: int) -> int:
         return address % (1 << self.address_bits)

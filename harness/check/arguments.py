@@ -19,7 +19,7 @@ from harness.check.provenance import (
 )
 from harness.diagnostics import Diagnostic
 from harness.systems import libc
-from harness.systems.signatures import Parameter, Signature, Takes, signature
+from harness.systems.signatures import Parameter, Signature, Takes
 
 _MAX_FORMAT_BYTES = 4096
 _TOLERATE_AN_ADDRESS = (Takes.NUMBER, Takes.SIZE)  # the call works, on a very large number
@@ -55,13 +55,13 @@ class _Calls:
             return None if number is None else self._signatures.get(number)
         if not self._code.is_library(instruction.target):
             return None
-        name, registers = self._code.callee_name(call), target.convention.arguments
-        taken = libc.LIBC_PARAMETERS.get(name, [])
+        name, text = self._code.callee_name(call), b""
         if libc.takes_format(name):
-            text = self._provenance.constant(call, registers[len(taken) - 1])
-            content = b"" if text is None else self._image.read(text, _MAX_FORMAT_BYTES)
-            taken = [*taken, *libc.format_parameters(name, content.partition(b"\0")[0])]
-        return signature(f"`{name}`", registers, taken)
+            register = target.convention.arguments[libc.LIBC_ARGUMENTS[name][0] - 1]
+            if (start := self._provenance.constant(call, register)) is not None:
+                text = self._image.read(start, _MAX_FORMAT_BYTES).partition(b"\0")[0]
+        passed = (it for it in libc.call_arguments(name, text, target) if len(it.registers) == 1)
+        return Signature(f"`{name}`", {it.registers[0]: it.parameter for it in passed})
 
     def _moves_nothing(self, call: int, callee: Signature) -> bool:
         """With a size of zero, any buffer will do."""

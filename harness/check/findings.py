@@ -14,6 +14,7 @@ from harness.check.impact import GRAVITY, Impacts
 from harness.check.kinds import wrong_kinds
 from harness.check.messages import Messages
 from harness.check.numbers import wrong_numbers
+from harness.check.stack_at_calls import wrong_stacks
 from harness.check.unset import Source
 from harness.diagnostics import BUG, CONVENTION, Diagnostic, Place
 from harness.systems.libc import LIBC_EXCUSES_RAW_EXIT
@@ -111,6 +112,7 @@ def check(analysis: Analysis, *, honour_waivers: bool = True) -> list[Diagnostic
     of_events = (each.diagnostic for each in _findings(analysis, impacts))
     found += (each for each in of_events if each.place not in misnumbered)
     found += map(weigh, wrong_arguments(analysis))
+    found += map(weigh, wrong_stacks(analysis, impacts.callers))
     found += map(weigh, wrong_kinds(analysis))
     found += _whole_program_findings(analysis)
     return [each for each in found if not (honour_waivers and _is_waived(each, analysis))]

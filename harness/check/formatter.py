@@ -1,12 +1,20 @@
 """The formatter of registers, addresses and instructions, in the user's spelling."""
 
-from harness.arch.instruction import FLAGS, PRODUCT
+import functools
+from collections.abc import Iterable
+
+from harness.arch.instruction import FLAGS, FLOAT_FLAGS, PRODUCT
 from harness.diagnostics import Diagnostic, Note
 from harness.mars.syntax.statements import macro_notes
+from harness.present.names import Names, Written
 from harness.text import listing
 from harness.toolchain.elf.image import Image
 
-_UNNAMED = {FLAGS: "the condition flags", PRODUCT: "hi or lo"}
+_UNNAMED = {
+    FLAGS: "the condition flags",
+    FLOAT_FLAGS: "the floating-point flags",
+    PRODUCT: "hi or lo",
+}
 _DECIMAL_LIMIT = 0x10000
 
 
@@ -16,7 +24,19 @@ class Formatter:
         self.system = image.executable.system
 
     def register(self, name: str) -> str:
-        return _UNNAMED.get(name) or self.system.spell(name)
+        return _UNNAMED.get(name) or self.system.spell(name.partition("[")[0])  # without a lane
+
+    def spelling(self, name: str, addresses: Iterable[int | None]) -> Written:
+        """A register as it is named by the first of some instructions' lines that does so."""
+        if self.target.reports_spellings:
+            origins = (self.image.origin(at) for at in addresses if at is not None)
+            if found := next(filter(None, (self.names.written(name, it) for it in origins)), None):
+                return found
+        return Written(self.register(name), self.target.word)
+
+    @functools.cached_property
+    def names(self) -> Names:
+        return Names(self.image)
 
     def phrase(self, name: str, register: str = "", label: str = "") -> str:
         """One of the system's phrases, with each instruction in backquotes."""

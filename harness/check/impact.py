@@ -11,10 +11,10 @@ from harness.analysis.dataflow.function import Function
 from harness.analysis.foreign import foreign_writes
 from harness.analysis.program import Analysis
 from harness.analysis.sharing import Consequence, Reliance, Sharing
-from harness.arch.instruction import Flow
+from harness.arch.instruction import FLAGS, PRODUCT, Flow
 from harness.check.unset import UnsetReads
 from harness.diagnostics import BUG, CONVENTION, RISK, Place
-from harness.systems.libc import LIBC_USES_NO_FLOATS
+from harness.systems.libc import LIBC_ARGUMENTS, LIBC_USES_NO_FLOATS, gives_a_float
 
 GRAVITY = (CONVENTION, RISK, BUG)
 _BADLY_RESTORED = (EventKind.UNRESTORED, EventKind.WRONG_SLOT, EventKind.HALF_SAVED)
@@ -106,11 +106,18 @@ class Impacts:
             return CONVENTION
         reached = (functions[each] for each in self._analysis.called_from([event.other]))
         calls = {event.other: call} | {at: it for each in reached for at, it in each.calls.items()}
-        spare = LIBC_USES_NO_FLOATS if event.register in self._convention.float_registers else ()
-        targets = {it.target for at, it in calls.items() if self._code.callee_name(at) not in spare}
+        is_general = event.register in (*self._convention.registers, FLAGS, PRODUCT)
+        targets = {it.target for at, it in calls.items() if is_general or self._uses_floats(at)}
         unseen = targets - functions.keys()
         is_lost = any(event.register in foreign_writes(self._code, it).destructive for it in unseen)
         return BUG if is_lost else RISK
+
+    def _uses_floats(self, call: int) -> bool:
+        """Where `printf` gets even a double as integers, only mathematics is sure to."""
+        name = self._code.callee_name(call)
+        if self._convention.variadic_floats_as_integers and name in LIBC_ARGUMENTS:
+            return gives_a_float(name)
+        return name not in LIBC_USES_NO_FLOATS
 
     def _of_falling(self, event: Event, function: Function) -> str:
         is_exit = self._system.exits_at_end_of_code and not function.has_caller
@@ -121,10 +128,11 @@ class Impacts:
         return BUG
 
     def _ends_a_dispatch(self, address: int) -> bool:
-        """Whether it is a branch forward, such as the last of several that cover every case."""
+        """Whether it is a branch forward or a return, such as the last of several that cover every case."""
         branch = self._code.instructions[address]
         is_forward = isinstance(branch.target, int) and branch.target > address
-        return branch.flow is Flow.BRANCH and is_forward
+        is_return = branch.flow is Flow.RETURN
+        return (branch.flow is Flow.BRANCH and is_forward) or (is_return and bool(branch.predicate))
 
     def _only_receives(self, function: Function, call: int, register: str) -> bool:
         """Whether the entry has only cleared a register, in which a callee builds up a value."""
@@ -140,10 +148,8 @@ class Impacts:
 
     def _of_leak(self, event: Event, function: Function) -> str:
         """A moved stack pointer does harm if the return goes astray, or a caller has a frame."""
-        link = self._convention.link
-        if self._code.instructions[event.address].flow is not Flow.RETURN or not all(
-            state.registers[link].is_entry_of(link) for state in function.states_at(event.address)
-        ):
+        is_return = self._code.instructions[event.address].flow is Flow.RETURN
+        if not (is_return and function.goes_back_from(event.address)):
             return BUG
         if any(
             not caller.follows_shifts

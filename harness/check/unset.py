@@ -11,7 +11,7 @@ from harness.analysis.dataflow.function import Function
 from harness.analysis.dataflow.values import Value
 from harness.analysis.program import Analysis
 from harness.analysis.sharing import Sharing
-from harness.arch.instruction import FLAGS, Combine, Copy, Flow, Instruction
+from harness.arch.instruction import FLAGS, FLOAT_FLAGS, Combine, Copy, Flow, Instruction
 from harness.diagnostics import BUG, CONVENTION, RISK
 
 _SKELETON_REGISTERS = 3
@@ -105,19 +105,22 @@ class UnsetReads:
         return Role.SUM if counts else Role.OTHER
 
     def _multiplies(self, reader: Instruction, register: str) -> bool:
-        return reader.mnemonic.removeprefix("f").startswith("mul") and register in reader.writes
+        return reader.mnemonic.lstrip("fv").startswith("mul") and register in reader.writes
 
     def _extreme(self, event: Event, function: Function) -> Role | None:
         """The role of a register that is compared with a value, and on one outcome takes it."""
         address, ours = event.address, Value(event.register).identity
         for _ in range(_MAX_TO_BRANCH):
             branch = self._code.instructions.get(address)
-            if branch is None or branch.flow is not Flow.NEXT:
+            if branch is None or branch.flow is not Flow.NEXT or branch.predicate:
                 break
             address += branch.size
-        if branch is None or branch.condition is None or not isinstance(branch.target, int):
+        if branch is None or (condition := branch.predicate or branch.condition) is None:
             return None
-        test, *terms = branch.condition
+        taken = address if branch.predicate else branch.target
+        if not isinstance(taken, int):
+            return None
+        test, *terms = condition
         for state in function.states_at(address):
             values = (
                 state.registers[it] if isinstance(it, str) else Value(None, it) for it in terms
@@ -125,7 +128,7 @@ class UnsetReads:
             (order, left, right), taken_on = conditions.question(test, *values)
             if order not in ("lt", "lo") or ours not in (left, right):
                 continue
-            for start, holds in ((branch.target, taken_on), (address + branch.size, not taken_on)):
+            for start, holds in ((taken, taken_on), (address + branch.size, not taken_on)):
                 if self._copies_into(start, event.register):
                     return Role.MAXIMUM if holds == (left == ours) else Role.MINIMUM
         return None
@@ -134,7 +137,7 @@ class UnsetReads:
         """Whether a straight run of instructions gives a register the value of another."""
         while (each := self._code.instructions.get(address)) and each.flow is Flow.NEXT:
             if register in each.writes:
-                return bool(each.reads) and register not in each.reads
+                return bool(set(each.reads) - {FLAGS}) and register not in each.reads
             address += each.size
         return False
 
@@ -219,4 +222,4 @@ class UnsetReads:
 
 
 def _is_test(instruction: Instruction) -> bool:
-    return instruction.flow is Flow.BRANCH or instruction.writes == [FLAGS]
+    return instruction.flow is Flow.BRANCH or instruction.writes in ([FLAGS], [FLOAT_FLAGS])

@@ -144,7 +144,8 @@ class Names:
         found: dict[str, Written] = {}
         for word in (each.partition(".")[0] for each in self._source_map.words(place)):  # v0.4s
             if spelling := self._resolve(word, place):
-                found.setdefault(spelling.register, Written(word, spelling.size))
+                for register in self._target.covered_by(spelling):
+                    found.setdefault(register, Written(word, spelling.size))
         return found
 
     def _resolve(self, word: str, place: Place) -> Spelling | None:

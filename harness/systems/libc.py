@@ -1,7 +1,7 @@
 """The functions of the C library: their arguments, and their effects on a program."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from harness.arch.kinds import Operand, ValueKind
@@ -25,10 +25,24 @@ LIBC_ARGUMENTS = _table(
     ("strtol strtoul strncat memchr fseek lseek", 3, 0),
     ("snprintf fgets memcpy memmove memset memcmp strncmp strncpy read write getrandom", 3, 0),
     ("qsort fread fwrite", 4, 0),
+    ("__aeabi_idiv __aeabi_uidiv __aeabi_idivmod __aeabi_uidivmod", 2, 0),
+    ("__divsi3 __udivsi3 __modsi3 __umodsi3", 2, 0),
+    ("__aeabi_ldivmod __aeabi_uldivmod", 4, 0),
     ("sqrt sin cos tan exp log log10 fabs floor ceil atan sqrtf sinf cosf", 0, 1),
     ("asin acos log2 round trunc cbrt tanh tanf expf logf fabsf", 0, 1),
     ("pow fmod atan2 hypot powf fmin fmax", 0, 2),
 )
+# The index of the argument register at which the divisor of one of libgcc's divisions starts.
+LIBC_DIVISORS = {
+    name: integers // 2
+    for name, (integers, _) in LIBC_ARGUMENTS.items()
+    if name.startswith("__") and ("div" in name or "mod" in name)
+}
+# libgcc gives a quotient and a remainder in this many of the argument registers.
+LIBC_RESULT_COUNTS = {
+    **dict.fromkeys(("__aeabi_idivmod", "__aeabi_uidivmod"), 2),
+    **dict.fromkeys(("__aeabi_ldivmod", "__aeabi_uldivmod"), 4),
+}
 # The kinds of the integer arguments. Those of a format's conversions follow them.
 LIBC_PARAMETERS = {
     name: parameters(kinds)
@@ -110,38 +124,96 @@ _PRINTED = {
     "n": Parameter(Takes.DESTINATION),
     **dict.fromkeys("di", Parameter(Takes.NUMBER, advice="`%p` prints an address")),
 }
+_ANYTHING = Parameter(Takes.ANYTHING)
+_LONG_LONG = ("ll", "q", "j", "L")
+
+
+class PassedArgument(NamedTuple):
+    """An argument, and where a call has it: in registers, low half first, or on the stack.
+
+    `kind` is that of a number, and `stores` that of the number which `scanf` puts at an address.
+    """
+
+    parameter: Parameter
+    kind: ValueKind | None = None
+    size: int = 0  # in bytes, if it is not simply a word
+    is_float: bool = False
+    stores: ValueKind | None = None
+    registers: tuple[str, ...] = ()
+    stack_offset: int | None = None  # from the stack pointer at the call
+
+    def operand(self, kind: ValueKind) -> Operand:
+        return Operand(self.registers[0], kind, *self.registers[1:])
+
+
+def call_arguments(
+    function: str, text: bytes, target: Target, *, is_skewed: bool = False
+) -> list[PassedArgument]:
+    """The arguments of a call, in order. `text` is the format, for a function that takes one.
+
+    A value of two words starts at an even one. `printf` counts them from the stack pointer, so if
+    that `is_skewed` by a word, it looks at an odd one instead.
+    """
+    convention, word = target.convention, target.word
+    general, floats = convention.arguments, convention.float_arguments
+    words, float_words, stacked, placed = 0, 0, 0, []
+    as_integers = convention.variadic_floats_as_integers and takes_format(function)
+    for each in (*_fixed_arguments(function), *_format_arguments(function, text, word)):
+        count = max(each.size // word, 1)
+        if each.is_float and not as_integers and float_words < len(floats):
+            placed.append(each._replace(registers=floats[float_words : float_words + count]))
+            float_words += count
+            continue
+        words += (words + is_skewed) % count
+        if words < len(general) and (as_integers or not each.is_float):
+            placed.append(each._replace(registers=general[words : words + count]))
+            stacked += max(words + count - len(general), 0)
+            words += count
+        else:
+            stacked += (stacked + is_skewed) % count
+            placed.append(each._replace(stack_offset=convention.home_space + stacked * word))
+            stacked += count
+    return placed
+
+
+def _fixed_arguments(function: str) -> list[PassedArgument]:
+    integers, floats = LIBC_ARGUMENTS.get(function, (0, 0))
+    known = LIBC_PARAMETERS.get(function, [])
+    kind = _float_kind(function)
+    return [
+        *map(PassedArgument, (*known, *[_ANYTHING] * (integers - len(known)))),
+        *[PassedArgument(_ANYTHING, kind, kind.size, is_float=True)] * floats,
+    ]
+
+
+def _float_kind(function: str) -> ValueKind:
+    is_single = function.endswith("f") and function not in _PARSES_A_DOUBLE
+    return ValueKind.SINGLE if is_single else ValueKind.DOUBLE
+
+
+def _format_arguments(function: str, text: bytes, word: int) -> Iterator[PassedArgument]:
+    is_scan = function.endswith("scanf")
+    for conversion in _conversions(text):
+        flags, length, letter = conversion.groups()
+        kind = _converted(length, letter, word, is_scan=is_scan)
+        if is_scan:
+            if "*" not in flags:
+                yield PassedArgument(Parameter(Takes.DESTINATION, conversion[0]), stores=kind)
+            continue
+        yield from [PassedArgument(Parameter(Takes.SIZE, conversion[0]))] * flags.count("*")
+        parameter = _PRINTED.get(letter, _ANYTHING)._replace(conversion=conversion[0])
+        is_wide = letter in _REALS or length in _LONG_LONG
+        yield PassedArgument(parameter, kind, is_wide * ValueKind.DOUBLE.size, letter in _REALS)
 
 
 def format_parameters(function: str, text: bytes) -> list[Parameter]:
     """The integer arguments that a format string asks for."""
-    found = []
-    for conversion in _conversions(text):
-        flags, _, letter = conversion.groups()
-        if function.endswith("scanf"):
-            if "*" not in flags:
-                found.append(Parameter(Takes.DESTINATION, conversion[0]))
-            continue
-        found += [Parameter(Takes.SIZE, conversion[0])] * flags.count("*")
-        if letter not in _REALS:
-            printed = _PRINTED.get(letter, Parameter(Takes.ANYTHING))
-            found.append(printed._replace(conversion=conversion[0]))
-    return found
-
-
-def format_arguments(function: str, text: bytes) -> tuple[int, int]:
-    """How many integer and floating-point arguments a format string asks for."""
-    reals = sum(each[3] in _REALS for each in _conversions(text))
-    return len(format_parameters(function, text)), 0 if function.endswith("scanf") else reals
+    return [it.parameter for it in _format_arguments(function, text, 8) if not it.is_float]
 
 
 def format_floats(function: str, text: bytes) -> list[bool]:
     """For each argument that a format string asks for, in order, whether it is a float."""
-    if function.endswith("scanf"):
-        return [False] * len(format_parameters(function, text))
-    found = []
-    for flags, _, letter in (each.groups() for each in _conversions(text)):
-        found += [*[False] * flags.count("*"), letter in _REALS]
-    return found
+    return [it.is_float for it in _format_arguments(function, text, 8)]
 
 
 class CallKinds(NamedTuple):
@@ -154,30 +226,23 @@ class CallKinds(NamedTuple):
 
 def call_kinds(function: str, text: bytes, target: Target) -> CallKinds:
     """`text` is the format, for a function that takes one."""
-    convention = target.convention
-    integers, floats = LIBC_ARGUMENTS.get(function, (0, 0))
-    if floats or function in _PARSES_A_DOUBLE:
-        is_single = function.endswith("f") and function not in _PARSES_A_DOUBLE
-        kind = ValueKind.SINGLE if is_single else ValueKind.DOUBLE
-        takes = tuple(Operand(each, kind) for each in convention.float_arguments[:floats])
-        return CallKinds(takes, (Operand(convention.float_results[0], kind),))
-    gives = (
-        (Operand(convention.results[0], ValueKind.INT32),)
-        if function in LIBC_GIVES_A_NUMBER
-        else ()
+    convention, gives = target.convention, list[Operand]()
+    if gives_a_float(function):
+        kind = _float_kind(function)
+        low, *upper = convention.float_results[: max(kind.size // target.word, 1)]
+        gives.append(Operand(low, kind, *upper))
+    elif function in LIBC_GIVES_A_NUMBER:
+        gives.append(Operand(convention.results[0], ValueKind.INT32))
+    passed = [each for each in call_arguments(function, text, target) if each.registers]
+    return CallKinds(
+        tuple(each.operand(each.kind) for each in passed if each.kind),
+        tuple(gives),
+        tuple(each.operand(each.stores) for each in passed if each.stores),
     )
-    is_scan, found = function.endswith("scanf"), []
-    general, reals = iter(convention.arguments[integers:]), iter(convention.float_arguments)
-    for flags, length, letter in (each.groups() for each in _conversions(text)):
-        if is_scan and "*" in flags:
-            continue
-        for _ in range(flags.count("*")):  # a width or a precision
-            next(general, None)
-        register = next(reals if letter in _REALS and not is_scan else general, None)
-        converted = _converted(length, letter, target.word, is_scan=is_scan)
-        if register and converted:
-            found.append(Operand(register, converted))
-    return CallKinds((), gives, tuple(found)) if is_scan else CallKinds(tuple(found), gives)
+
+
+def gives_a_float(function: str) -> bool:
+    return function in _PARSES_A_DOUBLE or LIBC_ARGUMENTS.get(function, (0, 0))[1] > 0
 
 
 def _converted(length: str, letter: str, word: int, *, is_scan: bool) -> ValueKind | None:

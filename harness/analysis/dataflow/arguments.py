@@ -1,10 +1,13 @@
 """The arguments that a call or a system call reads."""
 
+from collections.abc import Mapping
+
+from harness.analysis.code import Code
 from harness.analysis.dataflow.events import EventKind, Observations, Summary
 from harness.analysis.dataflow.memory import AbstractMemory
 from harness.analysis.dataflow.registers import AbstractRegisters
 from harness.analysis.dataflow.scope import Scope
-from harness.analysis.dataflow.values import State
+from harness.analysis.dataflow.values import State, Value
 from harness.systems import libc
 
 _MAX_FORMAT_BYTES = 4096
@@ -59,15 +62,25 @@ class ArgumentTracker:
                 )
 
     def _format_arguments(self, state: State, address: int) -> set[str]:
-        name, convention = self._scope.code.callee_name(address), self._scope.convention
-        if not libc.takes_format(name):
-            return set()
-        fixed = libc.LIBC_ARGUMENTS[name][0]
-        text = state.registers[convention.arguments[fixed - 1]]
-        content = (
-            self._scope.code.image.read(text.offset, _MAX_FORMAT_BYTES)
-            if text.base is None
-            else b""
+        """Where a pair is depends on the callers' stack, so this has only what is read anyway."""
+        code = self._scope.code
+        name, text = code.callee_name(address), format_of(code, address, state.registers)
+        aligned, skewed = (
+            {
+                register
+                for each in libc.call_arguments(name, text, code.target, is_skewed=is_skewed)
+                for register in each.registers
+            }
+            for is_skewed in (False, True)
         )
-        integers, floats = libc.format_arguments(name, content.partition(b"\0")[0])
-        return {*convention.arguments[: fixed + integers], *convention.float_arguments[:floats]}
+        return aligned & skewed
+
+
+def format_of(code: Code, call: int, registers: Mapping[str, Value]) -> bytes:
+    """The format that a call gives to the C library; empty if it is not a constant."""
+    name = code.callee_name(call)
+    if not libc.takes_format(name):
+        return b""
+    text = registers[code.target.convention.arguments[libc.LIBC_ARGUMENTS[name][0] - 1]]
+    content = code.image.read(text.offset, _MAX_FORMAT_BYTES) if text.base is None else b""
+    return content.partition(b"\0")[0]

@@ -1,5 +1,7 @@
 """The effects of calls and system calls: results, clobbered registers and buffered output."""
 
+from dataclasses import dataclass
+
 from harness.analysis.dataflow.arguments import ArgumentTracker
 from harness.analysis.dataflow.events import UNKNOWN, EventKind, Observations, ObservedCall, Summary
 from harness.analysis.dataflow.memory import AbstractMemory
@@ -35,35 +37,34 @@ class BufferedOutput:
             self._log.raw_exit = address
 
 
-class CallEffects:
-    """The transfer function of a call, from its callee's summary."""
+@dataclass
+class _CallTransfer:
+    """The parts of the interpreter that both kinds of call work through."""
 
-    def __init__(
-        self,
-        scope: Scope,
-        log: Observations,
-        registers: AbstractRegisters,
-        arguments: ArgumentTracker,
-        output: BufferedOutput,
-    ) -> None:
-        self._scope = scope
-        self._log = log
-        self._registers = registers
-        self._arguments = arguments
-        self._output = output
+    _scope: Scope
+    _log: Observations
+    _registers: AbstractRegisters
+    _memory: AbstractMemory
+    _arguments: ArgumentTracker
+    _output: BufferedOutput
+
+
+class CallEffects(_CallTransfer):
+    """The transfer function of a call, from its callee's summary."""
 
     def summary_of(self, address: int, target: int | None) -> Summary:
         if target is not None and target in self._scope.summaries:
             self._log.callees.add(target)
             return self._scope.summaries[target]
         name = self._scope.code.callee_name(address)
-        integers, floats = libc.LIBC_ARGUMENTS.get(name, (0, 0))
-        needs = (
-            self._scope.convention.arguments[:integers]
-            + self._scope.convention.float_arguments[:floats]
-        )
+        passed = libc.call_arguments(name, b"", self._scope.code.target)
+        needs = [each for it in passed for each in it.registers if name in libc.LIBC_ARGUMENTS]
         if name in libc.LIBC_ARGUMENTS:
-            summary = Summary(writes=frozenset(self._scope.first_results), uses_stack=True)
+            gives = self._scope.convention.arguments[: libc.LIBC_RESULT_COUNTS.get(name, 0)]
+            writes = frozenset((*self._scope.first_results, *gives))
+            summary = Summary(writes=writes, gives=frozenset(gives), uses_stack=True)
+        elif target is None:
+            summary = UNKNOWN._replace(may_set=self._scope.written_through_pointers())
         else:
             summary = UNKNOWN
         foreign = foreign_writes(self._scope.code, target)
@@ -99,6 +100,11 @@ class CallEffects:
             results = self._unknown_results(summary).intersection(self._scope.convention.results)
             self._log.written_by_callees |= results
         self._clobber(state, address, summary, links)
+        self._log.may_set |= summary.may_set
+        for register in summary.may_set:
+            value = state.registers[register]
+            if isinstance(value.base, str) and self._scope.is_undefined(value):
+                state.registers[register] = value._replace(reloaded=True)
         for register in summary.changes:
             self._change_saved(state, register, address)
         if summary.stack_shift and self._scope.follows_shifts:
@@ -119,7 +125,9 @@ class CallEffects:
         for register in self._scope.volatile:
             old, is_written = state.registers[register], register in summary.writes
             rank = (is_written, not is_written and register in summary.exposes)
-            if register in unknown_results or (is_written and register in self._scope.results):
+            if register in summary.gives:
+                state.registers[register] = fresh(state, call, register)._replace(origin=call)
+            elif register in unknown_results or (is_written and register in self._scope.results):
                 state.registers[register] = self._result(state, register, call, summary)
             elif old.base in self._log.blamed and self._log.blamed[old.base] >= rank:
                 continue  # one finding is enough for a value that several calls clobber
@@ -185,7 +193,7 @@ class CallEffects:
 
     def _passes_through(self, register: str, links: bool) -> bool:
         """A function may return its own argument without touching it."""
-        arguments = (self._scope.convention.arguments[0], self._scope.convention.float_arguments[0])
+        arguments = (*self._scope.convention.arguments, *self._scope.convention.float_arguments)
         return not links or (register in self._scope.first_results and register in arguments)
 
     def _is_unread(self, state: State, register: str, call: int) -> bool:
@@ -205,24 +213,8 @@ class CallEffects:
         )
 
 
-class SystemCalls:
+class SystemCalls(_CallTransfer):
     """The transfer function of a system call, from the system's table of services."""
-
-    def __init__(
-        self,
-        scope: Scope,
-        log: Observations,
-        registers: AbstractRegisters,
-        memory: AbstractMemory,
-        arguments: ArgumentTracker,
-        output: BufferedOutput,
-    ) -> None:
-        self._scope = scope
-        self._log = log
-        self._registers = registers
-        self._memory = memory
-        self._arguments = arguments
-        self._output = output
 
     def call(self, state: State, address: int) -> bool | None:
         """Tell whether the call comes back; None if we do not know which one it is."""

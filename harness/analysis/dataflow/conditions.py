@@ -25,9 +25,12 @@ _TESTS = {
     "ls": ("lo", True, True),
     "mi": ("mi", False, False),
     "pl": ("mi", False, True),
+    "vs": ("vs", False, False),
+    "vc": ("vs", False, True),
     "tbz": ("bit", False, True),
     "tbnz": ("bit", False, False),
 }
+_SIGN_TESTS = {"mi": "lt", "pl": "ge"}  # the same after a comparison with zero
 _ZERO = Value(None).identity
 
 
@@ -37,6 +40,7 @@ def question(test: str, left: Value, right: Value) -> tuple[Relation, bool]:
     if isinstance(left.base, Relation) and not left.offset and second == _ZERO:
         if left.base.test == "compare":
             first, second = left.base.left, left.base.right
+            test = _SIGN_TESTS.get(test, test) if second == _ZERO else test
         elif test in ("eq", "ne"):  # the result of MIPS's slt
             return left.base, test == "ne"
     basic, swaps, negates = _TESTS.get(test, (test, False, False))
@@ -51,7 +55,7 @@ def answer(relation: Relation, facts: dict[Relation, bool]) -> bool | None:
     test, (left, a), (right, b) = relation
     if left is None and right is None:
         known = {"eq": a == b, "lt": a < b, "lo": a % 2**_BITS < b % 2**_BITS}
-        return bool(a >> b % _BITS & 1) if test == "bit" else known.get(test)
+        return bool(a >> b % _BITS & 1) if test == "bit" else known.get(test, facts.get(relation))
     if test == "eq" and left == right:
         return a == b
     if relation in facts:

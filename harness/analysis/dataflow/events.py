@@ -57,6 +57,8 @@ class Summary(NamedTuple):
     optional: Mapping[str, int] = {}  # results that some return leaves unwritten, and its address
     scratch: frozenset[str] = frozenset()  # result registers that it seems to use for other things
     bare_return: int | None = None  # a return with no result, where others have one
+    gives: frozenset[str] = frozenset()  # of `writes`, the documented results of a library function
+    may_set: frozenset[str] = frozenset()  # what a callee behind a pointer may give a value to
     is_known: bool = True  # if not, it may write any result
     stack_shift: int = 0  # how far every return leaves the stack pointer from where it was
     uses_stack: bool = False
@@ -90,6 +92,7 @@ class Observations:
     callees: set[int] = field(default_factory=set)
     calls: dict[int, ObservedCall] = field(default_factory=dict)
     exposes: set[str] = field(default_factory=set)
+    may_set: set[str] = field(default_factory=set)
     # The registers that its own instructions write, and those that its callees do.
     written: set[str] = field(default_factory=set)
     written_by_callees: set[str] = field(default_factory=set)

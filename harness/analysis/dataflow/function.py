@@ -52,9 +52,16 @@ class Function:
             for _, state in self._solver.returns
         )
 
+    def goes_back_from(self, address: int) -> bool:
+        """Whether a return goes to the caller, on every path."""
+        link = self._scope.convention.link
+        states = (state for at, state in self._solver.returns if at == address)
+        return all(state.registers[link].is_entry_of(link) for state in states)
+
     def may_skip_writing(self, register: str) -> bool:
         """Whether a path leads to a return past no write of a register, and no call."""
         writers = {at for at in self.body if register in self._code.instructions[at].writes}
+        writers -= {at for at in writers if self._code.instructions[at].predicate}
         stops = {*writers, *self.calls, *self.dead_ends}
         passed = cfg.reachable(self._code, [self.entry], (), stops) - stops
         return any(at in passed for at, _ in self._solver.returns)

@@ -20,9 +20,8 @@ class Interpreter:
         memory = self._memory = AbstractMemory(scope, log, registers)
         self._arithmetic = Arithmetic(scope, log, registers)
         arguments = ArgumentTracker(scope, log, registers, memory)
-        output = BufferedOutput(log)
-        self.calls = CallEffects(scope, log, registers, arguments, output)
-        self.system_calls = SystemCalls(scope, log, registers, memory, arguments, output)
+        parts = (scope, log, registers, memory, arguments, BufferedOutput(log))
+        self.calls, self.system_calls = CallEffects(*parts), SystemCalls(*parts)
         self.returns = Returns(scope, log)
 
     def execute(self, state: State, instruction: Instruction, address: int) -> None:
@@ -33,7 +32,7 @@ class Interpreter:
             if isinstance(effect, Copy):
                 self._arithmetic.copy(state, effect, address)
             elif isinstance(effect, Access):
-                self._memory.access(state, effect, address)
+                self._memory.access(state, effect, address, instruction.alignment)
             elif isinstance(effect, Compute):
                 self.registers.write(state, effect.to, fresh(state, address, effect.to), address)
             else:

@@ -17,14 +17,17 @@ class AbstractMemory:
         self._log = log
         self._registers = registers
 
-    def access(self, state: State, access: Access, address: int) -> None:
+    def access(self, state: State, access: Access, address: int, alignment: int | None) -> None:
         base = self._registers.read(state, access.base)
         at = (base.base, base.offset + access.offset)
         self._log.uses_stack |= self._scope.is_on_stack(state, base.base)
         if isinstance(access.base, str):
             self._registers.use_as_handle(state, access.base, address)
         if access.base == self._scope.sp and state.marks.misalignment is not None:
-            if self._scope.convention.faults_on_misaligned_sp or at[1] % access.size:
+            is_checked = alignment or not self._scope.convention.allows_misaligned_data
+            if self._scope.convention.faults_on_misaligned_sp or (
+                is_checked and at[1] % access.size
+            ):
                 self._log.report(
                     state, EventKind.MISALIGNED, state.marks.misalignment, self._scope.sp, address
                 )
@@ -61,7 +64,9 @@ class AbstractMemory:
         self._overwrite(state, at, access.size, address)
         # A callee may change any slot through a pointer, so ordinary values are not worth keeping.
         if isinstance(value.base, str | Clobbered) and (on_stack or is_save):
-            state.slots[at] = Slot(value._replace(origin=address), access.size, below)
+            state.slots[at] = Slot(
+                value._replace(origin=address), access.size, below, register=str(access.register)
+            )
         elif below or at in state.slots:
             state.slots[at] = Slot(_stored_at(address), access.size, below)
 
@@ -90,7 +95,7 @@ class AbstractMemory:
         ):
             self._log.spills[address, register] = (
                 store,
-                self._stored_register(store, slot, register),
+                slot.value.base if isinstance(slot.value.base, str) else slot.register,
             )
             return slot.value
         if slot and isinstance(slot.value.base, str):
@@ -100,13 +105,6 @@ class AbstractMemory:
         if at[0] == self._scope.sp and not access.indexed:
             return fresh(state, address, register, Kind.LOCAL, store)
         return self._load_data(state, access, at, address)
-
-    def _stored_register(self, store: int, slot: Slot, loaded: str) -> str:
-        if isinstance(slot.value.base, str):
-            return slot.value.base
-        effects = self._scope.code.instructions[store].effects
-        stored = [str(each.register) for each in effects if isinstance(each, Access)]
-        return loaded if loaded in stored else stored[0]
 
     def _load_data(self, state: State, access: Access, at: Identity, address: int) -> Value:
         register, image = str(access.register), self._scope.code.image

@@ -57,9 +57,11 @@ class AbstractRegisters:
         old = state.registers[register]
         state.registers[register] = Value(value.base, value.offset, address, value.reloaded)
         self._log.written.add(register)
-        if value.base is None and value.offset in self._scope.summaries:
-            if register != self._scope.convention.assembler_temporary:
-                self._log.pointers.add(value.offset)
+        if value.base is None and register != self._scope.convention.assembler_temporary:
+            if (
+                entry := self._scope.code.target.code_address(value.offset)
+            ) in self._scope.summaries:
+                self._log.pointers.add(entry)
         if register == self._scope.sp:
             self._move_stack(state, old, value, address)
         elif register in self._scope.must_preserve and (

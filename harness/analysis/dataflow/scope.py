@@ -11,6 +11,8 @@ from harness.analysis.dataflow.values import (
     State,
     Value,
 )
+from harness.analysis.foreign import writes_behind_pointers
+from harness.arch.kinds import ValueKind
 from harness.systems.system import Service
 
 _NARROW_BITS = 32
@@ -46,12 +48,19 @@ class Scope:
         kept = {*nonvolatile, self.sp, *convention.constant}
         self.volatile = tuple(name for name in self.code.registers if name not in kept)
         self.results = (*convention.results, *convention.float_results)
-        self.first_results = (convention.results[0], convention.float_results[0])
+        double = ValueKind.DOUBLE.size // self.code.target.word  # registers that it takes
+        self.first_results = (convention.results[0], *convention.float_results[:double])
         is_strict = convention.faults_on_misaligned_sp
         self.stack_unit = convention.stack_alignment if is_strict else self.code.target.word
 
     def initial_state(self) -> State:
         return State({name: Value(name) for name in self.code.registers})
+
+    def written_through_pointers(self) -> frozenset[str]:
+        """The registers that a call through a register may set. It is not taken for a recursion."""
+        writes = writes_behind_pointers(self.code)
+        others = (each for entry, each in writes.items() if entry != self.entry)
+        return frozenset[str]().union(*others) - {self.sp, self.convention.link}
 
     def is_undefined(self, value: Value) -> bool:
         """Whether using the value would be a mistake."""

@@ -1,7 +1,7 @@
 """The worklist solver, which follows every path through one function to a fixed point."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 from harness.analysis import cfg, switches
 from harness.analysis.dataflow import conditions
@@ -10,13 +10,14 @@ from harness.analysis.dataflow.interpreter import Interpreter
 from harness.analysis.dataflow.merging import Blocks
 from harness.analysis.dataflow.scope import Scope
 from harness.analysis.dataflow.values import Kind, Opaque, State
-from harness.arch.instruction import PRODUCT, Flow, Instruction
+from harness.arch.instruction import DESTINATION, PRODUCT, Condition, Flow, Instruction, registers
 from harness.systems.libc import LIBC_ARGUMENTS
 
 Edge = tuple[int, State]
 
 _ASSUMED_ARGUMENTS = 3  # how many are taken to be live at a call of unknown arity
 _STATES_KEPT = 5000  # addresses
+_CALLS = (Flow.CALL, Flow.SYSTEM_CALL)
 
 
 class Solver:
@@ -121,40 +122,62 @@ class Solver:
     def _run_block(
         self, address: int, state: State, watch: Callable[[int, State], None] | None = None
     ) -> Iterator[Edge]:
-        last = self._code.before(address) or address
-        while True:
+        """A predicated instruction forks the path, so a block may be run in several ways."""
+        paths = [(address, state, self._code.before(address) or address)]
+        while paths:
+            address, state, last = paths.pop()
             instruction = self._code.instructions[address]
+            following = address + instruction.size
             if watch:
                 watch(address, state)
-            self._interpreter.execute(state, instruction, address)
-            goes_on: bool | None = True
-            if instruction.flow is Flow.CALL:
-                goes_on = self._call(state, instruction, address)
-            elif instruction.flow is Flow.SYSTEM_CALL:
-                goes_on = self._interpreter.system_calls.call(state, address)
-            elif instruction.flow is Flow.BRANCH:
-                taken, goes_on = self._split(state, instruction, address)
-                if taken and isinstance(instruction.target, int):
-                    yield from self._jump(taken, address, instruction.target)
-            elif instruction.flow is not Flow.NEXT:
-                yield from self._leave_block(state, instruction, address)
-                return
             last = last if instruction.mnemonic == "nop" else address
-            following = address + instruction.size
             is_boundary = (
                 following in self._scope.summaries or following not in self._code.instructions
             )
-            if goes_on is False or (goes_on is None and is_boundary):
-                if instruction.flow is not Flow.BRANCH:
+            executing, onward = self._apply_predicate(state, instruction, address)
+            if executing:
+                goes_on = yield from self._execute(executing, instruction, address)
+                if goes_on or (goes_on is None and not is_boundary):
+                    onward.append(executing)
+                elif instruction.flow in _CALLS and not instruction.predicate:
                     self.dead_ends.add(address)
-                return
-            if is_boundary:
-                self._fall_out(state, last, following)
-                return
-            if following in self._leaders:
-                yield following, state
-                return
-            address = following
+            for each in onward:
+                if is_boundary:
+                    self._fall_out(each, last, following)
+                elif following in self._leaders:
+                    yield following, each
+                else:
+                    paths.append((following, each, last))
+
+    def _apply_predicate(
+        self, state: State, instruction: Instruction, address: int
+    ) -> tuple[State | None, list[State]]:
+        """The state in which an instruction runs, and that in which it is skipped, if they can."""
+        if (predicate := instruction.predicate) is None:
+            return state, []
+        for register in registers(predicate.left, predicate.right):
+            self._interpreter.registers.use(state, register, address)
+        holds, may_fail = self._decide(state, predicate)
+        return holds, [state] if may_fail else []
+
+    def _execute(
+        self, state: State, instruction: Instruction, address: int
+    ) -> Generator[Edge, None, bool | None]:
+        """Yield its jumps, and tell whether the next instruction follows; None if it might not."""
+        self._interpreter.execute(state, instruction, address)
+        if instruction.flow is Flow.NEXT:
+            return True
+        if instruction.flow is Flow.CALL:
+            return self._call(state, instruction, address)
+        if instruction.flow is Flow.SYSTEM_CALL:
+            return self._interpreter.system_calls.call(state, address)
+        if instruction.flow is Flow.BRANCH:
+            taken, goes_on = self._split(state, instruction, address)
+            if taken and isinstance(instruction.target, int):
+                yield from self._jump(taken, address, instruction.target)
+            return goes_on
+        yield from self._leave_block(state, instruction, address)
+        return False
 
     def _call(self, state: State, instruction: Instruction, address: int) -> bool | None:
         """Tell whether it comes back; None if it might not."""
@@ -169,10 +192,13 @@ class Solver:
     def _destination(self, state: State, instruction: Instruction, address: int) -> int | None:
         if not isinstance(instruction.target, str):
             return instruction.target
-        if not state.registers[instruction.target].is_entry_of(self._scope.convention.link):
+        is_link = state.registers[instruction.target].is_entry_of(self._scope.convention.link)
+        if not is_link and instruction.target != DESTINATION:
             self._interpreter.registers.use(state, instruction.target, address)
         value = state.registers[instruction.target]
-        return value.offset if value.base is None and instruction.flow is not Flow.CALL else None
+        if value.base is not None or instruction.flow is Flow.CALL:
+            return None
+        return self._code.target.code_address(value.offset)
 
     def _split(
         self, state: State, instruction: Instruction, address: int
@@ -183,7 +209,11 @@ class Solver:
             return None, True
         if instruction.condition is None:
             return state.copy(), True
-        test, left, right = instruction.condition
+        return self._decide(state, instruction.condition)
+
+    def _decide(self, state: State, condition: Condition) -> tuple[State | None, bool]:
+        """The state in which a condition holds, and whether `state` is one where it fails."""
+        test, left, right = condition
         values = (
             self._interpreter.registers.read(state, left),
             self._interpreter.registers.read(state, right),
@@ -213,10 +243,10 @@ class Solver:
         elif isinstance(via, str) and (
             instruction.flow is Flow.RETURN or via == link or state.registers[via].is_entry_of(link)
         ):
-            if via != link:
+            if via not in (link, DESTINATION):
                 self._interpreter.registers.use(state, via, address)
             back = state.registers[via].base
-            if via == link or back == link or not isinstance(back, str):
+            if via in (link, DESTINATION) or back == link or not isinstance(back, str):
                 self._return(state, address, via)  # else it returns to its caller's caller
         elif (target := self._destination(state, instruction, address)) is not None:
             yield from self._jump(state, address, target)
@@ -257,6 +287,7 @@ class Solver:
             state.registers[self._sp]
         )
         self._interpreter.returns.check(state, address, via, only_growth=only_growth)
+        state.registers[self._scope.convention.link] = state.registers[via]  # where it goes back to
         self.returns.append((address, state))
 
     def _fall_out(self, state: State, last: int, following: int) -> None:

@@ -67,6 +67,7 @@ class Summariser:
             optional=untouched,
             scratch=scratch,
             bare_return=None if first in self._scope.given else untouched.get(first),
+            may_set=frozenset(self._log.may_set),
             is_known=not self._loses_track,
             stack_shift=self._stack_shift(),
             uses_stack=self._log.uses_stack,

@@ -92,6 +92,7 @@ class Slot(NamedTuple):
     size: int
     below: bool = False
     call: int | None = None
+    register: str = ""  # that was stored
 
 
 class Marks(NamedTuple):

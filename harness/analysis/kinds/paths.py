@@ -58,7 +58,9 @@ class _PathWalker:
         self._services = self._system.services()
         kept = (*self._convention.callee_saved, self._convention.stack_pointer)
         self._volatile = frozenset(self._code.registers).difference(kept)
-        self._leaders = cfg.leaders(self._code, self._code.instructions)
+        self._leaders = cfg.leaders(self._code, self._code.instructions) | {
+            at + each.size for at, each in self._code.instructions.items() if each.predicate
+        }
         self._loops = [
             range(each.target, at + 1)
             for at, each in self._code.instructions.items()
@@ -87,8 +89,7 @@ class _PathWalker:
         states, pending = {start: _Facts(kinds, stack)}, [start]
         while pending and self._steps <= _MAX_STEPS:
             point = heapq.heappop(pending)
-            facts = states[point].copy()
-            for onward in self._run_block(point, facts):
+            for onward, facts in self._run_block(point, states[point].copy()):
                 if known := states.get(onward):
                     has_changed = known.kinds.join(facts.kinds, onward.trail[-1])
                     has_changed |= known.pointers.join(facts.pointers)
@@ -97,11 +98,14 @@ class _PathWalker:
                 if has_changed and onward not in pending:
                     heapq.heappush(pending, onward)
 
-    def _run_block(self, point: _Point, facts: _Facts) -> Iterator[_Point]:
+    def _run_block(self, point: _Point, facts: _Facts) -> Iterator[tuple[_Point, _Facts]]:
         (*calls, site), has_looped = point
         while instruction := self._code.instructions.get(site):
             self._steps += 1
             here = _Point((*calls, site), has_looped)
+            if instruction.predicate:
+                yield self._branch(here, site + instruction.size), facts.copy()
+                instruction = instruction._replace(predicate=None)
             mismatch = facts.kinds.execute(site, instruction, facts.pointers.accessed)
             facts.pointers.execute(instruction)
             flow, target, goes_on = instruction.flow, instruction.target, True
@@ -115,15 +119,15 @@ class _PathWalker:
             onward = cfg.successors(instruction, site) if goes_on else []
             if is_entered:
                 assert isinstance(target, int)
-                yield _Point((*here.trail, target), has_looped)
+                yield _Point((*here.trail, target), has_looped), facts
             elif calls and (flow is Flow.RETURN or target == self._convention.link):
                 back = calls[-1] + self._code.instructions[calls[-1]].size
-                yield _Point((*calls[:-1], back), has_looped)
+                yield _Point((*calls[:-1], back), has_looped), facts
             elif onward == [site + instruction.size] and onward[0] not in self._leaders:
                 site = onward[0]
                 continue
             else:
-                yield from (self._branch(here, each) for each in onward)
+                yield from ((self._branch(here, each), facts) for each in onward)
             return
 
     def _branch(self, point: _Point, target: int) -> _Point:

@@ -57,7 +57,7 @@ class KindState:
 
     def judge(self, site: int, operands: Iterable[Operand], callee: str = "") -> Mismatch | None:
         for each in operands:
-            is_float = each.register in self._declared.floats
+            is_float = each.kind.is_float or each.register in self._declared.floats
             if found := misuse(each.kind, self._cells(each), in_float_register=is_float):
                 return Mismatch(site, each, *found, callee)
         return None

@@ -86,7 +86,11 @@ ARM = Target(
     cpu="max",
     cpu_title="a Raspberry Pi",
     gdb_names={},
-    spellings={name: Spelling(register, 4) for name, register in _OTHER_NAMES.items()},
+    spellings={
+        **{name: Spelling(register, 4) for name, register in _OTHER_NAMES.items()},
+        **{f"d{n}": Spelling(_SINGLES[2 * n], 8) for n in range(16)},
+        **{f"q{n}": Spelling(_SINGLES[4 * n], 16) for n in range(8)},
+    },
     gdb_layout=tuple((name, 4) for name in (*_REGISTERS, "pc", "cpsr", *_SINGLES)),
     qemu_address_space=4352 * MIB,
     expands_instructions=False,
@@ -112,6 +116,8 @@ ARM = Target(
         stack_alignment=8,
         faults_on_misaligned_sp=False,
         home_space=0,
+        allows_misaligned_data=True,
+        variadic_floats_as_integers=True,
     ),
     linux=Linux(
         instruction=bytes.fromhex("000000ef"),
@@ -142,8 +148,14 @@ ARM = Target(
     phrases=Phrases(
         load_address="ldr {register}, ={label}",
         exit="mov r0, #0; mov r7, #1; svc #0",
-        save="push {{{register}}}",
-        restore="pop {{{register}}}",
+        # Two registers at a time keep sp a multiple of 8.
+        save="push {{{register}, lr}}",
+        restore="pop {{{register}, lr}}",
+        save_link="push {{ip, lr}}",
+        restore_link="pop {{ip, lr}}",
+        count_down="subs",
+        copy_float_flags="vmrs APSR_nzcv, fpscr",
+        pass_double="vmov {register}, dN",
         save_float="vpush {{{register}}}",
         restore_float="vpop {{{register}}}",
         back="bx lr",
@@ -151,6 +163,7 @@ ARM = Target(
         store_byte="strb",
         exit_through_libc="mov r0, #0; bl exit",
     ),
+    reports_spellings=True,
     example="largest",
     detection=_DETECTION,
 )

@@ -1,9 +1,11 @@
 """The base class of the message formatters."""
 
+from harness.analysis.dataflow.events import Event
 from harness.analysis.dataflow.function import Function
 from harness.analysis.program import Analysis
 from harness.check.formatter import Formatter
 from harness.check.impact import Impacts
+from harness.present.names import Written
 
 
 class EventFormatter(Formatter):
@@ -12,6 +14,13 @@ class EventFormatter(Formatter):
         self._analysis, self._code = analysis, analysis.code
         self._impacts = impacts
         self._convention = self.target.convention
+
+    def _written(self, event: Event, function: Function) -> Written:
+        """The event's register, as its own lines name it, or else its function's."""
+        return self.spelling(event.register, (event.address, event.other, *sorted(function.body)))
+
+    def _name(self, event: Event, function: Function) -> str:
+        return self._written(event, function).name
 
     def _callee(self, call: int | None) -> str:
         name = self._code.callee_name(call) if call is not None else ""
@@ -22,14 +31,20 @@ class EventFormatter(Formatter):
         way = "exit_through_libc" if self.image.executable.libc else "exit"
         return f"end the program with {self.phrase(way)}"
 
-    def _result_tip(self, register: str) -> str:
+    def _result_tip(self, event: Event, function: Function) -> str:
         convention = self._convention
-        is_float = register in convention.float_registers
-        result = self.register((convention.float_results if is_float else convention.results)[0])
+        is_float = event.register in convention.float_registers
+        first = (convention.float_results if is_float else convention.results)[0]
+        result = self._as_wide(first, self._written(event, function))
         return (
             f"to follow the convention, return the value in {result} or keep it in memory, "
             "and change the code that reads it to match"
         )
+
+    def _as_wide(self, register: str, like: Written) -> str:
+        """A register under the name that is as wide as another's: a double's, for a double."""
+        wider = like.size > self.target.word and self.names.part(register, like.size)
+        return wider or self.register(register)
 
     def _start_tip(self, function: Function) -> str:
         """The tip for an entry that lies above the `main` which was meant to be it."""

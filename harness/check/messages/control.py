@@ -39,10 +39,16 @@ class ControlMessages(EventFormatter):
     def off_the_end(self, event: Event, function: Function) -> Diagnostic:
         is_exit = self.system.exits_at_end_of_code and not function.has_caller
         message = "after this line, the program runs off the end of its code"
+        if event.other and self._is_literal(event.other):
+            message += ", into the constants that the assembler keeps there"
         tip = self._ending_tip(event, function)
         return self.diagnostic(
             "falls-through", message, event.address, (), tip, "warning" if is_exit else "error"
         )
+
+    def _is_literal(self, address: int) -> bool:
+        loads = (each.access for each in self._code.instructions.values() if each.access)
+        return any(each.base == address for each in loads)
 
     def unflushed(self, event: Event, _: Function) -> Diagnostic:
         message = (

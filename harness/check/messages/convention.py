@@ -14,16 +14,19 @@ class ConventionMessages(EventFormatter):
         is_main = function.entry == self._analysis.entry and self.image.executable.libc
         return "warning" if is_main and event.register != self._convention.link else "error"
 
-    def _save_tip(self, register: str) -> str:
-        is_float = register in self._convention.float_registers
-        names = ("save_float", "restore_float") if is_float else ("save", "restore")
-        save, restore = (self.phrase(name, register) for name in names)
+    def _save_tip(self, event: Event, function: Function) -> str:
+        names = ("save", "restore")
+        if event.register in self._convention.float_registers:
+            names = ("save_float", "restore_float")
+        elif event.register == self._convention.link and self.system.phrases.save_link:
+            names = ("save_link", "restore_link")
+        save, restore = (self.phrase(name, self._name(event, function)) for name in names)
         return f"save it at the start with {save}; restore it before returning with {restore}"
 
     def unsaved(self, event: Event, function: Function) -> Diagnostic:
-        register, name = self.register(event.register), self.function(function.entry)
+        register, name = self._name(event, function), self.function(function.entry)
         message = f"{name} changes {register} without saving it"
-        tip, severity = self._save_tip(event.register), self._severity(event, function)
+        tip, severity = self._save_tip(event, function), self._severity(event, function)
         consequence, call, _ = self._impacts.reliance(event, function)
         if consequence >= Consequence.EXPOSED:
             message += ", and its caller may rely on it"
@@ -34,7 +37,7 @@ class ConventionMessages(EventFormatter):
         else:
             message += ", and so passes a value back outside the calling convention"
             notes = self.note(call, f"the new value of {register} is used after this call")
-            result_tip = self._result_tip(event.register)
+            result_tip = self._result_tip(event, function)
             if self._impacts.of(event, function) == CONVENTION:
                 tip = result_tip
             else:
@@ -42,7 +45,7 @@ class ConventionMessages(EventFormatter):
         return self.diagnostic("unsaved-register", message, event.address, notes, tip, severity)
 
     def unrestored(self, event: Event, function: Function) -> Diagnostic:
-        register, name = self.register(event.register), self.function(function.entry)
+        register, name = self._name(event, function), self.function(function.entry)
         if event.other and self._was_restored(event.register, event.other, function):
             message = f"this changes {register} after {name} has restored it"
             code = (
@@ -59,7 +62,8 @@ class ConventionMessages(EventFormatter):
         message = f"{name} returns here without restoring {register}"
         notes = self.note(event.other, f"{register} is changed here")
         if any(self._restores(at, event.register) for at in function.body):
-            notes = self.note(event.branch, "this branch skips the restore") + notes
+            if not self._code.instructions[event.address].predicate:
+                notes = self.note(event.branch, "this branch skips the restore") + notes
         tip = "restore it on every path; one way is to branch to a single exit"
         return self.diagnostic(
             "unrestored-register",
@@ -84,8 +88,11 @@ class ConventionMessages(EventFormatter):
         return access.base in (self._convention.stack_pointer, self._convention.frame_pointer)
 
     def wrong_slot(self, event: Event, function: Function) -> Diagnostic:
-        register = self.register(event.register)
+        register = self._name(event, function)
         message = f"{register} is restored from a slot that holds something else"
+        is_return = self._code.instructions[event.address].flow is Flow.RETURN
+        if is_return and event.register == self._convention.link:
+            message = "the return address is loaded from a slot that holds something else"
         notes = self.note(event.other, "that slot was filled here")
         tip = "load each register from where it was saved; pop in the reverse order of pushing"
         return self.diagnostic(
@@ -100,13 +107,13 @@ class ConventionMessages(EventFormatter):
         )
 
     def lost_link(self, event: Event, function: Function) -> Diagnostic:
-        register, name = self.register(event.register), self.function(function.entry)
+        register, name = self._name(event, function), self.function(function.entry)
         is_call = self._code.instructions[event.address].flow is Flow.CALL
         culprit = "call" if is_call else "line"
         message = f"this {culprit} overwrites {register}, which {name} needs in order to return"
         where = "back to just after the last call" if is_call else "to the wrong place"
         notes = self.note(event.other, f"so this goes {where}")
-        tip = self._save_tip(event.register)
+        tip = self._save_tip(event, function)
         if is_call and self._analysis.is_inner_label(self._code.instructions[event.address].target):
             tip = f"if this is only meant to go round a loop, use a plain jump; otherwise {tip}"
         return self.diagnostic("lost-return-address", message, event.address, notes, tip)

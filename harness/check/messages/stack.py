@@ -17,9 +17,10 @@ class StackMessages(EventFormatter):
             f"leaves {size} on the stack" if amount > 0 else f"takes {size} too many off the stack"
         )
         instruction = self._code.instructions[event.address]
+        is_return = instruction.flow is Flow.RETURN
         if isinstance(instruction.target, int):
             result = f" as it jumps to {self._callee(event.address)} here"
-        elif instruction.access and instruction.flow is Flow.NEXT:
+        elif instruction.access and not (is_return and function.goes_back_from(event.address)):
             result = ", so this loads its return address from the wrong slot"
         else:
             result = " as it returns here"
@@ -33,6 +34,8 @@ class StackMessages(EventFormatter):
         if returns > 1 or len(depths) > 1:
             notes += self.note(event.branch, "on the path through this branch")
         tip = "on every path, give back exactly what was taken: one pop for each push"
+        if is_return and instruction.access:
+            tip = "pop as many registers as were pushed, and give back any other space first"
         if any(caller.follows_shifts for caller, _ in self._impacts.callers.of(function)):
             tip = "to follow the convention, let each function pop what it pushes, its callers too"
         return self.diagnostic(
