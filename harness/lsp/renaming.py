@@ -34,7 +34,7 @@ def rename(
         return []
     if not re.fullmatch(r"(?a)[A-Za-z_.][\w.$]*", name):
         raise _refusal("a name is one word of letters, digits and _, with no digit first")
-    if cursor.register(name):
+    if cursor.register(name) or name.lower() in cursor.target.manual.registers:
         raise _refusal(f"`{name}` is a register; choose another name")
     words = names.references(word)
     for each in words:

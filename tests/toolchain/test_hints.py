@@ -11,6 +11,7 @@ import pytest
 
 from harness.arch import TARGETS, detection
 from harness.diagnostics import Place
+from harness.toolchain import builder
 from harness.toolchain.assemble import assembler_errors
 from tests.support import EXIT, START, command, refusal
 
@@ -87,6 +88,43 @@ def test_where_no_rule_is_sure_nothing_is_claimed_about_the_operands(write, line
 )
 def test_a_line_that_needs_a_build_of_its_own_is_explained(write, line, tip):
     assert tip in refusal(write("a.s", f"{START}{line.replace('; ', chr(10))}\n{EXIT}"))[0].tip
+
+
+ARM = ".global _start\n_start: mov r0, #0\n{}\n.data\nmsg: .word 0\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "line", "code", "words"),
+    [
+        ("bl r3", 3, "bad-operands", "`blx r3`"),
+        ("ldr r0, =r1", 3, "bad-operands", "`mov r0, r1`"),
+        ("ldr r0, =mgs @ not mgs", 3, "undefined-label", "`msg`"),
+        ("ldr r0, =0x12345678|.space 5000", 3, "out-of-reach", "`.ltorg`"),
+        ("ldr r0, far|.space 5000|far: .word 0", 3, "out-of-reach", "`far` is too far away"),
+        ('bl f|.asciz "four"|f: bx lr', 4, "misaligned-code", "`.balign 4`"),
+        ('b 1f|1: nop|.ascii "odd"|nop', 5, "misaligned-code", "`.balign 4`"),
+        (".func f|.func g", 4, "bad-directive", "`.endfunc`"),
+        ("define(N, 5)|mov r0, #N", 4, "undefined-label", "`changecom(@)`"),
+    ],
+)
+def test_a_32_bit_line_that_needs_a_build_of_its_own_is_explained(write, lines, line, code, words):
+    (error,) = refusal(write("a.s", ARM.format(lines.replace("|", "\n"))))
+    assert (error.place.line, error.code, words in said(error)) == (line, code, True)
+
+
+def test_the_tip_for_m4_works(write):
+    assert builder.build(write("a.s", "changecom(@)\n" + ARM.format("define(N, 5)\nmov r0, #N")))
+
+
+def test_lines_that_assemble_and_mislead_get_warnings():
+    lines = ["ldrb r0, =msg", "moveq r1, #msg", "vldr d0, [r1, r2]", "msg: ldrb r0, =65"]
+    lines += ["vldr d0, [r1, #8]", "ip: mov r0, ip"]
+    found = TARGETS["arm"].hints.warnings("\n".join(lines))
+    assert [(line, why.tip) for line, why in found] == [
+        (1, "write `ldr r0, =msg`, then `ldrb r0, [r0]`"),
+        (2, "write `ldreq r1, =msg`"),
+        (3, "add r2 to r1 in another register first, and use that as the address"),
+    ]
 
 
 GNU = START + "{}\n" + EXIT + "shown: ret\nshot: .word 0\n.data\nshoe: .quad 0\n"

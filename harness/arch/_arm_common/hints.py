@@ -146,12 +146,13 @@ def defined_names(line: RefusedLine) -> list[str]:
     return re.findall(r"(?im)^\s*(?:\.(?:equ|set)\s+)?(\w+)\s*[,=:]", "\n".join(line.lines))
 
 
-def unknown_constant(name: str, line: RefusedLine) -> Explanation:
+def unknown_constant(name: str, line: RefusedLine, *, needs_hash: bool = False) -> Explanation:
     if f'"{name}"' in line.text:
         tip = write(line.text.replace('"', "'")) if len(name) == 1 else ""
         return Explanation("bad-constant", "a string in double quotes is not a constant", tip)
     if re.search(rf"define\( *{re.escape(name)} *,", "\n".join(line.lines)):
-        tip = f"m4 takes # for a comment; write `{name}` without it"
+        cure = "put the line `changecom(@)` first" if needs_hash else f"write `{name}` without it"
+        tip = f"m4 takes # for a comment; {cure}"
         return Explanation("undefined-label", f"m4 did not replace `{name}` here", tip)
     close = nearest(name, defined_names(line))
     tip = f"did you mean `{close}`?" if close else f"define it with `.equ {name}, 10`"

@@ -9,11 +9,12 @@ from harness.arch.manual import OperandShape, Resolve, WordedOperand, code, offs
 ReadPlain = Callable[[str, Resolve], WordedOperand]  # for an operand that is none of those
 
 _OPERAND = re.compile(r"(?:'\\?.'|\[[^\[\]]*\]|\{[^{}]*\}|[^,])+")
-_MODIFIER = re.compile(r"(?i)(lsl|lsr|asr|ror|rrx|[su]xt[bhwx])(?:[\s#]+(.+))?")
+_MODIFIER = re.compile(r"(?i)(lsl|asl|lsr|asr|ror|rrx|[su]xt[bhwx])(?:[\s#]+(.+))?")
 _MEMORY = re.compile(r"\[([^\[\]]+)\]\s*(!?)")
 _STEP_PARTS = 2  # a register and its shift
 _SHIFTS = {
     "lsl": "shifted left",
+    "asl": "shifted left",
     "lsr": "shifted right, with zeros coming in,",
     "asr": "shifted right, keeping its sign,",
     "ror": "rotated right",

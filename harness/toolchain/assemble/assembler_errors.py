@@ -45,7 +45,9 @@ def explain(
         if len(found) == 10 * MAX_ERRORS:
             break
     ordered = sorted(found.values(), key=lambda each: each.place or Place("", 0))
-    return ([each for each in ordered if each.severity == "error"] or ordered)[:MAX_ERRORS]
+    worst = [each for each in ordered if each.severity == "error"] or ordered
+    # Several messages may blame one line of data.
+    return list({each.place or each.message: each for each in worst}.values())[:MAX_ERRORS]
 
 
 def _explain(

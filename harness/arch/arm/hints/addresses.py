@@ -86,7 +86,8 @@ def label(line: RefusedLine) -> Explanation | None:
         tip = write(f"ldr {line.spare}, ={name}", f"{line.mnemonic} {register}, [{line.spare}]")
     if line.has_label(name):
         is_far = line.says(_OUT_OF_RANGE) and not line.says("0xFFFFFFFF")
-        where = "too far away, or not aligned" if is_far else "in another section"
+        where = "too far away" if is_far else "in another section"
+        where += ", or not aligned" if is_far and line.mnemonic[0] in "va" else ""
         message = f"`{line.mnemonic}` reaches only a label that is near it, and `{name}` is {where}"
         return Explanation("out-of-reach", message, tip)
     defined = shared.defined_names(line)

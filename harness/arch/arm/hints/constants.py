@@ -57,7 +57,7 @@ def label(line: RefusedLine) -> Explanation | None:
         tip = write(f"ldr {line.spare}, ={name}") + f" for its address, and use {line.spare}"
         return Explanation("bad-constant", message, tip)
     if undefined := line.says(r"undefined symbol (\S+) used as an immediate"):
-        return shared.unknown_constant(undefined[1], line)
+        return shared.unknown_constant(undefined[1], line, needs_hash=True)
     return None
 
 

@@ -12,8 +12,12 @@ _FLOAT_INDEX = re.compile(rf"(?i)\b(v(?:ldr|str){IF})\b[^\[;]*\[{_REGISTER},{_RE
 _PART_OF_ADDRESS = re.compile(rf"(?i)\b(ldr{IF}s?[bh]{IF})[ \t]{_REGISTER},[ \t]*=[ \t]*(\w+)")
 
 
-def warnings(code: str) -> Iterator[tuple[int, Explanation]]:
-    yield from labels_as_constants(INTEGER_REGISTER, code)
+def warnings(code: str) -> list[tuple[int, Explanation]]:
+    found = [*labels_as_constants(INTEGER_REGISTER, code), *_loads(code)]
+    return sorted(found, key=lambda each: each[0])
+
+
+def _loads(code: str) -> Iterator[tuple[int, Explanation]]:
     for number, line in enumerate(code.split("\n"), 1):
         if found := _FLOAT_INDEX.search(line):
             load, base, index = found.groups()

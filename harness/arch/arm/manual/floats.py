@@ -43,6 +43,7 @@ _MOVES: tuple[Row, ...] = (
     ("fmrs", "r0, s1", _COPY),
     ("vmov fmdrr", "d0, r2, r3", _JOIN),
     ("vmov fmrrd", "r2, r3, d0", _SPLIT),
+    ("vmov", "s0, s1, r2, r3", "Copies {2} into {0}, and {3} into {1}." + _BITS),
     ("vldr fldd", "d0, [r1, #8]", SENTENCES["ldr"]),
     ("flds", "s0, [r1, #4]", SENTENCES["ldr"]),
     ("vstr fstd", "d0, [r1, #8]", SENTENCES["str"]),
