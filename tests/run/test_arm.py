@@ -89,6 +89,11 @@ def test_every_spelling_of_a_call_is_hooked_and_keeps_its_size(write, name):
     assert len(inferior.image.stubs) == calls + 1
 
 
+def test_a_call_in_the_old_convention_is_named(write):
+    (warning,) = builder.build(write("a.s", f"{STATES['arm']}mov r0, #0\nswi 0x900001\n")).warnings
+    assert (warning.place.line, warning.tip) == (4, "write `mov r7, #1`, then `swi #0`")
+
+
 def test_a_call_that_does_not_assemble_is_refused_at_its_line(write):
     for wrong in ("svc", "swi r0", "svc #0x1000000"):
         assert refusal(write("a.s", f"{STATES['arm']}mov r7, #1\n{wrong}\n"))[0].place.line == 4

@@ -29,10 +29,14 @@ def _instructions(
     texts = (inputs.text_if_readable(path) for path in executable.sources)
     if not any(re.search(mnemonics, it, re.I) for it in texts):
         return
-    image, size = _image(executable), executable.target.instruction_alignment
+    image, target = _image(executable), executable.target
     for row in image.rows:
-        for address in range(row.start, row.end, size):
-            if (word := image.number(address, size)) and not image.is_data(address):
+        instruction_set = image.instruction_set_at(row.start)
+        stride = instruction_set.alignment if instruction_set else target.instruction_alignment
+        for address in range(row.start, row.end, stride):
+            if (word := image.number(address, target.longest_instruction)) and not image.is_data(
+                address
+            ):
                 yield address, word
 
 
