@@ -3,7 +3,9 @@
 PROGRAM ?= game25
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# A 32-bit system may have a 64-bit kernel, whose name would make pip look for the wrong packages.
+AS_32_BIT := $(if $(filter 32,$(shell getconf LONG_BIT)),linux32)
+PIP := $(AS_32_BIT) $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: help run test test-editor portable setup docker
 .SILENT:

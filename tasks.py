@@ -54,6 +54,8 @@ def package(c: Context) -> None:
         "PYTHON": sys.executable,
         "TRIPLETS": " ".join(sorted({it.triplet for it in TARGETS.values()})),
         "WITH_LIBC": " ".join(sorted({it.triplet for it in TARGETS.values() if it.has_libc})),
+        "LIBC_PACKAGES": " ".join(filter(None, (it.libc_package for it in TARGETS.values()))),
+        **{f"{it.triplet}_FLAGS": " ".join(it.compiler_flags) for it in TARGETS.values()},
     }
     make = ["make", "--silent", f"--jobs={process.cores()}"]
     make += [f"{name}={value}" for name, value in settings.items()]

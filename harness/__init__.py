@@ -1,3 +1,3 @@
-"""asmlab: build, run, check, test and grade AArch64 and MIPS assembly."""
+"""asmlab: build, run, check, test and grade ARM and MIPS assembly."""
 
 __version__ = "0.1.0"

@@ -2,7 +2,8 @@
 # `invoke package` runs it. Nothing is made twice, so delete $(BUILD) to start again.
 #
 #   make wheel sources BUILD=/a/folder DIST=/another VERSION=1.2.3 PYTHON=python3 \
-#       TRIPLETS='aarch64-linux-gnu mips-linux-gnu' WITH_LIBC=aarch64-linux-gnu
+#       TRIPLETS='aarch64-linux-gnu mips-linux-gnu' WITH_LIBC=aarch64-linux-gnu \
+#       LIBC_PACKAGES=libc6-dev-arm64-cross aarch64-linux-gnu_FLAGS=-march=armv8-a
 
 HERE := $(CURDIR)
 SOURCES := $(BUILD)/sources
@@ -33,13 +34,13 @@ wheel: $(TRIPLETS:%=$(TOOLS)/bin/%-as.wasm) $(TOOLS)/bin/m4.wasm $(TOOLS)/bin/cp
 	cd $(WHEEL) && $(PYTHON) -m hatchling build --target wheel --directory $(DIST)
 
 $(SOURCES)/missing:
-	./fetch-sources $(SOURCES)
+	./fetch-sources $(SOURCES) $(LIBC_PACKAGES)
 
 # The archive is made only if it would be complete, and no release is made without it.
 ARCHIVE := $(DIST)/asmlab_tools-$(VERSION)-sources.tar
 sources: $(SOURCES)/missing
 	rm -f $(ARCHIVE)
-	test ! -s $< || ./fetch-sources $(SOURCES)
+	test ! -s $< || ./fetch-sources $(SOURCES) $(LIBC_PACKAGES)
 	if test -s $<; then \
 		echo "asmlab: there is no archive of the sources, since apt lacks" $$(cat $<) >&2; \
 		echo "asmlab: you may use the second wheel, but must not hand it out without them" >&2; \
@@ -135,7 +136,8 @@ $(TOOLS)/%/macros:
 	cd /usr/$*/include && cp -RL *.h asm asm-generic bits gnu sys $(@D)/include
 	cp /usr/$*/include/linux/*.h $(@D)/include/linux
 	cp "$$($*-gcc -print-file-name=include)"/std*.h $(@D)/include
-	$*-gcc -E -dM -x assembler-with-cpp /dev/null | sed -e 's/^#define //' -e 's/ /=/' | sort >$@
+	$*-gcc $($*_FLAGS) -E -dM -x assembler-with-cpp /dev/null | \
+		sed -e 's/^#define //' -e 's/ /=/' | sort >$@
 
 $(LICENSES): | $(BUILD)/binutils $(BUILD)/m4 $(BUILD)/gcc
 	mkdir -p $@
@@ -143,5 +145,5 @@ $(LICENSES): | $(BUILD)/binutils $(BUILD)/m4 $(BUILD)/gcc
 	cp $(BUILD)/gcc/COPYING.RUNTIME $@/GCC-exception-3.1
 	cp $(BUILD)/binutils/debian/copyright $@/binutils.copyright
 	tar -xOf $(SOURCES)/m4_*.debian.tar.xz debian/copyright >$@/m4.copyright
-	for package in gcc-12-base libc6-dev-arm64-cross linux-libc-dev-arm64-cross wasi-libc \
+	for package in gcc-12-base $(LIBC_PACKAGES) $(LIBC_PACKAGES:libc6-%=linux-libc-%) wasi-libc \
 		libclang-rt-14-dev-wasm32; do cp /usr/share/doc/$$package/copyright $@/$$package.copyright || exit; done

@@ -153,6 +153,14 @@ class InstructionSet(NamedTuple):
     system_call: bytes = b""  # and the same, if it is not `Linux.instruction`
 
 
+class Hosts(NamedTuple):
+    """The Linux machines of a target's own kind, by their `uname -m`."""
+
+    native: tuple[str, ...] = ()
+    older: tuple[str, ...] = ()  # their own tools build for it, but they lack some instructions
+    wider: tuple[str, ...] = ()  # some of these run its programs too, or even a whole system
+
+
 class Trial(NamedTuple):
     """A mistake that not every QEMU traps. `switch` selects it in the runtime's trial.s."""
 
@@ -194,7 +202,7 @@ class Target(NamedTuple):
     comment: str
     macros: tuple[str, ...]  # what the C preprocessor defines, if it has no compiler to ask
     libc_package: str | None  # Debian's, for building on another host; None if C is not supported
-    host: str | None  # the `uname -m` of hosts that run it natively
+    hosts: Hosts
     cpu: str | None  # what QEMU emulates unless told otherwise
     cpu_title: str  # the computer that has that CPU
     gdb_names: Mapping[str, str]  # of the registers that GDB calls something else
@@ -213,6 +221,8 @@ class Target(NamedTuple):
     detection: Detection
     example: str  # the assignment in examples/ that `new` starts from
     compiler_flags: tuple[str, ...] = ()
+    makefile_options: str = ""  # a pattern for those that the assembler takes from a Makefile
+    is_essential: bool = True  # whether the least installation has its tools
     instruction_sets: tuple[InstructionSet, ...] = ()  # if it has several; the usual one first
     reports_spellings: bool = False  # whether a finding calls a register what its line does
     trials: tuple[Trial, ...] = ()
@@ -229,12 +239,18 @@ class Target(NamedTuple):
 
     @property
     def runs_natively(self) -> bool:
-        """A 64-bit kernel runs our static executables even under a 32-bit system."""
-        return forms.IS_LINUX and process.machine() == self.host
+        """Whether this host is sure to. Our executables are static, so the kernel decides."""
+        return _is_host(self.hosts.native) or (self.may_run_natively and self.builds_natively)
+
+    @property
+    def may_run_natively(self) -> bool:
+        """Only a trial can tell; toolchain/trial.py makes it."""
+        return _is_host(self.hosts.wider)
 
     @property
     def builds_natively(self) -> bool:
-        return self.runs_natively and sys.maxsize > 2**32
+        """The system's own tools have the word of its Python, whatever the kernel's is."""
+        return any(map(_is_host, self.hosts)) and sys.maxsize == (1 << 8 * self.word - 1) - 1
 
     @property
     def has_libc(self) -> bool:
@@ -300,6 +316,10 @@ class Target(NamedTuple):
         """A word's bits, read as two's complement."""
         half = 1 << 8 * self.word - 1
         return (value + half) % (2 * half) - half
+
+
+def _is_host(machines: tuple[str, ...]) -> bool:
+    return forms.IS_LINUX and process.machine() in machines
 
 
 def numbered(prefix: str, numbers: Iterable[int]) -> tuple[str, ...]:

@@ -112,7 +112,7 @@ def overview(launcher: str, summaries: Mapping[str, str]) -> str:
     rows = "\n".join(f"  {name:<11} {summary}" for name, summary in summaries.items())
     return (
         f"usage: {launcher} COMMAND [OPTIONS]\n\n"
-        "A workbench for AArch64 and MIPS assembly.\n\n"
+        "A workbench for AArch64, 32-bit ARM and MIPS assembly.\n\n"
         f"commands:\n{rows}\n\n"
         "options:\n"
         "  --version                        Print the version.\n"

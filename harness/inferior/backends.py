@@ -31,8 +31,14 @@ def usual_backend(target: Target) -> Backend:
     """For a program that needs no devices. With neither QEMU nor our tools, we ask for QEMU."""
     if not forms.IS_LINUX:
         return Backend.EMULATED
-    has_process = target.runs_natively or tools.qemu(target).find()
+    has_process = target.runs_natively or tools.qemu(target).find() or _runs_directly(target)
     return Backend.NATIVE if has_process or not tools.has_bundled_tools() else Backend.EMULATED
+
+
+def _runs_directly(target: Target) -> bool:
+    from harness.toolchain.trial import runs_directly  # a cached run seldom needs it
+
+    return runs_directly(target)
 
 
 def choose(executable: Executable) -> Backend:
@@ -143,7 +149,7 @@ def require_cpu(target: Target, cpu: str) -> None:
 
 def qemu_fault(target: Target) -> str | None:
     """Why the QEMU that would run a target's programs cannot be trusted, if it cannot."""
-    if target.runs_natively or usual_backend(target) is Backend.EMULATED:
+    if _runs_directly(target) or usual_backend(target) is Backend.EMULATED:
         return None
     from harness.run.native import qemu
 

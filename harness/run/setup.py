@@ -31,7 +31,14 @@ class Setup(NamedTuple):
 
     @property
     def is_emulated(self) -> bool:
-        return self.cpu is not None or not self.executable.target.runs_natively
+        target = self.executable.target
+        if self.cpu is not None or target.runs_natively:
+            return self.cpu is not None
+        if self.confinement or not target.may_run_natively:
+            return True  # a sandbox lets through only the system calls of the host's own kind
+        from harness.toolchain.trial import runs_directly
+
+        return not runs_directly(target)
 
     @property
     def path(self) -> Path:

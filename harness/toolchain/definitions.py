@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 CPP, M4, AS, LD = "cpp", "m4", "as", "ld"
 PREPROCESSOR = "preprocessor"  # m4 for a source that uses it, and otherwise cpp
+OPTION = "option"  # no symbol, but an option of the assembler's that chooses the instructions
 
 
 class Definition(NamedTuple):
@@ -31,7 +32,11 @@ def preprocessor_flags(definitions: Iterable[Definition], tool: str) -> list[str
 
 
 def assembler_flags(definitions: Iterable[Definition]) -> list[str]:
-    return [f"--defsym={name}={value}" for tool, name, value in definitions if tool == AS]
+    return [
+        name if tool == OPTION else f"--defsym={name}={value}"
+        for tool, name, value in definitions
+        if tool in (AS, OPTION)
+    ]
 
 
 def linker_symbols(definitions: Iterable[Definition]) -> str:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 
 # Absent labels lie where nothing is mapped: just below the code, within reach of a branch.
-_ABSENT_START, _ABSENT_STEP, MAX_ABSENT = 0x3F_0000, 0x100, 200
+ABOVE_ABSENT = 0x40_0000
+_ABSENT_START, _ABSENT_STEP, MAX_ABSENT = ABOVE_ABSENT - 0x1_0000, 0x100, 200
 
 
 def absent_address(index: int) -> int:

@@ -29,6 +29,12 @@ class Tool(NamedTuple):
     forks: bool = False
     module: str = ""  # what stands in for it in the second wheel
     includes: bool = False  # whether it opens files that a source names
+    is_cross: bool = False  # whether it builds for a machine other than this one
+
+    @property
+    def is_obtainable(self) -> bool:
+        """Debian has no cross tools for a 32-bit ARM system, and wasmtime has no wheel for one."""
+        return not (self.is_cross and is_32_bit_arm())
 
     def find(self) -> str | None:
         """The native tool comes first, but only on Linux: macOS's `m4` and `gcc` are others."""
@@ -46,7 +52,9 @@ class Tool(NamedTuple):
         raise refuse("missing-tool", f"{self.name} is not installed; {self.advice()}", tip=tip)
 
     def advice(self) -> str:
-        if not self.module:
+        if not self.is_obtainable:
+            return NEEDS_64_BITS
+        if not self.module or is_32_bit_arm():
             return install_advice(self.package)
         if not forms.IS_LINUX:
             return GET_BUNDLE
@@ -58,6 +66,9 @@ M4 = Tool("m4", "m4", seconds=4, module="m4", includes=True)
 BUBBLEWRAP = Tool("bwrap", "bubblewrap")
 
 GET_BUNDLE = f"pip install {bundle.WHEEL_NAME}, from asmlab's release page or your instructor"
+NEEDS_64_BITS = (
+    "a 32-bit system has no package of it, so use the 64-bit Raspberry Pi OS or another computer"
+)
 NEWER_QEMU = (
     f"install QEMU 7 or later; on Debian or Ubuntu, `sh {PACKAGES_SCRIPT} install games` does"
 )
@@ -70,14 +81,16 @@ def has_bundled_tools() -> bool:
 def binutil(target: Target, name: str) -> Tool:
     full = f"{target.triplet}-{name}"
     tool = Tool(full, f"binutils-{target.triplet}", module=full, includes=name == "as")
-    return tool._replace(name=name, package="binutils") if target.builds_natively else tool
+    if target.builds_natively:
+        return tool._replace(name=name, package="binutils")
+    return tool._replace(is_cross=True)
 
 
 def compiler(target: Target, name: str = "gcc") -> Tool:
     if target.builds_natively:
         return Tool(name, f"{name} libc6-dev", forks=True)
     full = f"{target.triplet}-{name}"
-    return Tool(full, f"{name}-{target.triplet} {target.libc_package}", forks=True)
+    return Tool(full, f"{name}-{target.triplet} {target.libc_package}", forks=True, is_cross=True)
 
 
 def libc_linker(target: Target) -> Tool:
@@ -110,8 +123,6 @@ def install_advice(packages: str) -> str:
     if not shutil.which("apt-get"):
         return f"install what Debian calls {packages}, or use the container (docs/install.md)"
     command = f"run `{'sudo ' if process.user() else ''}apt-get install {packages}`"
-    if is_32_bit_arm():
-        return f"this is a 32-bit system, so {command} or, if that fails, move to a 64-bit one"
     return f"{command}, or use the container" if has_bundled_tools() else command
 
 

@@ -7,6 +7,7 @@ from harness.arch.target import (
     Convention,
     Detection,
     FrameLayout,
+    Hosts,
     InstructionSet,
     Linux,
     Phrases,
@@ -28,7 +29,7 @@ _OTHER_NAMES = {
     "r13": "sp",
     "r14": "lr",
 }
-# All that any Raspberry Pi has. A source's own `.cpu`, `.arch` or `.fpu` overrules it.
+# A Raspberry Pi 2's instructions. A source's own `.cpu`, `.arch` or `.fpu` overrules it.
 _MACHINE = ("-march=armv7ve", "-mfpu=neon-vfpv4")
 
 A32 = InstructionSet("ARM", "$a", alignment=4)
@@ -76,13 +77,17 @@ ARM = Target(
     assembler_flags=_MACHINE,
     # Debian's gcc would emit Thumb, which cannot call a function that has no `.type`.
     compiler_flags=(*_MACHINE, "-marm"),
+    # The other choices of a processor only take instructions away.
+    makefile_options=r"-mthumb|-mimplicit-it=(?:always|thumb)|-mfpu=(?:(?:crypto-)?neon-)?fp-armv8"
+    r"|-march=armv8(?:\.\d)?-a(?:\+\w+)*|-mcpu=cortex-a(?:53|72|76)(?:\+\w+)*",
     instruction_sets=(A32, THUMB),
     linker_flags=("-z", "noexecstack", "-z", "max-page-size=65536"),
     entry_labels=("_start", "main"),
     comment="@",
     macros=(),
     libc_package="libc6-dev-armhf-cross",
-    host="armv7l",
+    hosts=Hosts(native=("armv7l", "armv8l"), older=("armv6l",), wider=("aarch64",)),
+    is_essential=False,
     cpu="max",
     cpu_title="a Raspberry Pi",
     gdb_names={},

@@ -11,20 +11,27 @@ from harness.host import forms, process
 from harness.inferior.backends import Backend, qemu_fault, usual_backend
 from harness.toolchain import cache, tools
 from harness.toolchain.tools import Tool
+from harness.toolchain.trial import runs_directly
 
 
 def doctor(_: Namespace) -> int:
-    """The status is 0 if every target can be built and run, whatever extras are missing."""
+    """The status is 0 if each essential target can be built and run, whatever else is missing."""
     bits = ", 32-bit system" if tools.is_32_bit_arm() else ""
     print(f"asmlab {__version__} on {forms.NAME} {process.machine()}{bits}")
     print(f"build cache: {cache.cache_folder()}")
-    essential, faults = [], []
+    missing, faults, is_usable = [], [], True
     for target in TARGETS.values():
-        essential += _section(f"{target.name}: runs {_how_it_runs(target)}", _tools_for(target))
+        if not _can_be_built(target):
+            print(f"\n{target.name}: cannot be built here")
+            print(f"  {tools.binutil(target, 'as').name}: {tools.NEEDS_64_BITS}")
+            continue
+        lacking = _section(f"{target.name}: runs {_how_it_runs(target)}", _tools_for(target))
+        missing += lacking
+        is_usable &= not (lacking and (target.is_essential or target.builds_natively))
         if fault := _qemu_fault(target):
             print(f"  {'':<15}UNFIT: {fault}")
             faults.append(fault)
-    missing = essential + _section("extras", _extras())
+    missing += _section("extras", _extras())
     limits = _limits()
     for purpose, limit in limits.items():
         print(f"  {purpose:<15}UNFIT: {limit}")
@@ -37,14 +44,19 @@ def doctor(_: Namespace) -> int:
     elif not (missing or limits):
         print(f"\nEverything{'' if forms.IS_LINUX else ' else'} is installed.")
     can_run = forms.IS_LINUX or replay.is_available()
-    return 0 if can_run and not (essential or faults) else NEVER_STARTED
+    return 0 if can_run and is_usable and not faults else NEVER_STARTED
+
+
+def _can_be_built(target: Target) -> bool:
+    assembler = tools.binutil(target, "as")
+    return assembler.is_obtainable or assembler.find() is not None
 
 
 def _how_it_runs(target: Target) -> str:
     if usual_backend(target) is Backend.EMULATED:
         return "on the engine (Unicorn)"
-    cpu = f", emulating a {target.cpu}" if target.cpu else ""
-    return "natively" if target.runs_natively else f"under QEMU{cpu}"
+    cpu = f", with -cpu {target.cpu}" if target.cpu else ""
+    return "natively" if runs_directly(target) else f"under QEMU{cpu}"
 
 
 def _advice(missing: list[Tool]) -> str:
@@ -66,27 +78,31 @@ def _limits() -> dict[str, str]:
         limits["grade"] = problem
     if not replay.is_available():
         limits["replay"] = "the Python package unicorn is not installed"
+        if tools.is_32_bit_arm():
+            limits["replay"] += ", and has no wheel for a 32-bit system (docs/install.md)"
     return limits
 
 
 def _extras() -> dict[str, Tool]:
-    usual = [targets[0] for targets in FAMILIES.values()]
+    usual = [targets[0] for targets in FAMILIES.values() if _can_be_built(targets[0])]
     extras: dict[str, Tool] = {}
     with_libc = [target for target in usual if target.has_libc]
     for target in with_libc:
-        extras |= {"libc": tools.libc_linker(target), "cpp macros": tools.preprocessor(target)}
+        extras[f"libc {target.family}"] = tools.libc_linker(target)
+        extras[f"cpp {target.family}"] = tools.preprocessor(target)
     extras["m4 macros"] = tools.M4
     if not forms.IS_LINUX:
         return extras
     for target in with_libc:
-        extras |= {"C": tools.compiler(target), "C++": tools.compiler(target, "g++")}
+        extras[f"C {target.family}"] = tools.compiler(target)
+        extras[f"C++ {target.family}"] = tools.compiler(target, "g++")
     extras |= {f"debug {target.family}": tools.debugger(target) for target in usual}
     return {**extras, "grade": tools.BUBBLEWRAP}
 
 
 def _tools_for(target: Target) -> dict[str, Tool]:
     needed = {"assemble": tools.binutil(target, "as"), "link": tools.binutil(target, "ld")}
-    needs_qemu = usual_backend(target) is Backend.NATIVE and not target.runs_natively
+    needs_qemu = usual_backend(target) is Backend.NATIVE and not runs_directly(target)
     return {**needed, "run": tools.qemu(target)} if needs_qemu else needed
 
 

@@ -14,8 +14,6 @@ from harness.toolchain import tools
 from harness.toolchain.cache import Result, cached
 from harness.toolchain.dependencies import Dependencies
 
-_TRIAL_SECONDS = 60
-
 
 def command(target: Target, cpu: str | None) -> list[str]:
     """The start of a command line; or raise Refusal."""
@@ -49,16 +47,12 @@ def _missed_mistakes(name: str, qemu: str) -> list[str]:
 
 
 def _traps(trial: Trial, target: Target, inputs: Dependencies, scratch: Path) -> bool:
-    from harness.toolchain.assemble.objects import runtime_object
+    from harness.toolchain.trial import TRIAL_SECONDS, build_trial
 
-    code = runtime_object("trial.s", target, inputs, **{trial.switch: True})
-    arguments: list[str | Path] = [*target.linker_flags, "-o", "trial", code]
-    done = tools.run(tools.binutil(target, "ld"), arguments, inputs, scratch)
-    if not done.ok:
-        raise refuse("cannot-start", f"the trial of QEMU did not link: {done.errors.strip()}")
-    launch = Launch([tools.qemu(target).require(), "trial"], {}, scratch)
+    program = build_trial(target, inputs, scratch, **{trial.switch: True})
+    launch = Launch([tools.qemu(target).require(), program.name], {}, scratch)
     with process.start(launch, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-        process.wait(child, _TRIAL_SECONDS)
+        process.wait(child, TRIAL_SECONDS)
         process.end(child)
         if not (child.stdout and child.stdout.read()):  # there is no verdict to keep
             message = f"{target.qemu} cannot run a program here; it may have too little memory"

@@ -1,8 +1,6 @@
 """One source file to one object file, with the symbols that it has and needs."""
 
-import itertools
 import os
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import NamedTuple
 from harness.arch import TARGETS
 from harness.arch.syntax import code_only
 from harness.arch.target import Target
-from harness.diagnostics import Diagnostic, Place, Refusal, refuse, shorten
+from harness.diagnostics import Diagnostic, Note, Place, Refusal, refuse, shorten
 from harness.resources import RUNTIME
 from harness.source_map import Alias
 from harness.sources import MAX_FILE_SIZE
@@ -19,6 +17,15 @@ from harness.text import KEEP_BYTES, encode
 from harness.toolchain import tools
 from harness.toolchain.assemble import assembler_errors, messages
 from harness.toolchain.assemble.stage import Stage
+from harness.toolchain.assemble.symbols import (
+    GLOBAL,
+    LOCAL,
+    NEEDED,
+    UNIQUE,
+    WEAK,
+    read_symbols,
+    require_aligned,
+)
 from harness.toolchain.cache import Result, cached
 from harness.toolchain.definitions import (
     CPP,
@@ -29,15 +36,15 @@ from harness.toolchain.definitions import (
 )
 from harness.toolchain.dependencies import COMPILED_SUFFIXES, CXX_SUFFIXES, Dependencies
 from harness.toolchain.mapping.record import SourceRecord, listing_flags
-from harness.toolchain.project import archives, sniff
+from harness.toolchain.project import archives
 from harness.toolchain.project.includes import IncludePath
 from harness.toolchain.project.overlay import Overlay
 
 OBJECT = "code.o"
 _LISTING = "listing"
 _CROSS_HEADERS = {f"/usr/{target.triplet}/include/" for target in TARGETS.values()}
-_LABELS_CHECKED, _LINES_AFTER_LABEL = 20, 9
-_GLOBAL, _WEAK, _UNIQUE, _LOCAL, _NEEDED = "GLOBAL", "WEAK", "UNIQUE", "LOCAL", "NEEDED"
+_LINE_TABLE = "--gdwarf-2"
+_ODD_ADDRESS = "unaligned opcodes detected"  # which only a line table cannot hold
 
 
 class Object(NamedTuple):
@@ -52,20 +59,20 @@ class Object(NamedTuple):
 
     @property
     def exports(self) -> set[str]:
-        return self._having(_GLOBAL, _WEAK, _UNIQUE)
+        return self._having(GLOBAL, WEAK, UNIQUE)
 
     @property
     def strong_exports(self) -> set[str]:
         """Those that no other file may define too."""
-        return self._having(_GLOBAL)
+        return self._having(GLOBAL)
 
     @property
     def private(self) -> set[str]:
-        return self._having(_LOCAL)
+        return self._having(LOCAL)
 
     @property
     def needs(self) -> set[str]:
-        return {name for name in self._having(_NEEDED) if not name.startswith("__asmlab")}
+        return {name for name in self._having(NEEDED) if not name.startswith("__asmlab")}
 
 
 def make_object(
@@ -100,8 +107,8 @@ def make_object(
             sources, aliases, warnings = _assemble(
                 source, target, include, definitions, inputs, scratch, probe=probe
             )
-        symbols, values, misaligned = _symbols(source, target, inputs, scratch)
-        _require_aligned(misaligned, sources, inputs)
+        symbols, values, misaligned, _ = read_symbols(scratch / OBJECT, source, target, inputs)
+        require_aligned(misaligned, sources, inputs)
         is_binary = member is not None or source.endswith(".o")
         texts = {} if is_binary else {path: inputs.text_if_readable(path) for path in sources}
         is_c = source.endswith(COMPILED_SUFFIXES)
@@ -166,7 +173,7 @@ def _assemble(
         files[-1].write_bytes(encode(symbols))
     folder, search = Path(source).parent, stage.search_flags(r'\.incbin[ \t]+"([^"\n\0]+)')
     flags: list[str | Path] = [
-        "--gdwarf-2",
+        _LINE_TABLE,
         "--MD",
         scratch / "rule",
         *assembler_flags(definitions),
@@ -189,13 +196,27 @@ def _assemble(
         else []
     )
     if errors := [each for each in said if each.severity == "error"]:
-        raise Refusal(*errors)
+        if _ODD_ADDRESS not in done.errors:
+            raise Refusal(*errors)
+        # Misaligned code that nothing reaches does no harm, and the user's own tools accept it.
+        arguments.remove(_LINE_TABLE)
+        done = run_assembler(target, arguments, inputs, scratch, folder)
+        if not done.ok or _reaches_misaligned(source, target, inputs, scratch):
+            raise Refusal(*errors)
+        loss = (Note("so no instruction of this file has a line number"),)
+        said = [each._replace(severity="warning", notes=each.notes + loss) for each in errors]
     if not done.ok:
         raise refuse("assembler", f"{shorten(source)} did not assemble: {done.errors.strip()}")
     _depend_on_listed(folder, stage.overlay, inputs, scratch)  # .incbin
     for line, why in target.hints.warnings(code_only(inputs.text(source), target.comment)):
         said.append(Diagnostic(**why._asdict(), place=Place(source, line), severity="warning"))
     return stage.sources, stage.aliases, said
+
+
+def _reaches_misaligned(source: str, target: Target, inputs: Dependencies, scratch: Path) -> bool:
+    """The assembler itself refuses a branch to it."""
+    symbols = read_symbols(scratch / OBJECT, source, target, inputs)
+    return symbols.runs_into_misaligned or bool(symbols.misaligned)
 
 
 def _listing(scratch: Path) -> str:
@@ -248,42 +269,3 @@ def _depend_on_listed(
     ours = (str(scratch), "/usr/include/", "/usr/local/include/", *_CROSS_HEADERS, "/usr/lib/gcc")
     files = (path for path in paths if path in inputs.store.unsaved or os.path.isfile(path))
     return [path for path in files if not path.startswith(ours) and inputs.exists(path)]
-
-
-def _symbols(
-    source: str, target: Target, inputs: Dependencies, scratch: Path
-) -> tuple[dict[str, str], dict[str, int], list[str]]:
-    """Each symbol's role and value, and the global ones that are not aligned as code must be.
-
-    We ask readelf, since nm takes longer to load its plugins than the assembler takes in all.
-    """
-    arguments: list[str | Path] = ["--file-header", "--symbols", "--wide", OBJECT]
-    done = tools.run(tools.binutil(target, "readelf"), arguments, inputs, scratch)
-    if not re.search(rf"Machine: +{target.elf_machine}", done.output):
-        raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
-    pattern = r"(?m): (\w+) +\w+ (NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) ([^\s$]\S*)$"
-    special = {(_GLOBAL, "UND"): _NEEDED, (_GLOBAL, "COM"): _WEAK, (_WEAK, "UND"): ""}
-    roles, values, misaligned = {}, {}, []
-    for digits, kind, binding, section, name in re.findall(pattern, done.output):
-        value = target.code_address(int(digits, 16)) if kind == "FUNC" else int(digits, 16)
-        roles[name] = special.get((binding, section), binding)
-        if section != "UND":
-            values[name] = target.signed(value)
-        if roles[name] == _GLOBAL and section.isdecimal() and value % target.instruction_alignment:
-            misaligned.append(name)
-    return roles, values, misaligned
-
-
-def _require_aligned(labels: list[str], sources: list[str], inputs: Dependencies) -> None:
-    """The assembler and the linker both let a misaligned `main` through."""
-    for label, path in itertools.product(labels[:_LABELS_CHECKED], sources):
-        text = inputs.text_if_readable(path)
-        if line := sniff.defines(path, text, label):
-            lines = code_only(text).split("\n")
-            is_code = re.match(
-                r"[^:]*:\s*[A-Za-z]\w*[\s.]", "\n".join(lines[line - 1 : line + _LINES_AFTER_LABEL])
-            )
-            if is_code and (
-                error := assembler_errors.misaligned_code(Place(path, line), lines, line)
-            ):
-                raise Refusal(error)

@@ -15,7 +15,13 @@ from harness.toolchain.dependencies import (
     CXX_SUFFIXES,
     Dependencies,
 )
-from harness.toolchain.executable import MAX_ABSENT, Executable, Grading, absent_address
+from harness.toolchain.executable import (
+    ABOVE_ABSENT,
+    MAX_ABSENT,
+    Executable,
+    Grading,
+    absent_address,
+)
 from harness.toolchain.link import linker_errors, suggestions
 from harness.toolchain.link.authorship import GradedSelection
 from harness.toolchain.link.siblings import Selection
@@ -151,10 +157,13 @@ class _Linker:
         # The main file goes last, so that running off its end meets the guard.
         self._objects = [each.path for each in reversed(selection.objects)]
         self._absent = {name: absent_address(index) for index, name in enumerate(absent)}
+        self._flags = list(target.linker_flags)
+        if absent:  # a program that started lower could have its data or its heap there
+            self._flags.append(f"-Ttext-segment={ABOVE_ABSENT:#x}")
 
     def bare(self) -> None:
         entry = self._selection.entry
-        arguments: list[str | Path] = [*self._target.linker_flags, *self._objects]
+        arguments: list[str | Path] = [*self._flags, *self._objects]
         arguments += [f"--defsym={name}={at:#x}" for name, at in self._absent.items()]
         if self._probe:
             arguments += [
@@ -190,7 +199,7 @@ class _Linker:
         switches = {"OWN_START": own_start, "PROBE": self._probe}
         arguments: list[str | Path] = ["-o", self._output, "user.o"]
         arguments.append(runtime_object("libc.s", target, self._inputs, **switches))
-        flags = [*target.linker_flags, "-z", "noexecstack", "--wrap=main"]
+        flags = [*self._flags, "-z", "noexecstack", "--wrap=main"]
         flags += [f"--defsym=__asmlab_absent_{name}={at:#x}" for name, at in self._absent.items()]
         flags += ["-T", runtime_copy(f"{target.family}/libc.ld", self._scratch).name]
         if self._probe:

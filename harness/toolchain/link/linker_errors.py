@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from harness.arch.hints import first_fitting
 from harness.arch.syntax import code_only
@@ -14,7 +15,7 @@ from harness.toolchain.assemble.messages import MAX_ERRORS, hidden_entry, truste
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.link.authorship import GradedSelection
 from harness.toolchain.link.siblings import Selection
-from harness.toolchain.link.suggestions import intended_label
+from harness.toolchain.link.suggestions import device_library, intended_label
 from harness.toolchain.project.program import with_candidates
 
 
@@ -35,6 +36,8 @@ def no_entry(selection: Selection, labels: tuple[str, ...]) -> Diagnostic:
 
 def explain(errors: str, selection: Selection, target: Target) -> list[Diagnostic]:
     undefined = dict.fromkeys(re.findall(r"undefined reference to `(.*)'", errors))
+    if lacking := _lacking_library(undefined, selection):
+        return [lacking]  # the other names may well be its too
     twice = dict.fromkeys(re.findall(r"multiple definition of `(.*?)'", errors))
     found = [undefined_label(name, selection, target) for name in list(undefined)[:MAX_ERRORS]]
     found += [_defined_twice(name, selection) for name in list(twice)[:MAX_ERRORS]]
@@ -42,6 +45,16 @@ def explain(errors: str, selection: Selection, target: Target) -> list[Diagnosti
         sources = [path for each in selection.objects for path in each.sources]
         found.append(_other(errors, sources, target, selection.store))
     return sorted(found, key=lambda each: each.place or Place("", 0))
+
+
+def _lacking_library(names: Iterable[str], selection: Selection) -> Diagnostic | None:
+    for name in names:
+        if (found := device_library(name)) and not selection.definition(name):
+            library, option = found
+            message = f"`{name}` is in {library}, a library that asmlab does not have"
+            tip = f"it needs the real device, so build the program there with gcc and `{option}`"
+            return Diagnostic("undefined-label", message, selection.first_use(name), tip=tip)
+    return None
 
 
 def undefined_label(name: str, selection: Selection, target: Target) -> Diagnostic:

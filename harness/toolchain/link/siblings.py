@@ -259,9 +259,10 @@ class Selection:
         program = self._program
         if path in program.trusted or path.endswith((".o", ".a")):
             return ()  # a submission has no say in how the assignment's files are built
+        options = program.project.assembler_options(path, program.target.makefile_options)
         if program.definitions is not None:
-            return program.definitions
-        return program.project.definitions(path, program.include)
+            return [*program.definitions, *options]
+        return [*program.project.definitions(path, program.include), *options]
 
     def _try(self, path: str, member: int | None = None) -> Object | Refusal:
         if (path, member) not in self._tried:

@@ -13,9 +13,28 @@ from harness.toolchain.link.siblings import Selection
 COMMON_LIBC = (
     "printf scanf puts putchar getchar fgets exit malloc free strlen strcmp atoi rand srand time"
 ).split()
+# Libraries that courses use on a device and we do not link: their functions, and gcc's option.
+_DEVICE_LIBRARIES = {
+    "wiringPi": (
+        r"wiringPi\w+|pinMode|digital(?:Read|Write)|pullUpDnControl|softPwm\w+",
+        "wiringPi",
+    ),
+    "pigpio": (r"gpio(?:Initialise|Terminate|SetMode)", "pigpio"),
+    "bcm2835": (r"bcm2835_\w+", "bcm2835"),
+    "libgpiod": (r"gpiod_\w+", "gpiod"),
+    "Android's liblog": (r"__android_log_\w+", "log"),
+}
 _CANDIDATES_TRIED = 10
 _SECTION = re.compile(r"(?im)^[ \t]*(?:\.section[ \t]+)?\.(text|data|rodata|bss)\b")
 _LABELLED_DATA = re.compile(rf"(?i)(?:\s*(?:[\w.$]+\s*:|\.\w*align\b.*\n))*\s*{DATA_DIRECTIVE}")
+
+
+def device_library(name: str) -> tuple[str, str] | None:
+    """The library that has a function, if it is one of those, and the option that links it."""
+    for library, (functions, stem) in _DEVICE_LIBRARIES.items():
+        if re.fullmatch(functions, name):
+            return library, f"-l{stem}"
+    return None
 
 
 def intended_label(name: str, statement: str, selection: Selection, hints: Hints) -> str | None:

@@ -23,6 +23,7 @@ _TAKES_A_WORD |= {"--defsym", "--entry", "--define", "-Xassembler", "-Xlinker"}
 _SYNONYMS = {"-defsym": "--defsym", "--define": "-D", "--entry": "-e", ">": "-o", ">>": "-o"}
 _PASSED_ON = {"-Wa,": AS, "-Wl,": LD, "-Wp,": CPP, "-Xassembler": AS, "-Xlinker": LD}
 _SHELL_VALUE = re.compile(r"`[^`]*`|\$\([^()]*\)|\$\{\w+\}|\$\w+")
+_PROCESSOR_OPTIONS = ("-march=", "-mcpu=", "-mfpu=")
 _PREPROCESSED = (".S", ".sx", *COMPILED_SUFFIXES)
 
 
@@ -53,6 +54,12 @@ class ToolCommand(NamedTuple):
     def reads(self, path: str) -> bool:
         """Letter case counts only in the extension, since the Makefile may come from macOS."""
         return any(fnmatch.fnmatchcase(_folded(path), _folded(each)) for each in self.inputs)
+
+    def assembler_options(self) -> Iterator[str]:
+        """gcc hands on its choice of a processor, but no other option of its own."""
+        for tool, name, _ in self.flags:
+            if tool == AS or (tool == CC and name.startswith(_PROCESSOR_OPTIONS)):
+                yield name
 
     def definitions(self, path: str) -> Iterator[Definition]:
         """Those that take effect on one of its inputs. gcc preprocesses no `.s` file."""

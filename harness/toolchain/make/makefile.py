@@ -86,6 +86,20 @@ class Makefile(NamedTuple):
     builds: tuple[_Build, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # about every source
 
+    def assembler_options(self, source: str) -> list[str]:
+        """Those that are given however the source is built."""
+        ways = [
+            [
+                it
+                for command, path in route
+                if not path.endswith(".o")
+                for it in command.assembler_options()
+            ]
+            for build in self.builds
+            for route in itertools.islice(build.routes(source), _MAX_WAYS)
+        ]
+        return [it for first in ways[:1] for it in first if all(it in way for way in ways)]
+
     def definitions(self, source: str) -> tuple[list[Definition], list[Doubt]]:
         """Those that hold however the source is built, and the doubts about the others."""
         ways, doubts = list[_Way](), list(self.doubts)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from harness.diagnostics import Diagnostic, refuse
-from harness.toolchain.definitions import Definition
+from harness.toolchain.definitions import OPTION, Definition
 from harness.toolchain.dependencies import SOURCE_SUFFIXES, Dependencies, join
 from harness.toolchain.make import makefile
 from harness.toolchain.make.makefile import ANY_NAME, Makefile
@@ -72,6 +72,12 @@ class Project:
                 )
                 raise refuse("makefile", message, place, tip)
         return certain
+
+    def assembler_options(self, source: str, wanted: str) -> list[Definition]:
+        """Those of the Makefile's for a source that match a pattern."""
+        path = os.path.relpath(source, self._make_folder)
+        options = self._makefile.assembler_options(path) if wanted else []
+        return [Definition(OPTION, each, None) for each in options if re.fullmatch(wanted, each)]
 
     def header_folders(self) -> tuple[str, ...]:
         hinted = [join(self._make_folder, name) for name in self._makefile.include]
