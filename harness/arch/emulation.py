@@ -1,9 +1,11 @@
 """The data that the replay needs in order to run an architecture on Unicorn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from harness.arch.errors import Errno
+from harness.arch.target import InstructionSet
 
 READ_ONLY, WRITE_ONLY, READ_WRITE, ACCESS_MODE = range(4)  # open's flags that all machines share
 
@@ -15,6 +17,40 @@ class Addressing(NamedTuple):
     offset: int
     size: int
     is_write: bool
+
+
+class AlignedAccess(NamedTuple):
+    """An access at base + offset + scale * index, which must be a multiple of `size`."""
+
+    base: str
+    offset: int
+    size: int
+    holds: Callable[[int], bool] | None = None  # its condition, as in a Guard
+    index: str | None = None
+    scale: int = 0
+    is_fixed_up: bool = False  # Linux carries it out after the CPU has refused; QEMU does not
+
+
+class Guard(NamedTuple):
+    """The condition of the instruction `offset` bytes after the one that was asked about.
+
+    `holds` takes the status register. Without it, the instruction has no effect of its own.
+    """
+
+    offset: int
+    size: int
+    holds: Callable[[int], bool] | None
+    is_enforced: bool = True  # by Unicorn; if not, the engine must jump over it
+    keeps_flags: bool = False  # although the same bits would set them without the condition
+
+
+class StatusRegister(NamedTuple):
+    """The register that has the flags, and also says how the CPU reads instructions."""
+
+    name: str
+    settable: int  # the bits that a program can change
+    stale: int  # those that a memory hook may leave set, and which must then be cleared
+    instruction_set: Callable[[int], InstructionSet]
 
 
 class OpenFlags(NamedTuple):
@@ -61,6 +97,8 @@ class Abi(NamedTuple):
     anonymous: int
     user_space: int  # the address at which it ends
     errors: Mapping[Errno, int]  # those that do not have their usual numbers
+    has_usual_stat: bool = True  # whether `struct stat` is as kernel/status.py lays it out
+    aligns_pairs: bool = False  # a 64-bit argument in two registers starts at an even one
 
     def error(self, usual: Errno) -> int:
         return self.errors.get(usual, usual)
@@ -71,7 +109,7 @@ class Emulation(NamedTuple):
 
     architecture: int
     modes: Mapping[str, int]  # by byte order
-    cpus: Mapping[str, int]  # for a --cpu other than the usual one
+    cpus: Mapping[str | None, int]  # by --cpu, where Unicorn's usual one will not do
     registers: Mapping[str, int]  # pc, and all others of up to 64 bits
     vector_registers: Mapping[str, int]
     flags: Mapping[str, tuple[str, int]]  # each one's register and bit
@@ -86,3 +124,11 @@ class Emulation(NamedTuple):
     refused: tuple[tuple[int, int], ...] = ()
     # From an instruction's word to its access, where Unicorn's memory hooks cannot be used.
     addressing: Callable[[int], Addressing | None] | None = None
+    # The undefined instructions that Linux takes for breakpoints.
+    traps: Mapping[InstructionSet, tuple[int, ...]] = MappingProxyType({})
+    thread_register: int | None = None  # if only the kernel can set it
+    status: StatusRegister | None = None
+    # From the bytes at an instruction: the conditions that it sets, and the alignment that Unicorn
+    # does not demand of it.
+    guards: Callable[[bytes, InstructionSet], Iterable[Guard]] | None = None
+    aligned_access: Callable[[bytes, InstructionSet], AlignedAccess | None] | None = None

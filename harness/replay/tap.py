@@ -32,6 +32,11 @@ class Tap(Scanner):
         """For an action: the address of the instruction that ran last."""
         return self.addresses[-1] if self.addresses else self._before
 
+    @property
+    def is_skipped(self) -> bool:
+        """For an action: whether its instruction will do nothing, since its condition is false."""
+        return self.skipped[-1:] == [len(self.addresses)]
+
     def play(self, segment: int) -> int | None:
         """Run a segment. If the run ends or waits in it, give the time; later actions are void."""
         history, start = self._history, segment * SEGMENT

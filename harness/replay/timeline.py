@@ -86,7 +86,7 @@ class Timeline:
             self.code,
             stack,
             given or RecordedInputs(),
-            flags=exact.flags if exact else 0,
+            followed=exact,
             world=world,
         )
         self._machine.kernel.is_sealed = is_sealed
@@ -218,7 +218,8 @@ class Timeline:
         return Tap(self._history, self._steps)
 
     def machine_at(self, time: int) -> StoppedMachine:
-        """It is good until the timeline is next used. The time must not be a delay slot's."""
+        """It is good until the timeline is next used. At a time where the CPU cannot stop, in a
+        delay slot or among a library's predicated instructions, it is just past them."""
         self._history.seek(time)
         return self._machine
 

@@ -74,6 +74,7 @@ EMULATION = Emulation(
         anonymous=0x800,
         user_space=0x7FFF_8000,
         errors={Errno.ENAMETOOLONG: 78, Errno.ENOSYS: 89, Errno.ELOOP: 90, Errno.ENOTEMPTY: 93},
+        has_usual_stat=False,
     ),
     stack_top=0x4080_1000,
     capabilities=0,

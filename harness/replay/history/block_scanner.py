@@ -105,7 +105,16 @@ class BlockScanner:
         transfers.clear()
 
     def _plan(self, start: int, size: int) -> _BlockPlan | None:
-        addresses = range(start, start + size, self._code.target.instruction_alignment)
+        target, guards = self._code.target, self._machine.predicates.guards
+        addresses: Sequence[int] = range(start, start + size, target.instruction_alignment)
+        if target.instruction_sets:  # only of the user's code do we know the sizes and conditions
+            own = self._code.within(start, start + size)
+            if sum(each.size for each in own.values()) != size:
+                return None
+            for at in own.keys() & guards.keys():
+                if own[at].flow is not Flow.BRANCH or not guards[at].is_enforced:
+                    return None
+            addresses = list(own)
         accesses = []
         for offset, address in enumerate(addresses):
             shape = self._shapes.get(address)

@@ -42,7 +42,7 @@ class CallStack:
     def __init__(self, history: History, code: Code) -> None:
         self._history, self._code = history, code
         self._sites = {at for at, it in code.instructions.items() if it.flow is Flow.CALL}
-        self._events = self._sites | {at + code.target.call_size for at in self._sites}
+        self._events = self._sites | {at + code.instructions[at].size for at in self._sites}
         self._stacks = [_Stack()]  # at the start of each segment
         self._stack_pointers: dict[int, int] = {}
         self._may_return = functools.cache(self._could_be_return)
@@ -80,7 +80,7 @@ class CallStack:
         for index, address in [each for each in enumerate(addresses) if each[1] in self._events]:
             if top and self._may_return(addresses[index - 1] if index else previous, address):
                 top = self._returned(top, address)
-            if address in self._sites:
+            if address in self._sites and index not in scan.skipped:
                 top = _Link(address, scan.start + index, top)
         return _Stack(top, addresses[-1] if addresses else previous)
 
@@ -112,7 +112,7 @@ class CallStack:
         for _ in range(_FRAMES_SKIPPED):
             if link is None:
                 break
-            if link.site + self._code.target.call_size == address:
+            if link.site + self._code.instructions[link.site].size == address:
                 return link.caller
             link = link.caller
         return top

@@ -22,6 +22,7 @@ class Step(NamedTuple):
 
     A step that `calls_out` goes through the kernel, our runtime or a library. Its `writes` and
     `reads` are merged where they touch, and leave out the runtime's memory and the dead stack.
+    A step `is_skipped` if it is predicated, and did nothing since its condition was false.
     """
 
     moment: int
@@ -33,6 +34,7 @@ class Step(NamedTuple):
     input: bytes
     taken: bool | None
     calls_out: bool
+    is_skipped: bool = False
 
 
 def console(machine: Emulator, start: int = 0) -> list[Piece]:
@@ -67,7 +69,8 @@ class StepDiffer:
 
     def describe(self, moment: int, following: int, *, is_last: bool) -> Step:
         machine, path = self._machine, self._steps.own_instructions(moment)
-        calls_out = following - moment > len(path) or any(map(self._is_system_call, path[:-1]))
+        ran = [at for n, at in enumerate(path[:-1], moment) if not self._steps.is_skipped(n)]
+        calls_out = following - moment > len(path) or any(map(self._is_system_call, ran))
         accesses = list(self._history.accesses(moment, following))
         self._history.seek(moment)
         before = machine.registers()
@@ -99,6 +102,7 @@ class StepDiffer:
             b"".join(each.text for each in pieces if each.stream == INPUT),
             None if is_last else self._taken(path, after["pc"]),
             calls_out,
+            len(path) > 1 and not ran,
         )
 
     def _is_system_call(self, address: int) -> bool:

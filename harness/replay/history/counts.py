@@ -8,7 +8,6 @@ from harness.replay.cpu.cpu import Cpu
 from harness.replay.history.history import SEGMENT, History
 from harness.replay.history.steps import InterruptedSearchError, Steps
 
-_WORD = 4
 _NEAR = 4 * SEGMENT  # up to here, scanning is quicker than counting
 _MARK_EVERY, _MAX_MARKS = 64 * SEGMENT, 1024
 
@@ -43,7 +42,7 @@ class Counts:
                     if not self._history.has(segment + 1):  # it may yet go on, after some input
                         rest = addresses
                         break
-                    blocks = Counter((address, _WORD) for address in addresses)
+                    blocks = Counter((address, self._steps.alignment) for address in addresses)
                 self._blocks += blocks
                 if segment + 1 == len(self._totals):
                     steps = sum(self._steps_in(*block) * times for block, times in blocks.items())
@@ -55,7 +54,7 @@ class Counts:
             pass
         counts = Counter(rest)
         for (start, size), times in self._blocks.items():
-            for address in range(start, start + size, _WORD):
+            for address in range(start, start + size, self._steps.alignment):
                 counts[address] += times
         return Counter({at: times for at, times in counts.items() if at in self._steps.spans})
 
@@ -86,17 +85,26 @@ class Counts:
         return cpu
 
     def _steps_in_block(self, start: int, size: int) -> int:
-        return sum(at in self._steps.spans for at in range(start, start + size, _WORD))
+        return sum(
+            at in self._steps.spans for at in range(start, start + size, self._steps.alignment)
+        )
 
     def _blocks_of(self, segment: int) -> Counter[tuple[int, int]] | None:
         """None if only a scan can tell."""
         self._seen.clear()
-        if self._history.is_cut(segment) or self._history.play(segment, self._cpu):
+        history, target = self._history, self._history.machine.target
+        if history.machine.predicates.has_blocks:  # their hooks leave a block before its end
+            return None
+        if history.is_cut(segment) or history.play(segment, self._cpu):
             return None
         blocks = Counter(self._seen)
         # The segment ends somewhere inside its last block.
-        excess = sum(size * times for (_, size), times in blocks.items()) - SEGMENT * _WORD
         address, size = self._seen[-1]
+        if target.instruction_alignment == target.longest_instruction:
+            entered = sum(size * times for (_, size), times in blocks.items())
+            excess = entered - SEGMENT * target.longest_instruction
+        else:  # with no delay slots, the CPU stops in the block that it last entered
+            excess = address + size - self._cpu.register("pc")
         blocks[address, size] -= 1
         blocks[address, size - excess] += 1
         return blocks

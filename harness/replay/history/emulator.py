@@ -10,9 +10,11 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from harness.analysis.code import Code
 from harness.arch.signals import Signal
 from harness.replay.cpu import loader, withheld
+from harness.replay.cpu.alignment import AlignmentCheck
 from harness.replay.cpu.cpu import Context, Cpu
 from harness.replay.cpu.halt import Cause, Halt
 from harness.replay.cpu.memory import READ, WRITE, Contents, Memory, Region, page_up
+from harness.replay.cpu.predication import Predicates
 from harness.replay.kernel.clocks import SLEEPS
 from harness.replay.kernel.descriptors import standard_descriptors
 from harness.replay.kernel.heap import Heap, Hook
@@ -22,7 +24,7 @@ from harness.replay.kernel.state import INPUT, OUTPUT, KernelState
 from harness.replay.kernel.syscalls import SyscallEmulator
 from harness.run.console import Console
 from harness.run.inputs import Inputs
-from harness.run.journal.journal import InitialStack
+from harness.run.journal.journal import InitialStack, Journal
 from harness.run.journal.recorded_inputs import RecordedInputs
 from harness.run.protocol import encode_settings
 from harness.run.screen import UNPAINTED, initial_data
@@ -30,6 +32,7 @@ from harness.run.setup import Setup
 from harness.systems import libc
 from harness.systems.calls import COUNTER_CALL, COUNTER_RATE
 from harness.systems.devices import Device
+from harness.toolchain.elf.image import Image
 
 # A machine's hooks refer back to it, so only the collector frees its many descriptors.
 _MAX_ALIVE = 8
@@ -57,8 +60,18 @@ class Snapshot(NamedTuple):
     device: Device | None
 
 
+def _jumps_of(image: Image) -> dict[int, int]:
+    """The runtime's table of traps and their destinations."""
+    start, word = image.runtime.get("jumps", 0), image.target.word
+    rows = range(start, image.runtime.get("jumps_end", start), 2 * word)
+    return {image.number(at, word): image.number(at + word, word) for at in rows}
+
+
 class Emulator:
-    """A StoppedMachine, whose registers are in whichever of its CPUs ran last."""
+    """A StoppedMachine, whose registers are in whichever of its CPUs ran last.
+
+    `followed` is the journal of this very run, if there is one.
+    """
 
     signal: int = Signal.SIGINT
     fault_address = 0
@@ -71,7 +84,7 @@ class Emulator:
         stack: InitialStack,
         supply: RecordedInputs,
         *,
-        flags: int,
+        followed: Journal | None,
         world: Console | None,
     ) -> None:
         if len(_alive) >= _MAX_ALIVE:
@@ -80,6 +93,8 @@ class Emulator:
         self.image, self.target, self._model = code.image, code.target, setup.cpu
         self.caught: list[int] = []  # places in a trace at which the program's handler took over
         self._code, self._effort = code, 0
+        self.predicates, flags = Predicates(code), followed.flags if followed else 0
+        self._alignment = AlignmentCheck(code, self.predicates, followed and followed.status)
         self.memory, self.heap = Memory(), Heap(code)
         loaded = loader.load(setup, self.image, stack, self.memory)
         for address, content in inputs.memory(setup).items():
@@ -120,6 +135,7 @@ class Emulator:
             self._probe_traps = [runtime[name] for name in _PROBE_TRAPS if name in runtime]
             self._probe_traps += [each.site for each in setup.breakpoints]
         self._trap: int | None = None  # Unicorn's pc is stale by the time that one is taken
+        self._jumps = _jumps_of(self.image)
         self.plain = self.cpu = self.new_cpu()
         self.cpu.set_register("pc", loaded.entry)
         self.cpu.set_register(self.target.convention.stack_pointer, stack.pointer)
@@ -129,8 +145,10 @@ class Emulator:
     def new_cpu(self) -> Cpu:
         is_flat = self.kernel_mode is not None
         cpu = Cpu(
-            self.target, self._model, self.memory, self._on_call, self._on_trap, is_flat=is_flat
+            self.target, self._model, self.memory, self._on_call, self._on_trap, is_flat=is_flat, jumps=self._jumps
         )
+        self.predicates.connect(cpu)
+        self._alignment.connect(cpu)
         for address, hook in self.heap.hooks.items():
             cpu.on_block(functools.partial(self._run_hook, hook), at=address)
         for address in self._probe_traps:
@@ -167,6 +185,7 @@ class Emulator:
         self.kernel.transfers.clear()
         self._trap = None
         halt = self._run_catching(count) if self.kernel_mode else cpu.run(count)
+        self.predicates.settle(cpu)
         # A run may stop just before a hook or just after it. The state must not tell which.
         if halt is None and self.heap.hooks and (hook := self.heap.hooks.get(cpu.register("pc"))):
             self._run_hook(hook)
@@ -205,7 +224,7 @@ class Emulator:
             word, order = self.target.word, self.target.byte_order
             self.write(self.kernel_registers[name], (value % 256**word).to_bytes(word, order))
         else:
-            self.cpu.set_register(name, value)
+            self.cpu.set_register(name, self.image.code_pointer(value) if name == "pc" else value)
 
     def write(self, address: int, content: bytes) -> None:
         self.memory.write(address, content)
@@ -271,7 +290,7 @@ class Emulator:
                 world.at_trap(trap)
         registers = kernel.intervene()
         for name, value in (registers or {}).items():
-            self.cpu.set_register(name, value)
+            self.set_register(name, value)
         return registers is not None
 
     def _on_call(self, address: int) -> None:
@@ -286,7 +305,7 @@ class Emulator:
                 self.cpu.set_register(read.register, value)
             return
         linux, cpu, self.call_site = self.target.linux, self.cpu, address
-        arguments = [cpu.register(name) for name in linux.arguments[:4]]
+        arguments = [cpu.register(name) for name in linux.arguments]
         number, slept = cpu.register(linux.number_register), self.kernel.state.slept
         name = self.kernel.name_of(number)
         if self.peripherals and name == "read" and arguments[0] == INPUT:
@@ -295,6 +314,10 @@ class Emulator:
             is_flush = arguments[2] == len(buffered) and self.read(*arguments[1:3]) == buffered
             self.kernel.state.flushes += is_flush
         result = self.kernel.call(address, number, arguments)
+        if name == "set_tls":
+            cpu.thread_pointer = arguments[0]
+        elif name == "get_tls":
+            result = cpu.thread_pointer
         if linux.failure_register:
             cpu.set_register(linux.failure_register, int(result < 0))
             result = abs(result)

@@ -2,7 +2,8 @@
 
 Time counts machine instructions, in segments of a fixed length. A delay slot that falls just past
 the end of a segment runs with its branch and is not counted. Since every run is cut at the same
-segments, that happens at the same times, and counts cannot drift.
+segments, that happens at the same times, and counts cannot drift. The same holds for the rest of a
+library's block of predicated instructions (see cpu/predication.py).
 
 A plain CPU crosses a segment in a fraction of a millisecond, and tells nothing of the way. What
 happened in a segment is learned only when it is wanted, by a scan. A plain CPU cannot even tell
@@ -33,13 +34,15 @@ _MAX_PARTS = 8  # of one segment that are scanned for their accesses, before the
 class Scan(NamedTuple):
     """The instructions of a segment, from `start`; `accesses` is None unless asked for.
 
-    `faults` has the offsets of those that failed, and sent the program to its handler.
+    `faults` has the offsets of those that failed, and sent the program to its handler. `skipped`
+    has those of the user's that did nothing since their condition was false, other than branches.
     """
 
     start: int
     addresses: list[int]
     accesses: list[ScannedAccess] | None
     faults: frozenset[int] = frozenset()
+    skipped: frozenset[int] = frozenset()
 
 
 class End(NamedTuple):
@@ -90,7 +93,15 @@ class History:
                 self._remember()
             if self.end and time >= self.end.time:
                 return self.seek(time)
+        if self._has_overshot(time):
+            self._time = None
         return True
+
+    def _has_overshot(self, time: int) -> bool:
+        """Whether the CPU could not stop at a time, so that to go on from here would miscount."""
+        scan = self._scans.get(time // SEGMENT)
+        expected = scan.addresses[time % SEGMENT : time % SEGMENT + 1] if scan else []
+        return bool(expected) and expected != [self.machine.register("pc")]
 
     def play(self, segment: int, cpu: Cpu, *, remembers: bool = False) -> Halt | None:
         """Run a segment on a CPU with hooks. After a halt, only a scan tells where that was."""
@@ -143,7 +154,8 @@ class History:
         if self.end and self.end.time <= start + SEGMENT:
             del addresses[self.end.time - start :]
             accesses = [each for each in accesses if each[0] < len(addresses) - 1]
-        return Scan(start, addresses, accesses if with_accesses else None, caught)
+        skipped = frozenset(scanner.skipped)
+        return Scan(start, addresses, accesses if with_accesses else None, caught, skipped)
 
     def accesses(self, start: int, end: int) -> Iterator[ScannedAccess]:
         """Those from one time to another, neither of which is a delay slot's."""
@@ -154,7 +166,7 @@ class History:
             yield from self._access_scanner.collect_accesses()
             return
         for segment in range(start // SEGMENT, (end - 1) // SEGMENT + 1):
-            base, _, accesses, _ = self.scan(segment, with_accesses=True)
+            base, _, accesses, *_ = self.scan(segment, with_accesses=True)
             assert accesses is not None
             first = bisect.bisect_left(accesses, (start - base,))
             is_whole = end - base >= SEGMENT  # with an uncounted delay slot, if it has one
@@ -263,9 +275,9 @@ class History:
 
     def _locate(self, start: int, addresses: list[int], halt: Halt) -> End:
         """Find the instruction that halted, which is the first that cannot be run."""
-        # Unicorn runs on from a misaligned address, where a processor stops.
-        alignment = self._code.target.instruction_alignment
-        odd = next((index for index, address in enumerate(addresses) if address % alignment), None)
+        if halt.traced and not halt.is_fetch:
+            addresses = addresses[: halt.traced]
+        odd = self._first_misaligned(start, addresses)
         tried = min(len(addresses) if odd is None else odd, SEGMENT)
         if odd is not None:
             halt = Halt(Cause.SIGNAL, Signal.SIGBUS, addresses[odd], is_fetch=True)
@@ -273,16 +285,33 @@ class History:
             halt = self._as_failed_jump(halt, addresses) or halt
         if halt.is_fetch:
             self._run_afresh(start, tried)
+            if (current := self.machine.cpu.instruction_set()) and halt.address % current.alignment:
+                halt = halt._replace(number=Signal.SIGBUS)
         else:
             while self._run_afresh(start, tried - 1):
                 tried -= 1
         self._time = None
         return End(start + tried, halt, self.machine.save())
 
+    def _first_misaligned(self, start: int, addresses: list[int]) -> int | None:
+        """Unicorn runs on from such an address, where a processor stops."""
+        image, target = self._code.image, self._code.target
+        widest = max((each.alignment for each in target.instruction_sets), default=0)
+        for index, address in enumerate(addresses):
+            if not self._code.is_aligned(address):
+                return index
+            if widest and address % widest:
+                marked = image.instruction_set_at(address)
+                if marked is None or address % marked.alignment:  # only the CPU's state can tell
+                    self._run_afresh(start, index)
+                    current = self.machine.cpu.instruction_set()
+                    return index if current and address % current.alignment else None
+        return None
+
     def _as_failed_jump(self, halt: Halt, addresses: list[int]) -> Halt | None:
         """Where a jump has a delay slot, Unicorn does not tell the exact target that it refuses."""
         jump = self._code.instructions.get(addresses[-2]) if len(addresses) > 1 else None
-        if jump is None or not isinstance(jump.target, str):
+        if jump is None or not jump.slot_size or not isinstance(jump.target, str):
             return None
         if addresses[-1] != addresses[-2] + jump.own_size:
             return None

@@ -95,7 +95,10 @@ class Navigator:
         if moment is None:
             return None
         path = self._steps.own_instructions(moment)
-        own = {at: it for at in path[:-1] or path if (it := self._code.instructions.get(at))}
+        ran = (
+            at for n, at in enumerate(path[:-1] or path, moment) if not self._steps.is_skipped(n)
+        )
+        own = {at: it for at in ran if (it := self._code.instructions.get(at))}
         if not backward:
             return next((at for at, each in own.items() if each.flow is Flow.CALL), None)
         targets = (each.target for each in own.values())
@@ -117,9 +120,10 @@ class Navigator:
         """Only a recursion needs the stack pointer, which a faulty callee may not give back."""
         analysis, target, floor = analyse(self._code.image), self._code.target, call.stack_pointer
         callees = (analysis.functions[each] for each in analysis.called_from([call.site]))
-        is_direct = isinstance(self._code.instructions[call.site].target, int)
+        instruction = self._code.instructions[call.site]
+        is_direct = isinstance(instruction.target, int)
         may_recur = not is_direct or any(call.site in each.body for each in callees)
-        address = call.site if backward else call.site + target.call_size
+        address = call.site if backward else call.site + instruction.size
         if not may_recur or floor is None:
             return _Goal(address, None)
         return _Goal(address, lambda it: it.register(target.convention.stack_pointer) >= floor)
@@ -215,6 +219,8 @@ class Navigator:
 
     def _writes(self, hit: Hit, moment: int, register: str) -> bool:
         """An instruction says what it writes. Of a call, we can see only what it changed."""
+        if self._steps.is_skipped(hit.time):
+            return False
         if isinstance(hit.what, int) and self._is_written_at(hit.what, register):
             return True
         following, end = self._steps.following(moment), self._history.end

@@ -14,15 +14,19 @@ _Plan = tuple[Callable[[], None], int, int, bool]  # an Addressing, with a reade
 
 
 class Scanner:
+    """`skipped` has the places in `addresses` of predicated instructions that did nothing."""
+
     def __init__(self, machine: Emulator) -> None:
         self.cpu = machine.new_cpu()
         self.addresses: list[int] = []
         self.accesses: list[ScannedAccess] = []
+        self.skipped: list[int] = []
         self._machine, self.cpu.trace = machine, self.addresses
+        machine.predicates.watch(self.cpu, lambda: self.skipped.append(len(self.addresses)))
         self._add_hooks()
 
     def clear(self) -> None:
-        del self.addresses[:], self.accesses[:], self._machine.caught[:]
+        del self.addresses[:], self.accesses[:], self.skipped[:], self._machine.caught[:]
 
     def collect_accesses(self) -> list[ScannedAccess]:
         """With what the last instruction had the kernel do, which no later one has noted."""

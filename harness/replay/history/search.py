@@ -80,7 +80,7 @@ class Search:
         return self._known[1]
 
     def _hits_of(self, scan: Scan) -> list[Hit]:
-        start, addresses, accesses, _ = scan
+        start, addresses, accesses, *_ = scan
         found = [Hit(n, at) for n, at in enumerate(addresses, start) if at in self._addresses]
         found += [
             Hit(start + min(offset, SEGMENT - 1), watch, is_write)

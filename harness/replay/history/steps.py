@@ -8,8 +8,6 @@ from harness.replay.cpu.halt import Cause
 from harness.replay.history.history import SEGMENT, History
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 
-_WORD = 4
-
 
 class InterruptedSearchError(Exception):
     """`time` is how far the search had got, so that one which goes on from there misses nothing."""
@@ -23,11 +21,11 @@ def step_spans(code: Code) -> dict[int, int]:
     """The address at which each step starts, and that at which its own instructions end."""
     spans: dict[int, int] = {}
     for start, end, origin in code.image.rows:
-        starts = [at for at in range(start, end, _WORD) if at in code.instructions]
+        starts = code.within(start, end)
         if code.target.expands_instructions or origin[0].file.endswith((*COMPILED_SUFFIXES, ".h")):
-            spans.update(dict.fromkeys(starts[:1], end))
+            spans.update(dict.fromkeys(list(starts)[:1], end))
         else:
-            spans.update({at: at + _WORD for at in starts})
+            spans.update({at: at + each.size for at, each in starts.items()})
     return spans
 
 
@@ -36,7 +34,7 @@ class Steps:
 
     def __init__(self, history: History, code: Code, interrupted: Callable[[], bool]) -> None:
         self._history, self._interrupted = history, interrupted
-        self.spans = step_spans(code)
+        self.spans, self.alignment = step_spans(code), code.target.instruction_alignment
         self._known: tuple[object, list[int]] = (None, [])
 
     def segments(self, time: int, *, backward: bool = False) -> Iterator[int]:
@@ -85,11 +83,15 @@ class Steps:
     def address(self, time: int) -> int:
         return self._history.scan(time // SEGMENT).addresses[time % SEGMENT]
 
+    def is_skipped(self, time: int) -> bool:
+        """Whether the instruction at a time did nothing, since its condition was false."""
+        return time % SEGMENT in self._history.scan(time // SEGMENT).skipped
+
     def own_instructions(self, moment: int) -> list[int]:
         """The addresses that a step runs through before control leaves it, and where it goes."""
         start = self.address(moment)
         span, found = range(start, self.spans[start]), [start]
-        for time in range(moment + 1, moment + 2 + len(span) // _WORD):
+        for time in range(moment + 1, moment + 2 + len(span) // self.alignment):
             addresses = self._history.scan(time // SEGMENT).addresses
             if time % SEGMENT >= len(addresses):
                 break

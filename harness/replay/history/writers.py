@@ -90,8 +90,11 @@ class RegisterWriters:
         return max((times[each] for each in addresses if each in times), default=None)
 
     def _last_times_in(self, start: int, end: int) -> dict[int, int]:
-        addresses = self._history.scan(start // SEGMENT).addresses[: end - start]
-        return dict(zip(addresses, itertools.count(start)))
+        scan = self._history.scan(start // SEGMENT)
+        run = zip(scan.addresses[: end - start], itertools.count(start))
+        return dict(
+            (it for it in run if it[1] - start not in scan.skipped) if scan.skipped else run
+        )
 
     def _sample_at(self, time: int) -> dict[str, int]:
         self._history.seek(time)

@@ -1,5 +1,6 @@
 """The clocks of an emulated program, and the system calls that read them or sleep."""
 
+import functools
 import time
 from collections.abc import Callable
 
@@ -8,12 +9,13 @@ from harness.replay.cpu.halt import cannot_replay
 from harness.replay.kernel.request import Handler, Reply, Request
 from harness.systems.calls import COUNTER, COUNTER_PERIOD
 
-SLEEPS = ("nanosleep", "clock_nanosleep")
+SLEEPS = ("nanosleep", "clock_nanosleep", "clock_nanosleep_time64")
 BILLION = 10**9
 _TICK = BILLION // 100  # the unit of `times`
 _DATE, _SINCE_BOOT, _PROCESSOR = (0, 5, 11), (1, 4, 6, 7), (2, 3)  # the clocks' numbers
 _ALARMS, _FOR_SLEEPING = (8, 9), (0, 1, 7, 11)
 _ABSOLUTE = 1
+_TIME64 = 8  # bytes in a field of a time, in the calls that 32-bit machines got for 2038
 TIME_ZONE_SIZE = 8
 _UPTIME = 3600 * BILLION  # at the start of a run whose time is counted
 
@@ -45,18 +47,19 @@ class Clocks:
     def handlers(self) -> dict[str, Handler]:
         return {
             "clock_gettime": self._read,
+            "clock_gettime64": functools.partial(self._read, size=_TIME64),
             "gettimeofday": self._time_of_day,
             "time": self._seconds,
             "times": self._times,
             COUNTER: lambda it: (self.date(it.state.slept) - self._boot) // COUNTER_PERIOD,
         }
 
-    def _read(self, call: Request) -> Reply:
+    def _read(self, call: Request, size: int = 0) -> Reply:
         if (clock := _valid_clock(call)) in _PROCESSOR:
             reading = self._processor()
         else:
             reading = self.date(call.state.slept) - (self._boot if clock in _SINCE_BOOT else 0)
-        return call.filling(1, call.pack(*divmod(reading, BILLION)))
+        return call.filling(1, call.pack(*divmod(reading, BILLION), size=size))
 
     def _time_of_day(self, call: Request) -> Reply:
         if call.arguments[1]:
@@ -74,17 +77,19 @@ class Clocks:
 
 
 def require_plain_sleep(name: str, call: Request) -> None:
-    if name == "clock_nanosleep":
+    if name != "nanosleep":
         if _valid_clock(call) not in _FOR_SLEEPING or call.integer(1) & _ABSOLUTE:
             raise cannot_replay("it uses clock_nanosleep with a deadline, or on a special clock")
 
 
 def sleep_time(name: str, call: Request) -> int:
     """How long one of SLEEPS asks for. A deadline, which only a journal has, counts as none."""
-    if name == "clock_nanosleep" and call.integer(1) & _ABSOLUTE:
+    if name != "nanosleep" and call.integer(1) & _ABSOLUTE:
         return 0
-    seconds, rest = map(call.target.signed, call.words(0 if name == "nanosleep" else 2, 2))
-    if seconds < 0 or not 0 <= rest < BILLION:
+    size = _TIME64 if name.endswith("time64") else call.target.word
+    seconds, rest = call.words(0 if name == "nanosleep" else 2, 2, size)
+    rest = call.target.signed(rest)  # the rest of a wider field is padding
+    if seconds >> 8 * size - 1 or not 0 <= rest < BILLION:
         raise SyscallError(Errno.EINVAL)
     return seconds * BILLION + rest
 

@@ -19,12 +19,13 @@ from harness.replay.kernel.descriptors import (
 )
 from harness.replay.kernel.files import FileOverlay
 from harness.replay.kernel.inodes import Inode
-from harness.replay.kernel.request import Handler, Reply, Request
+from harness.replay.kernel.request import Handler, Reply, Request, as_int
 from harness.replay.kernel.state import KernelState
 from harness.run.journal.recorded_inputs import RANDOM_DEVICES
 from harness.systems.calls import Control
 
 _MAX_READ = 128 * MIB
+_POSITION_SIZE = 8
 _FROM_START, _FROM_HERE, _FROM_END, _TO_DATA, _TO_HOLE = range(5)
 _LOCKS_AND_OTHERS = (*range(5, 18), *range(33, 39), *range(1024, 1039))  # fcntl's other commands
 
@@ -52,8 +53,10 @@ class DescriptorCalls:
             "pread64": lambda call: self._read(call, _offset(call)),
             **dict.fromkeys(("write", "writev"), self._write_here),
             "pwrite64": lambda call: self._write(call, _offset(call))[0],
-            "lseek": self._seek,
-            "ftruncate": self._truncate,
+            "lseek": self._seek_by_word,
+            "_llseek": self._seek_by_pair,
+            "ftruncate": lambda call: self._truncate(call, call.target.signed(call.arguments[1])),
+            "ftruncate64": lambda call: self._truncate(call, call.wide(1)),
             "fchmod": self._set_mode,
             **dict.fromkeys(("fsync", "fdatasync"), _synchronise),
             "close": _close,
@@ -100,9 +103,18 @@ class DescriptorCalls:
         self._files.write(inode, inode.size if appends else position, call.content)
         return size, call.pack(inode.size) if appends else b""
 
-    def _seek(self, call: Request) -> int:
-        descriptor, whence = call.descriptor(), call.integer(2)
-        offset = call.target.signed(call.arguments[1])
+    def _seek_by_word(self, call: Request) -> int:
+        position = self._seek(call, call.target.signed(call.arguments[1]), call.integer(2))
+        if call.target.signed(position) != position:
+            raise SyscallError(Errno.EINVAL)
+        return position
+
+    def _seek_by_pair(self, call: Request) -> Reply:
+        position = self._seek(call, call.integer(1) << 32 | call.arguments[2], call.argument(4))
+        return call.filling(3, call.pack(position, size=_POSITION_SIZE))
+
+    def _seek(self, call: Request, offset: int, whence: int) -> int:
+        descriptor, whence = call.descriptor(), as_int(whence)
         if not _FROM_START <= whence <= _TO_HOLE:
             raise SyscallError(Errno.EINVAL)
         if descriptor.path in STREAMS:
@@ -117,12 +129,12 @@ class DescriptorCalls:
         if whence > _FROM_END or (inode.is_folder and whence == _FROM_END):
             raise cannot_replay("it uses lseek in a way that depends on the disk")
         position = (0, descriptor.position, inode.size)[whence] + offset
-        if position < 0 or call.target.signed(position) != position:
+        if not 0 <= position < 2**63:
             raise SyscallError(Errno.EINVAL)
         return position
 
-    def _truncate(self, call: Request) -> int:
-        if (size := call.target.signed(call.arguments[1])) < 0:
+    def _truncate(self, call: Request, size: int) -> int:
+        if size < 0:
             raise SyscallError(Errno.EINVAL)
         descriptor = call.descriptor()
         if descriptor.path in DEVICES or not descriptor.is_writable:
@@ -155,7 +167,7 @@ class DescriptorCalls:
 
 def _offset(call: Request) -> int:
     """Of a call that has its own."""
-    if (offset := call.target.signed(call.arguments[3])) < 0:
+    if (offset := call.wide(3)) < 0:
         raise SyscallError(Errno.EINVAL)
     if (path := call.descriptor().path) in STREAMS:
         if STREAMS[path] == INPUT:

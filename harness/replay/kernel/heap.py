@@ -105,12 +105,15 @@ class Heap:
         size, freed = ALLOCATORS[name](*map(machine.register, self._convention.arguments[:2]))
         if size is None and freed:
             self._note(state, _Freed(freed, self._caller(machine)))
-        elif size is not None and machine.register(self._convention.link) in self.hooks:
+        elif size is not None and self._way_back(machine) in self.hooks:
             state.allocating = (size, freed)
+
+    def _way_back(self, machine: StoppedMachine) -> int:
+        return self._code.target.code_address(machine.register(self._convention.link))
 
     def _caller(self, machine: StoppedMachine) -> int | None:
         """The call that has just been made. After a jump, the link register tells of another."""
-        site = self._code.call_before(machine.register(self._convention.link))
+        site = self._code.call_before(self._way_back(machine))
         is_direct = site is not None and self._code.is_library(self._code.instructions[site].target)
         return site if is_direct else None
 

@@ -20,8 +20,8 @@ from harness.replay.kernel.descriptors import (
     with_shared,
 )
 from harness.replay.kernel.memory_calls import change_map, map_zeros
-from harness.replay.kernel.path_calls import device_named
-from harness.replay.kernel.request import WORKING_FOLDER, Request, as_int, name_as_text
+from harness.replay.kernel.path_calls import OPENINGS, device_named
+from harness.replay.kernel.request import Request, as_int, name_as_text
 from harness.replay.kernel.state import KernelState, Transcript
 from harness.replay.kernel.syscalls import SyscallEmulator
 from harness.run.journal.journal import Answer, Intervention, WithheldValue
@@ -231,17 +231,17 @@ class Kernel:
     def _apply(self, name: str, call: Request, answer: Answer) -> None:
         shape, state, (_, _, result, data) = CALLS[name], self.state, answer
         if shape.buffer is not None and shape.size is not Extent.PATH:
-            self._store(call.arguments[shape.buffer], data)
-        if name in ("open", "openat"):
-            at = call.given(WORKING_FOLDER, *call.arguments) if name == "open" else call
-            state.descriptors = {**state.descriptors, result: self._opened(at, data)}
+            self._store(call.argument(shape.buffer), data)
+        if name in OPENINGS:
+            opened = self._opened(OPENINGS[name](call), data)
+            state.descriptors = {**state.descriptors, result: opened}
         elif name in _WRITES:
             content, descriptor = self._written(name, call), state.descriptors.get(call.integer(0))
             if descriptor and descriptor.path in STREAMS:
                 self.transcript.add(state, max(STREAMS[descriptor.path], OUTPUT), content[:result])
             elif name != "pwrite64":
                 self._move_position(name, call, answer)
-        elif name in ("read", "lseek"):
+        elif name in ("read", "lseek", "_llseek"):
             self._move_position(name, call, answer)
         elif name in ("close", "dup", "dup2", "dup3", "fcntl", "fcntl64"):
             self._change_descriptors(name, call, result)
@@ -313,6 +313,6 @@ class Kernel:
             state.random += len(answer.data)
         elif descriptor.path not in DEVICES:
             position = answer.result if name == "lseek" else descriptor.position + answer.result
-            if name in _WRITES and answer.data:
+            if name in (*_WRITES, "_llseek") and answer.data:
                 position = int.from_bytes(answer.data, self._target.byte_order)
             state.descriptors = with_shared(state.descriptors, number, position=position)

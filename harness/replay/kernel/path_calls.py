@@ -1,15 +1,15 @@
 """The system calls that take a path. Each makes its checks in the order in which Linux does."""
 
+import functools
 import os
 import posixpath
 import stat
-import struct
-from collections.abc import Container
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from harness.arch.emulation import ACCESS_MODE, READ_ONLY, WRITE_ONLY
 from harness.arch.errors import Errno, SyscallError
-from harness.host import process
+from harness.arch.target import Target
 from harness.replay.cpu.halt import cannot_replay
 from harness.replay.kernel import disk
 from harness.replay.kernel.descriptors import (
@@ -22,15 +22,27 @@ from harness.replay.kernel.descriptors import (
 from harness.replay.kernel.files import TEMPORARY_FOLDER, FileOverlay
 from harness.replay.kernel.inodes import DOTS, MAY_READ, MAY_SEARCH, MAY_WRITE, Inode, PathEnd
 from harness.replay.kernel.request import WORKING_FOLDER, Handler, Reply, Request
+from harness.replay.kernel.status import FileStatus, as_stat, as_stat64, as_statx, status_of
 from harness.systems.calls import OWN_EXECUTABLE
 
 _NO_FOLLOW, _REMOVE_FOLDER, _NO_AUTOMOUNT, _EMPTY_PATH = 0x100, 0x200, 0x800, 0x1000  # AT_ flags
 _SYNC_HINTS = 0x6000
 _FILE_MODES, _FOLDER_MODES = 0o7777, 0o1777
-_STAT = struct.Struct("<2Q4IQ8xqi4x7q8x")  # only 64-bit machines have these calls here
-_BLOCK, _SECTOR, _BILLION = 4096, 512, 10**9
 _TERMINAL, _TERMINAL_BLOCK = 136 << 8, 1024
 _DEVICE_NUMBERS = {"/dev/null": 259, "/dev/zero": 261, "/dev/random": 264, "/dev/urandom": 265}
+
+
+def _as_creation(call: Request) -> Request:
+    flags = WRITE_ONLY | call.abi.open.create | call.abi.open.truncate
+    return call.given(WORKING_FOLDER, call.arguments[0], flags, call.arguments[1])
+
+
+# The calls that open a file, and how to put each as `openat`.
+OPENINGS: dict[str, Callable[[Request], Request]] = {
+    "openat": lambda it: it,
+    "open": lambda it: it.given(WORKING_FOLDER, *it.arguments),
+    "creat": _as_creation,
+}
 
 
 def device_named(path: str) -> str | None:
@@ -47,16 +59,19 @@ class PathCalls:
     def handlers(self) -> dict[str, Handler]:
         here = WORKING_FOLDER
         return {
-            "openat": self._open,
+            **{name: functools.partial(self._open_by, name) for name in OPENINGS},
+            **self._status_handlers("", as_stat),
+            **self._status_handlers("64", as_stat64),
             "faccessat": self._access,
             "mkdirat": self._make_folder,
             "unlinkat": self._remove,
             "renameat": self._rename,
             "readlinkat": self._read_link,
-            "newfstatat": self._stat_at,
-            "fstat": lambda it: it.filling(1, self._status_of(it.descriptor())),
+            "newfstatat": lambda it: it.filling(2, as_stat(self._status_at(it, 3), it.target)),
+            "fstatat64": lambda it: it.filling(2, as_stat64(self._status_at(it, 3), it.target)),
+            "statx": self._extended_status,
             "getcwd": self._working_folder,
-            "open": lambda it: self._open(it.given(here, *it.arguments)),
+            "readlink": lambda it: self._read_link(it.given(here, *it.arguments)),
             "access": lambda it: self._access(it.given(here, *it.arguments)),
             "mkdir": lambda it: self._make_folder(it.given(here, *it.arguments)),
             "unlink": lambda it: self._remove(it.given(here, it.arguments[0], 0)),
@@ -89,6 +104,9 @@ class PathCalls:
         self._require_changeable(end.folder)
 
     # Opening
+
+    def _open_by(self, name: str, call: Request) -> Reply:
+        return self._open(OPENINGS[name](call))
 
     def _open(self, call: Request) -> Reply:
         path, flags, known = call.path(1), call.integer(2), call.abi.open
@@ -235,55 +253,52 @@ class PathCalls:
                 target = os.fsencode(os.readlink(inode.origin))
         return call.filling(2, target[:size], len(target[:size]))
 
-    def _stat_at(self, call: Request) -> Reply:
-        path, flags = call.path(1), call.integer(3)
+    def _status_handlers(
+        self, suffix: str, lay_out: Callable[[FileStatus, Target], bytes]
+    ) -> dict[str, Handler]:
+        def by_path(flags: int, call: Request) -> Reply:
+            status = self._status_at(call.given(WORKING_FOLDER, call.arguments[0], flags), 2)
+            return call.filling(1, lay_out(status, call.target))
+
+        def by_descriptor(call: Request) -> Reply:
+            return call.filling(1, lay_out(self._status_of(call.descriptor()), call.target))
+
+        return {
+            f"stat{suffix}": functools.partial(by_path, 0),
+            f"lstat{suffix}": functools.partial(by_path, _NO_FOLLOW),
+            f"fstat{suffix}": by_descriptor,
+        }
+
+    def _extended_status(self, call: Request) -> Reply:
+        return call.given(call.argument(4)).filling(
+            0, as_statx(self._status_at(call, 2), call.target)
+        )
+
+    def _status_at(self, call: Request, flags_index: int) -> FileStatus:
+        path, flags = call.path(1), call.integer(flags_index)
         if not path and flags & _EMPTY_PATH:
-            is_here = call.integer(0) == WORKING_FOLDER
-            here = self._files.working_folder
-            return call.filling(2, _status(here) if is_here else self._status_of(call.descriptor()))
+            if call.integer(0) == WORKING_FOLDER:
+                return status_of(self._files.working_folder)
+            return self._status_of(call.descriptor())
         if flags & ~(_NO_FOLLOW | _NO_AUTOMOUNT | _EMPTY_PATH | _SYNC_HINTS):
             raise SyscallError(Errno.EINVAL)
         if device := device_named(path):
-            return call.filling(2, self._device_status(device))
-        end = self._resolve(call, follows=not flags & _NO_FOLLOW)
-        return call.filling(2, _status(end.existing()))
+            return self._device_status(device)
+        return status_of(self._resolve(call, follows=not flags & _NO_FOLLOW).existing())
 
-    def _status_of(self, descriptor: Descriptor) -> bytes:
+    def _status_of(self, descriptor: Descriptor) -> FileStatus:
         if descriptor.path in DEVICES:
             return self._device_status(descriptor.path)
-        return _status(self._files.inode_of(descriptor))
+        return status_of(self._files.inode_of(descriptor))
 
-    def _device_status(self, path: str) -> bytes:
+    def _device_status(self, path: str) -> FileStatus:
         if path not in STREAMS:
-            mode, device, block = stat.S_IFCHR | 0o666, _DEVICE_NUMBERS[path], _BLOCK
-        elif STREAMS[path] in self._terminals:
-            mode, device, block = stat.S_IFCHR | 0o620, _TERMINAL, _TERMINAL_BLOCK
-        else:
-            mode, device, block = stat.S_IFIFO | 0o600, 0, _BLOCK
-        return _STAT.pack(0, 0, mode, 1, 0, 0, device, 0, block, *[0] * 7)
+            return FileStatus(stat.S_IFCHR | 0o666, special=_DEVICE_NUMBERS[path])
+        if STREAMS[path] in self._terminals:
+            return FileStatus(stat.S_IFCHR | 0o620, special=_TERMINAL, block=_TERMINAL_BLOCK)
+        return FileStatus(stat.S_IFIFO | 0o600)
 
 
 def _as_guest_path(path: str) -> bytes:
     """The C library wants one that starts with a slash, so a drive is left out."""
     return os.fsencode(os.path.splitdrive(path)[1].replace(os.sep, "/"))
-
-
-def _status(inode: Inode) -> bytes:
-    """All three times are that of the last change."""
-    if known := inode.status:
-        links, owner = known.st_nlink, (known.st_uid, known.st_gid)
-    else:
-        links, owner = 2 if inode.is_folder else 1, (process.user(), process.group())
-    size = inode.size or (_BLOCK if inode.is_folder else 0)
-    return _STAT.pack(
-        inode.device % 2**64,
-        inode.number % 2**64,
-        inode.mode,
-        links if inode.is_linked else 0 if inode.is_folder else links - 1,
-        *(each % 2**32 for each in owner),
-        0,
-        size,
-        _BLOCK,
-        (size + -size % _BLOCK) // _SECTOR,
-        *divmod(inode.modified, _BILLION) * 3,
-    )

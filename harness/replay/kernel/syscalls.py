@@ -65,13 +65,15 @@ class SyscallEmulator:
             "getrandom": self._get_random,
             "sysinfo": lambda it: it.filling(0, it.pack(0, 0, 0, 0, MAX_MAPPING, *[0] * 8, 1)),
             "prlimit64": _limit,
-            "futex": _futex,
+            "ugetrlimit": _limit_in_words,
+            **dict.fromkeys(("futex", "futex_time64"), _futex),
             "rt_sigprocmask": _mask_signals,
-            "sched_yield": lambda _: 0,
+            **dict.fromkeys(("sched_yield", "cacheflush"), lambda _: 0),
+            **dict.fromkeys(("set_tls", "get_tls"), lambda _: 0),  # the rest is the CPU's
             "getppid": lambda _: 1,
             **dict.fromkeys(("getpid", "gettid", "set_tid_address"), lambda _: self.process_id),
-            **dict.fromkeys(("getuid", "geteuid"), lambda _: process.user()),
-            **dict.fromkeys(("getgid", "getegid"), lambda _: process.group()),
+            **dict.fromkeys(_with_32("getuid", "geteuid"), lambda _: process.user()),
+            **dict.fromkeys(_with_32("getgid", "getegid"), lambda _: process.group()),
             **dict.fromkeys(("set_robust_list", "rseq"), _absent),  # as under QEMU
         }
 
@@ -123,6 +125,11 @@ class SyscallEmulator:
         return known + os.urandom(size - len(known))
 
 
+def _with_32(*names: str) -> list[str]:
+    """A machine whose ids once had 16 bits has each of their calls twice."""
+    return [*names, *(f"{name}32" for name in names)]
+
+
 def _absent(_: Request) -> int:
     raise SyscallError(Errno.ENOSYS)
 
@@ -132,6 +139,12 @@ def _limit(call: Request) -> Reply:
     if (call.integer(0), call.integer(1), call.arguments[2]) != (0, _STACK_LIMIT, 0):
         raise cannot_replay("it uses prlimit64, other than to ask for the size of its stack")
     return call.filling(3, struct.pack("<2Q", STACK_SIZE, STACK_SIZE) if call.arguments[3] else b"")
+
+
+def _limit_in_words(call: Request) -> Reply:
+    if call.integer(0) != _STACK_LIMIT:
+        raise cannot_replay("it uses getrlimit, other than to ask for the size of its stack")
+    return call.filling(1, call.pack(STACK_SIZE, STACK_SIZE))
 
 
 def _futex(call: Request) -> int:
