@@ -21,7 +21,7 @@ from harness.mars.syntax.labels import (
 from harness.mars.syntax.operands import REGISTERS, Address, Register
 from harness.mars.syntax.spim import respell
 from harness.mars.syntax.statements import SEGMENTS, Statement
-from harness.mars.syntax.tokens import Mistake, integer, is_name, is_unclosed
+from harness.mars.syntax.tokens import Mistake, drops_last_character, integer, is_name, is_unclosed
 from harness.source_map import Declaration
 from harness.systems.mars.dialects import DIALECTS, Dialect
 from harness.text import gnu_string, nearest
@@ -234,7 +234,9 @@ class _Translator:
         self._data.add(directive, operands, lambda name: self._find(name, statement, scope).symbol)
         if operands and is_unclosed(operands[-1]):
             self._unclosed = statement
-            message = "this string has no closing quote, so MARS drops its last character"
+            message = "this string has no closing quote"
+            if drops_last_character(operands[-1]):
+                message += ", so MARS drops its last character"
             self._warn(statement, Mistake("unclosed-string", message, 'end it with "'))
 
     def _switch_segment(self, statement: Statement) -> None:

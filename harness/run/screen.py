@@ -7,7 +7,7 @@ it keeps a copy of that data at `UNPAINTED`, and clears each unit there as the p
 import re
 
 from harness.systems.display import Display, Picture
-from harness.systems.machine import StoppedMachine
+from harness.systems.machine import ReadableMemory
 from harness.toolchain.elf.image import Image, load_image
 from harness.toolchain.executable import Executable
 
@@ -31,7 +31,7 @@ def covers_data(executable: Executable) -> bool:
     return display is not None and bool(initial_data(load_image(executable), display))
 
 
-def shown_units(image: Image, machine: StoppedMachine, display: Display) -> bytes:
+def shown_units(image: Image, machine: ReadableMemory, display: Display) -> bytes:
     units, size = image.executable.system.screen(machine, display), display.unit_size
     if not (initial := initial_data(image, display)):
         return units
@@ -45,7 +45,7 @@ def shown_units(image: Image, machine: StoppedMachine, display: Display) -> byte
     return bytes(shown)
 
 
-def picture_of(executable: Executable, machine: StoppedMachine | None) -> Picture | None:
+def picture_of(executable: Executable, machine: ReadableMemory | None) -> Picture | None:
     """What the display shows, if there is one and the program can still be examined."""
     if (display := executable.display) is None or machine is None:
         return None

@@ -9,7 +9,12 @@ if TYPE_CHECKING:
     from harness.host.workers import Link
 
 
-class StoppedMachine(Protocol):
+class ReadableMemory(Protocol):
+    def read(self, address: int, size: int) -> bytes:
+        """Short if it runs into an address that cannot be read."""
+
+
+class StoppedMachine(ReadableMemory, Protocol):
     @property
     def target(self) -> Target: ...
 
@@ -22,9 +27,6 @@ class StoppedMachine(Protocol):
 
     def register(self, name: str) -> int:
         """The bits of `pc`, or of a register that the convention names."""
-
-    def read(self, address: int, size: int) -> bytes:
-        """Memory; short if it runs into an address that cannot be read."""
 
 
 class RemoteMachine:

@@ -10,7 +10,7 @@ from harness.diagnostics import Diagnostic
 from harness.systems.devices import Device
 from harness.systems.display import Display
 from harness.systems.kernel_mode import KernelMode
-from harness.systems.machine import Layout, StoppedMachine
+from harness.systems.machine import Layout, ReadableMemory, StoppedMachine
 from harness.systems.numbering import NEAR_LINUX, Numbering
 from harness.systems.signatures import Signature, Takes
 
@@ -146,7 +146,7 @@ class System(ABC):
         """
         return None
 
-    def screen(self, machine: StoppedMachine, display: Display) -> bytes:
+    def screen(self, machine: ReadableMemory, display: Display) -> bytes:
         """The units that a display shows."""
         return machine.read(display.base, display.size)
 

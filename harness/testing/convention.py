@@ -244,6 +244,12 @@ class Contract:
                 if register not in meaningful:
                     frame[register] = _JUNK + _STEP * index
 
+    def unset_result(self, after: Frame) -> dict[int, str]:
+        """The result register, by its value, if that is still the junk that it was given."""
+        register = self._convention.results[0]
+        is_junk = after[register] == _JUNK % 256**after.target.word
+        return {after.signed(register): register} if is_junk else {}
+
     def breach(self, before: Frame, after: Frame, results: Collection[str]) -> Breach:
         sp = self._convention.stack_pointer
         changed = [it for it in self._kept if after[it] != before[it] and it not in results]

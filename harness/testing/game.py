@@ -3,10 +3,9 @@
 from harness.diagnostics import render
 from harness.inferior.protocol import GameInferior
 from harness.run.outcome import Outcome, Pause, Reason
-from harness.run.screen import picture_of
 from harness.run.script import ScriptError
 from harness.testing.blame import WrongValueError
-from harness.testing.results import as_text, colours_of
+from harness.testing.results import as_text
 from harness.testing.subject import ProgramUnderTest
 from harness.testing.trial import RunRecord
 from harness.text import encode
@@ -37,9 +36,7 @@ class RunningGame:
     def screen(self) -> list[list[int]]:
         """The display now, as rows of 0xRRGGBB."""
         __tracebackhide__ = True
-        picture = picture_of(self._inferior.image.executable, self._inferior.machine)
-        self._subject.note(picture=picture)
-        return colours_of(picture)
+        return self._subject.screen()
 
     def read(self, label: str | int, size: int) -> bytes:
         __tracebackhide__ = True

@@ -76,6 +76,13 @@ class Machine:
         """Not public."""
         return self._subject.trial
 
+    @property
+    def screen(self) -> list[list[int]]:
+        """The display now, as rows of 0xRRGGBB."""
+        __tracebackhide__ = True
+        self._require_alive()
+        return self._subject.screen()
+
     def address(self, label: str) -> int:
         __tracebackhide__ = True
         address = self._subject.address(label)
@@ -133,7 +140,7 @@ class Machine:
         try:
             arguments = Arguments(inferior, frame, args, named, self._allocated)
             before, inferior.frame = frame.copy(), frame
-            self._subject.note(causes=())
+            self._subject.note(causes=(), picture=None, unset={})
             event = inferior.advance(self._timeout)
             self._subject.keep_episode(event, described, self._counted)
             if event is not Pause.RETURNED:
@@ -141,6 +148,7 @@ class Machine:
                 problem = self._did_not_return(event)
             else:
                 frame, has_returned = inferior.frame, True
+                self._subject.note(unset=self._contract.unset_result(frame))
                 overrun, misuse = arguments.collect(), self._misuse()
                 breach = self._contract.breach(before, frame, outputs)
                 violations = self._violations(breach, arguments)

@@ -16,8 +16,9 @@ from harness.run.inputs import Inputs
 from harness.run.journal.journal import Episode
 from harness.run.outcome import Outcome, Reason
 from harness.run.protocol import ProbeLost
+from harness.run.screen import picture_of
 from harness.testing.blame import AssignmentError, UndecidedError
-from harness.testing.results import Result, as_text, result_of
+from harness.testing.results import Result, as_text, colours_of, result_of
 from harness.testing.trial import RunRecord
 
 
@@ -73,10 +74,19 @@ class ProgramUnderTest:
         record = (ending and ending.recording) or inferior.recording
         has_crashed = ending is not None and ending.reason is Reason.CRASH
         until = inferior.interventions if call else None
-        self.on_episode(None)
+        episode = None
         with contextlib.suppress(ReplayLostError, ProbeLost):
             if inferior.is_replayable:
-                self.on_episode(Episode(record(), has_crashed, call, since, until))
+                episode = Episode(record(), has_crashed, call, since, until)
+        self.on_episode(episode)
+        self.note(episode=episode)
+
+    def screen(self) -> list[list[int]]:
+        """The display now, as rows of 0xRRGGBB."""
+        __tracebackhide__ = True
+        picture = picture_of(self.inferior.image.executable, self.inferior)
+        self.note(picture=picture)
+        return colours_of(picture)
 
     def note_inputs(self, inputs: Inputs, timeout: float) -> None:
         self.note(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.diagnostics import Diagnostic
+from harness.run.journal.journal import Episode
 from harness.systems.display import Picture
 from harness.toolchain.executable import Options
 
@@ -32,6 +33,8 @@ class RunRecord:
     diagnostics: Sequence[Diagnostic] = ()
     causes: Sequence[Diagnostic] = ()  # of a crash, a hang or a broken convention, in a call too
     picture: Picture | None = None
+    episode: Episode | None = None  # only for --asm-view
+    unset: Mapping[int, str] = field(default_factory=dict)  # a result register, by its junk
     has_crashed: bool = False
     has_timed_out: bool = False
     was_killed: bool = False  # by SIGKILL, as when the machine runs out of memory

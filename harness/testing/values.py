@@ -5,6 +5,7 @@ import itertools
 import os
 from collections.abc import Collection, Iterable, Mapping
 from enum import Enum
+from typing import Any
 
 from harness.diagnostics import Diagnostic
 from harness.text import count
@@ -41,7 +42,8 @@ def shown(value: object, room: int = _FULL, *, in_hex: bool = False) -> str:
             pairs = (f"{brief(key)}: {shown(it, room, in_hex=in_hex)}" for key, it in value.items())
             return _listed("{}", pairs, len(value), room)
         case set() | frozenset():
-            return _listed("{}", sorted(map(brief, value)), len(value), room)
+            items = (shown(each, _BRIEF, in_hex=in_hex) for each in _in_order(value))
+            return _listed("{}", items, len(value), room)
         case list() | tuple() if not hasattr(value, "_fields"):
             items = (shown(each, room, in_hex=in_hex) for each in value)
             return _listed("[]" if isinstance(value, list) else "()", items, len(value), room)
@@ -51,6 +53,13 @@ def shown(value: object, room: int = _FULL, *, in_hex: bool = False) -> str:
 def is_data(value: object) -> bool:
     """Whether `shown` has more to say of it than what kind of thing it is."""
     return value is None or isinstance(value, int | float | Collection)
+
+
+def _in_order(items: Iterable[Any]) -> list[object]:
+    try:
+        return sorted(items)
+    except TypeError:
+        return sorted(items, key=brief)
 
 
 def _bytes(content: bytes | bytearray, room: int) -> str:

@@ -8,6 +8,8 @@ import zipfile
 
 import pytest
 
+from harness.diagnostics import Refusal
+from harness.grading.marking.lookup import FileLookup
 from tests.support import asmlab
 
 DOUBLE = "double: add $v0, $a0, $a0\nandi $v0, $v0, 7\njr $ra\nstuck: nop\nj stuck\n"
@@ -54,6 +56,43 @@ def test_part(asm, handed_in, name):
     assert test["output"].endswith("the submission has no part2.asm")
 
 
+@pytest.mark.parametrize(
+    ("handed", "names", "found"),
+    [
+        ("sum.s part1.s", ["sort.s"], None),
+        ("sum.s macros.s given.s", ["sort.s"], None),
+        ("sum.s sorting.s zap.s", ["sort.s"], "may be sorting.s or zap.s"),
+        ("sum.s sorting.s", ["sort.s", "Sorting.s"], "sorting.s"),
+        ("sum.s sorting.s", ["notes.txt"], None),
+    ],
+)
+def test_a_source_that_no_test_names_may_be_the_missing_one(write, tmp_path, handed, names, found):
+    tests = write("asg/test_lab.py", 'A, B = "sum.s", "part2"\n')
+    write("asg/provided/given.s", "")
+    for name in handed.split():
+        write(f"work/{name}", '.include "macros.s"\n')
+    lookup = FileLookup(tmp_path / "work", tests)
+    if found and found.startswith("may"):
+        with pytest.raises(Refusal, match=found):
+            lookup.find(names)
+    else:
+        assert lookup.find(names) == (found and tmp_path / "work" / found)
+
+
+def test_a_program_that_only_spim_accepts_waits_unless_the_dialect_is_named(grade, write):
+    test = """
+@pytest.mark.points(1)
+def test_{0}(asm, submission):
+    assert asm.load(submission, {1}).call("three").value == 3
+"""
+    dialects = {"open": "", "mars": "dialect='mars'", "spim": "dialect='spim'"}
+    tests = "".join(test.format(*each) for each in dialects.items())
+    source = "main: jal three\nli $v0, 10\nsyscall\nthree: li $v0, 2\naddi $v0, 1\njr $ra\n"
+    found = grade(tests, write("lab.asm", source))["tests"]
+    assert [each["score"] for each in found] == [0, 0, 1]
+    assert ["review" in each.get("tags", ()) for each in found] == [True, False, False]
+
+
 def test_an_unknown_keyword_is_refused(write):
     tests = "import pytest\n@pytest.mark.points(1, visibilty='hidden')\ndef test_a(): pass\n"
     done = asmlab("grade", write("test_lab.py", tests), write("lab.asm", DOUBLE))
@@ -64,6 +103,18 @@ def test_a_full_disk_is_no_score(grade, write):
     tests = "@pytest.mark.points(1)\ndef test_a():\n    open('/dev/full', 'wb', 0).write(b'x')\n"
     result = grade(tests, write("lab.asm", DOUBLE))
     assert (result["tests"][0]["tags"], "disk-full" in result["output"]) == (["review"], True)
+
+
+def test_marking_that_breaks_off_is_no_score(grade, write):
+    tests = """
+class Unprintable:
+    def __str__(self): raise RuntimeError("no text")
+@pytest.mark.points(1)
+def test_a(): pass
+@pytest.mark.points(1)
+def test_b(): assert Unprintable() == 1
+"""
+    assert "stopped at an error of its own" in grade(tests, write("lab.asm", DOUBLE))["output"]
 
 
 def test_the_echo_of_what_was_typed_is_no_match(asm, write):

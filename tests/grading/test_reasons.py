@@ -26,6 +26,8 @@ next:   addi $v0, $a0, 1
 spoil:  sw $zero, 4($a0)
         li $s0, 3
         jr $ra
+dot:    sw $a0, 4($gp)
+        jr $ra
 """
 OPENING = """
 import pytest
@@ -69,6 +71,18 @@ REASONS = {
     ),
     'same(4, m.call("next", 1).value)': "expected this to be true: a == b\n  a is 4\n  b is 2",
     'asm.run(submission, stdin="1", files={}).files["out"]': "the program did not write out",
+    'assert m.call("spoil", [1, 2]).value == 0': (
+        "expected 0, but got 195887104\nthat value was in $v0 before the call"
+    ),
+    'assert set(range(m.call("next", 1).value, 500)) == set(range(498))': (
+        "missing: {0, 1}\nnot expected: {498, 499}"
+    ),
+    'd = asm.load(submission, display="2x1@$gp"); d.call("dot", 9); assert d.screen == [[0, 1]]': (
+        "the picture is wrong in 1 pixel; at x = 1, y = 0, expected 0x000001, but got 0x000009"
+    ),
+    'assert asm.load(submission, display="2x1@$gp").screen == [[0]]': (
+        "expected a picture of 1 by 1, but got 2 by 1"
+    ),
     CRASH: "expected 'exit', but got 'crash'\nlab.asm:8: error: the program crashed",
 }
 

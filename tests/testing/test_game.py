@@ -88,3 +88,11 @@ def test_a_game_may_wait_for_its_keys_in_a_syscall(asm, write):
     game.press("a\n")
     game.frames(3)
     assert (game.output, game.is_over) == ("97", False)
+
+
+def test_a_machine_shows_what_its_functions_have_drawn(asm, write):
+    source = write("dot.asm", "dot: sw $a1, 0xffff0000($a0)\njr $ra\n")
+    machine = asm.load(source, display="2x2/1@0xffff0000")
+    machine.call("dot", 4, 7)
+    machine.call("dot", 8, 9)
+    assert machine.screen == [[0, 7], [9, 0]]

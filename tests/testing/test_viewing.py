@@ -74,3 +74,26 @@ def test_pytest_serves_the_first_failure_until_ctrl_c(write, monkeypatch):
             assert child.returncode == 1
         finally:
             child.kill()
+
+
+def test_in_a_kit_the_call_that_was_asserted_on_opens(write, monkeypatch):
+    monkeypatch.setenv("BROWSER", "true")
+    write("kit/lab.asm", PROGRAM)
+    write("kit/pytest.ini", "[pytest]\ntestpaths = tests/test_lab.py\n")
+    test = """import pytest
+@pytest.mark.points(1)
+def test_a(asm, submission):
+    machine = asm.load(submission)
+    early = machine.call("first", [7])
+    machine.call("first", [8])
+    assert early.value == 8
+"""
+    write("kit/tests/test_lab.py", test)
+    words = [sys.executable, "-m", "pytest", "--asm-view", "-p", "harness.cli.authoring.student"]
+    with subprocess.Popen(words, cwd="kit", stdout=subprocess.PIPE, text=True) as child:
+        try:
+            assert "first([7])" in next(it for it in child.stdout if it.startswith("That page"))
+            child.send_signal(signal.SIGINT)
+            child.communicate(timeout=60)
+        finally:
+            child.kill()

@@ -2,8 +2,9 @@
 
 import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
+from harness.systems.display import Picture
 from harness.testing.results import excerpt
 from harness.testing.values import brief, shown
 from harness.text import count
@@ -53,12 +54,37 @@ def _difference(got: object, expected: object, *, in_hex: bool) -> str:
     whole = f"expected {show(expected)}, but got {show(got)}"
     if len(whole) <= 2 * _SHORT:
         return whole
+    if isinstance(got, Set) and isinstance(expected, Set):
+        return _in_sets(got, expected, in_hex=in_hex)
     if isinstance(got, Mapping) and isinstance(expected, Mapping):
         key = next(it for it in (*expected, *got) if got.get(it, ...) != expected.get(it, ...))
         return f"for {brief(key)}, {_difference(got.get(key), expected.get(key), in_hex=in_hex)}"
     if isinstance(got, Sequence) and isinstance(expected, Sequence) and got and expected:
         return _in_sequence(got, expected, in_hex=in_hex) or whole
     return whole
+
+
+def in_pictures(got: Picture, expected: Picture) -> str:
+    if (got.columns, got.rows) != (expected.columns, expected.rows):
+        wanted, found = (f"{each.columns} by {each.rows}" for each in (expected, got))
+        return f"expected a picture of {wanted}, but got {found}"
+    pairs = zip(*(itertools.chain(*each.colours()) for each in (expected, got)), strict=True)
+    wrong = [(at, *pair) for at, pair in enumerate(pairs) if pair[0] != pair[1]]
+    at, colour, drawn = wrong[0]
+    row, column = divmod(at, got.columns)
+    return (
+        f"the picture is wrong in {count(len(wrong), 'pixel')}; "
+        f"at x = {column}, y = {row}, expected {colour:#08x}, but got {drawn:#08x}"
+    )
+
+
+def _in_sets(got: Set[object], expected: Set[object], *, in_hex: bool) -> str:
+    parts = {"missing": expected - got, "not expected": got - expected}
+    return "\n".join(
+        f"{title}: {shown(set(items), 2 * _SHORT, in_hex=in_hex)}"
+        for title, items in parts.items()
+        if items
+    )
 
 
 def _in_lines(got: str, expected: str) -> str:

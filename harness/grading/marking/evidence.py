@@ -72,11 +72,15 @@ def _source(place: Place | None, root: Path) -> tuple[str, str]:
     return f"{name.as_posix()}, line {place.line}", "\n".join(map(str.rstrip, lines))
 
 
-def _pictures(screen: Picture, sides: Sequence[object]) -> tuple[str, str]:
-    """The expected one is known only if the test compared the whole screen with it."""
+def expected_picture(screen: Picture, sides: Sequence[object]) -> Picture | None:
+    """It is known only if the test compared the whole screen with it."""
     colours = screen.colours()
     others = [each for each in sides if each != colours]
-    expected = _as_picture(others[0]) if len(others) == len(sides) - 1 == 1 else None
+    return _as_picture(others[0]) if len(others) == len(sides) - 1 == 1 else None
+
+
+def _pictures(screen: Picture, sides: Sequence[object]) -> tuple[str, str]:
+    expected = expected_picture(screen, sides)
     return _encoded(screen), _encoded(expected) if expected else ""
 
 

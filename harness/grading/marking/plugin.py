@@ -14,10 +14,10 @@ import pytest
 from harness.diagnostics import Refusal, render
 from harness.files import DISK_FULL, disk_full
 from harness.grading.assignment import PROVIDED
-from harness.grading.intake.unpacking import find_by_name
 from harness.grading.marking import reasons
-from harness.grading.marking.assertions import Compared
+from harness.grading.marking.assertions import Assertion, Compared
 from harness.grading.marking.evidence import evidence_of
+from harness.grading.marking.lookup import FileLookup
 from harness.grading.marking.marks import (
     case_of,
     key_of,
@@ -29,6 +29,7 @@ from harness.grading.marking.marks import (
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, VISIBILITIES, Evidence, Score
 from harness.host import signals
 from harness.host.process import MIB, Confinement, has_no_room
+from harness.mars.detect.dialects import OtherDialectRefusal
 from harness.testing.blame import MACHINE_FAULTS, AssignmentError, Course, UndecidedError
 from harness.testing.plugin import CONFINEMENT, COURSE, OWNERS
 from harness.testing.results import CannotRunError
@@ -106,10 +107,12 @@ class Marking:
         return self._program
 
     @pytest.fixture(scope="session")
-    def handed_in(self) -> Callable[[str], Path]:
-        def find(name: str) -> Path:
+    def handed_in(self, request: pytest.FixtureRequest) -> Callable[..., Path]:
+        lookup = FileLookup(self._confinement.root, request.session.items[0].path)
+
+        def find(name: str, *others: str) -> Path:
             try:
-                found = find_by_name(self._confinement.root, name)
+                found = lookup.find((name, *others))
             except Refusal as refusal:
                 raise NeedsReview(refusal.diagnostics[0].message) from None
             if found is None:
@@ -156,6 +159,11 @@ class Marking:
 
     def _note_timeout(self) -> None:
         self._has_timed_out = True
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        """The tests end here, so the items so far are no grade."""
+        self._machine_fault = f"the marking stopped at an error of its own: {excinfo.exconly()}"
+        self.is_repeatable = False
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -232,6 +240,8 @@ class Marking:
         if error and state != LEFT_OUT and (fault := _machine_fault(error, last, root)):
             state, reason, self._machine_fault = REVIEW, fault, fault
             self.is_repeatable = False
+        elif _is_of_other_dialect(error) and not self._gives_own_evidence:
+            state, reason = REVIEW, f"the tests do not say which dialect the course uses\n{reason}"
         elif error and state == FAILED and not (is_unbuilt or self._gives_own_evidence):
             reason = reasons.for_student(error, self._compared, last, root)
             if last and last.absent:
@@ -244,6 +254,8 @@ class Marking:
         if isinstance(error, _OutOfTime) or (state == FAILED and self._has_timed_out):
             self.is_repeatable = False  # on a quieter machine it might finish
         evidence = self._evidence(item, error) if error and state == FAILED else Evidence()
+        if error and item.config.getoption("asm_view"):
+            self._choose_episode(item, error)
         self._compared.clear()
         if reason and not is_unbuilt and (case := case_of(item)):
             reason = f"with {case}: {reason}"
@@ -256,6 +268,12 @@ class Marking:
         self._shared[key_of(item)] = mark.each
         if state in (FAILED, REVIEW) and score.title in self._screening.decisive:
             item.session.shouldfail = score.title
+
+    def _choose_episode(self, item: pytest.Item, error: BaseException) -> None:
+        """The page opens the run or call that the reason is about, which may not be the last."""
+        assertion = Assertion.of(error, self._compared, self._confinement.root)
+        if assertion and (trial := assertion.trial()):
+            item.config.stash[OWNERS][-1].last_episode = trial.episode
 
     def _evidence(self, item: pytest.Item, error: BaseException) -> Evidence:
         """A bundled rubric's last run may not be the one that its reason is about."""
@@ -283,6 +301,10 @@ def _combined(cases: list[Score], *, is_shared: bool) -> Score:
     if worst.state == REVIEW and states[FAILED]:
         reason += f"\n{next(each.reason for each in cases if each.state == FAILED)}"
     return worst._replace(partial=round(worst.points * passed / counted, 2), reason=reason)
+
+
+def _is_of_other_dialect(error: BaseException | None) -> bool:
+    return isinstance(error, CannotRunError) and isinstance(error.refusal, OtherDialectRefusal)
 
 
 def _out_of_time() -> NoReturn:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from harness.diagnostics import render
 from harness.grading.marking.assertions import Assertion, Compared
-from harness.grading.marking.differences import comparison
+from harness.grading.marking.differences import comparison, in_pictures
+from harness.grading.marking.evidence import expected_picture
 from harness.grading.marking.repeating import how_to_see
 from harness.testing.results import excerpt
 from harness.testing.trial import RunRecord
@@ -30,12 +31,12 @@ def for_student(
     if trial and trial.violations and assertion.mentions("violations"):
         account = f"it broke the calling convention: it {listing(trial.violations)}"
     else:
-        account = _account(assertion)
+        account = _in_screens(assertion, trial) or _account(assertion)
     if not account and not assertion.message:
         account = _unmet(assertion, trial)
     lines = [assertion.message, account]
     if trial and trial.call:
-        lines.append(f"the call was {trial.call}")
+        lines += [_never_set(assertion, trial), f"the call was {trial.call}"]
     return with_trial("\n".join(filter(None, lines)), trial, root)
 
 
@@ -54,6 +55,24 @@ def without_paths(reason: str, root: Path, cache: Path, course: Path) -> str:
     included, built = rf"(?:{submission})?\.include-\w+{sep}", rf"{builds}(?:[\w.-]+{sep})*"
     folders = "|".join((included, submission, built, assignment))
     return re.sub(folders, "", reason).replace(str(root), ".")
+
+
+def _in_screens(assertion: Assertion, trial: RunRecord | None) -> str:
+    """If the test compared the whole display with a picture."""
+    compared, got = assertion.compared, trial and trial.picture
+    if got and compared and compared.operator == "==":
+        expected = expected_picture(got, compared[1:])
+        if expected and expected.colours() != got.colours():
+            return in_pictures(got, expected)
+    return ""
+
+
+def _never_set(assertion: Assertion, trial: RunRecord) -> str:
+    sides = assertion.compared[1:] if assertion.compared else ()
+    for side in sides:
+        if isinstance(side, int) and (register := trial.unset.get(side)):
+            return f"that value was in {register} before the call, which left no result there"
+    return ""
 
 
 def _account(assertion: Assertion) -> str:

@@ -33,6 +33,10 @@ _END_FOR_MARS = "for MARS, end with `li $v0, 10` and `syscall`"
 _Result = TypeVar("_Result")
 
 
+class OtherDialectRefusal(Refusal):
+    """No dialect was named. MARS refuses the program, and another dialect accepts it."""
+
+
 def choose(
     files: list[list[Statement]], texts: Sequence[str], translate_as: Callable[[Dialect], _Result]
 ) -> tuple[_Result, Diagnostic | None]:
@@ -71,7 +75,7 @@ def choose(
     if isinstance(as_mars, Refusal):
         first, *rest = as_mars.diagnostics
         note = Note(f"{other.title} accepts this; {_if_meant(other)}")
-        raise Refusal(first._replace(notes=(*first.notes, note)), *rest)
+        raise OtherDialectRefusal(first._replace(notes=(*first.notes, note)), *rest)
     return as_mars, returns_at and _return_in_mars(returns_at, other)
 
 

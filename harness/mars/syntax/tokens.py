@@ -106,8 +106,15 @@ def real(token: str) -> float | None:
 
 
 def string(token: str) -> bytes:
-    """The low byte of each UTF-16 unit. An unclosed string loses its last character, as in MARS."""
-    return _unescape(token[1:-1]).encode("utf-16-le", "surrogatepass")[::2]
+    """The low byte of each UTF-16 unit."""
+    text = token[1:-1] if drops_last_character(token) else token[1:]
+    return _unescape(text).encode("utf-16-le", "surrogatepass")[::2]
+
+
+def drops_last_character(token: str) -> bool:
+    """MARS takes that of any string for the closing quote, unless it ends an escape."""
+    before = token[:-1]
+    return (len(before) - len(before.rstrip("\\"))) % 2 == 0
 
 
 def _unescape(text: str) -> str:

@@ -7,7 +7,7 @@ from harness.systems import numbering
 from harness.systems.devices import Device
 from harness.systems.display import Display
 from harness.systems.kernel_mode import KernelMode
-from harness.systems.machine import Layout, StoppedMachine
+from harness.systems.machine import Layout, ReadableMemory, StoppedMachine
 from harness.systems.mars import devices, displays, runtime, services
 from harness.systems.mars.dialects import MIPSY, Dialect
 from harness.systems.mars.exceptions import DEVICES, MarsKernelMode
@@ -97,7 +97,7 @@ class MarsSystem(System):
         is_covered = display is not None and display.base == kernel_mode.device_memory.start
         return None if is_covered else devices.KeyboardAndDisplay(layout, steps, kernel_mode)
 
-    def screen(self, machine: StoppedMachine, display: Display) -> bytes:
+    def screen(self, machine: ReadableMemory, display: Display) -> bytes:
         base = devices.LED_FRAME if display == displays.LED else display.base
         return machine.read(base, display.size)
 

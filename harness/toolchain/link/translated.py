@@ -85,7 +85,7 @@ def build_translated(
         allows_absent = grading and grading.allows_absent
         translation = _despite_absent_labels(attempt) if allows_absent else attempt()
     except Refusal as refusal:
-        raise Refusal(*map(explained, refusal.diagnostics)) from None
+        raise type(refusal)(*map(explained, refusal.diagnostics)) from None
 
     (scratch / "code.s").write_bytes(encode(translation.text))
     prelude = runtime_copy(f"{target.family}/mars/service.inc", scratch)
