@@ -18,6 +18,26 @@ from tests.games import models
 from tests.support import EXIT, START
 from tests.testing.test_assignment_tools import COPY
 
+ARM_ADDER = """
+_start: mov r0, #0
+        sub r1, sp, #16
+        mov r2, #1
+        mov r7, #3
+        svc #0
+        ldrb r0, [r1]
+        sub r0, r0, #'0'
+site:   bl plus
+        mov r7, #1
+        svc #0
+        .type plus, %function
+plus:   ldr r1, =total
+        ldr r2, [r1]
+        add r0, r0, r2
+        str r0, [r1]
+back:   bx lr
+        .data
+total:  .word 10
+"""
 # Each adds a digit of input to `total` by a call at `site`, and exits with the sum.
 ADDERS = {
     "a.s": f"""{START}
@@ -38,6 +58,8 @@ back:   ret
         .data
 total:  .word 10
 """,
+    "arm.s": f".global _start{ARM_ADDER}",
+    "thumb.s": f".syntax unified\n.global _start\n.thumb_func{ARM_ADDER}",
     "a.asm": """
         .data
 total:  .word 10
