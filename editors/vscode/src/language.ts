@@ -23,16 +23,20 @@ export async function stopServer(): Promise<void> {
   if (old?.isRunning()) await old.dispose();
 }
 
-/** A line that starts with `#` is a comment everywhere, but on AArch64 `//` is the custom. */
+/** A line that starts with `#` is a comment everywhere, but each of ARM's two has its own custom. */
+function commentSign(text: string): string {
+  if (/\$[a-z]\d/.test(text)) return "#";
+  if (/^[ \t]*(?:\w+:[ \t]*)?(?:[a-z.]+[ \t]+\{?r\d+\b|bx\s|(?:push|pop)[ \t]*\{|\.(?:syntax|fpu)\s)/im.test(text)) return "@";
+  return /\s[xw]\d+,/i.test(text) ? "//" : "#";
+}
+
 export function followCommentSign(): vscode.Disposable {
   let configuration: vscode.Disposable | undefined;
   const follow = (editor: vscode.TextEditor | undefined) => {
     if (editor?.document.languageId !== LANGUAGE) return;
-    const text = editor.document.getText();
-    const isAarch64 = /\s[xw]\d+,/i.test(text) && !/\$[a-z]\d/.test(text);
     configuration?.dispose();
     configuration = vscode.languages.setLanguageConfiguration(LANGUAGE, {
-      comments: { lineComment: isAarch64 ? "//" : "#" },
+      comments: { lineComment: commentSign(editor.document.getText()) },
     });
   };
   follow(vscode.window.activeTextEditor);

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support import processes_with
@@ -25,6 +27,23 @@ def test_a_mistake_is_marked_as_it_is_typed_until_it_is_fixed(editor):
     editor.press("Backspace")
     editor.press("Backspace")
     editor.miss(".squiggly-error")
+
+
+def test_32_bit_arm_has_its_own_comments_and_marks(editor):
+    (editor.folder / "pi.s").write_text("main:   mov r0, #1 @one\n        bx  lr\n")
+    editor.open("pi.s")
+    comment = editor.see(".view-line span span", "@one").get_attribute("class")
+    editor.go_to(2)
+    editor.command("Toggle Line Comment")
+    assert (
+        editor.see(".view-line span span", re.compile(r"@\sbx")).get_attribute("class") == comment
+    )
+    assert editor.see(".view-line span span", "r0").get_attribute("class") != comment
+    editor.command("Toggle Line Comment")
+    editor.go_to(2, 99)
+    editor.page.keyboard.type("; ret ")
+    editor.see(".squiggly-error")
+    editor.command("File: Revert and Close Editor")
 
 
 def test_f5_debugs_with_input_and_goes_back(editor):
