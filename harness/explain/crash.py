@@ -9,6 +9,7 @@ from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Note
 from harness.explain import faults, hangs, jumps, traps
 from harness.explain.context import CrashContext
+from harness.explain.derailments import WRONG_SET, derailment, derailment_at_stop
 from harness.host.workers import Link, ReplayLostError, Services, Worker
 from harness.run.journal.journal import Recording
 from harness.run.outcome import Outcome, Reason
@@ -28,7 +29,10 @@ def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
     if is_traced and outcome.recording and replay.is_available():
         if found := _with_replay(image, machine, outcome, outcome.recording()):
             return found
-    return _report(CrashContext(image, machine), outcome)
+    context = CrashContext(image, machine)
+    if found_now := derailment_at_stop(context):
+        return [found_now]
+    return _report(context, outcome)
 
 
 def _with_replay(
@@ -66,11 +70,15 @@ def _replayed_report(
         hang = replay_hang(context, recording)
         return hang and _told(context, *hangs.explain_replayed(context, ending, hang))
     from harness.explain.crash_replay import CrashReplay
-    from harness.explain.lost_returns import loss_before_crash
+    from harness.explain.lost_returns import SOON, loss_before_crash
 
     if (replayed := CrashReplay.of(recording, remote, ending.status)) is None:
         return None
     context = CrashContext(image, remote, replayed)
+    end = replayed.timeline.position.reached
+    derailed = derailment(context, replayed.timeline, range(max(end - SOON, 0), end))
+    if derailed and not (context.ran_off and derailed.code != WRONG_SET):
+        return [derailed]  # the lines that seem to have run since did not
     return _report(context, ending, loss_before_crash(context, replayed.timeline))
 
 

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from harness.arch.instruction import Access, Combine, Copy, Effect, Flow, Instruction, Term
+from harness.arch.instruction import (
+    DESTINATION,
+    Access,
+    Combine,
+    Copy,
+    Effect,
+    Flow,
+    Instruction,
+    Term,
+    registers,
+)
 from harness.replay.history.history import SEGMENT
 from harness.replay.history.scanners import ScannedAccess
 from harness.replay.timeline import Timeline
@@ -45,8 +55,9 @@ class Def:
 class Excerpt:
     """The user's instructions from `start` up to `end`.
 
-    `reads` has, by time, the registers that each jump or branch read. `outside` has the site of
-    each library or system call, by its time.
+    By time, `reads` has the registers that each branch or predicated jump tested, `destinations`
+    the address of each jump through a register, and `outside` the site of each library or system
+    call. `link` is what the link register held at the start.
     """
 
     def __init__(self, timeline: Timeline, start: int, end: int) -> None:
@@ -54,25 +65,34 @@ class Excerpt:
         self.defs: list[Def] = []
         self.latest: dict[Location, Def] = {}
         self.reads: dict[int, dict[str, Def]] = {}
+        self.destinations: dict[int, Def] = {}
         self.outside: dict[int, int] = {}
         self.used: set[Def] = set()
         self._timeline, self._last = timeline, (start, 0)
         self._is_outside = False
         self._page_defs: set[Def] = set()
+        self.link = self._use(self._convention.link)
         for segment in range(start // SEGMENT, (end - 1) // SEGMENT + 1):
             scan, accesses = timeline.scan(segment), dict[int, list[ScannedAccess]]()
             for access in scan.accesses or ():
                 accesses.setdefault(scan.start + access[0], []).append(access)
             first = max(start, scan.start)
             for time, at in enumerate(scan.addresses[first - scan.start : end - scan.start], first):
-                self._follow(time, at, accesses)
+                self._follow(time, at, accesses, is_skipped=time - scan.start in scan.skipped)
 
-    def _follow(self, time: int, at: int, accesses: dict[int, list[ScannedAccess]]) -> None:
+    def _follow(
+        self, time: int, at: int, accesses: dict[int, list[ScannedAccess]], *, is_skipped: bool
+    ) -> None:
         if instruction := self._code.instructions.get(at):
             self._last, self._is_outside = (time, at), False
-            moved = accesses.get(time + instruction.parts - 1)
-            self._execute(instruction, moved[0][1] if moved else None)
-        elif at not in self._code.delay_slots:
+            if instruction.flow is not Flow.NEXT:
+                test = instruction.predicate
+                tested = registers(test.left, test.right) if test else instruction.reads
+                self.reads[time] = {name: self._use(name) for name in tested}
+            if not is_skipped:
+                moved = accesses.get(time + instruction.parts - 1)
+                self._execute(instruction, moved[0][1] if moved else None)
+        elif at not in self._code.in_passing:
             if not self._is_outside:
                 self._leave()
             for _, address, size, is_write in accesses.get(time, ()):
@@ -95,14 +115,17 @@ class Excerpt:
             self._define(Def(name, time, at, is_outside=True))
 
     def _execute(self, instruction: Instruction, address: int | None) -> None:
-        if instruction.flow is not Flow.NEXT:
-            self.reads[self._last[0]] = {name: self._use(name) for name in instruction.reads}
+        time, target = self._last[0], instruction.target
+        if isinstance(target, str) and target != DESTINATION:
+            self.destinations[time] = self._use(target)
         if instruction.flow is Flow.CALL:
             self._define(Def(self._convention.link, *self._last))
         results = [self._result(instruction, each, address) for each in instruction.effects]
         for result in results:
             if result:
                 self._define(*result)
+        if target == DESTINATION:
+            self.destinations[time] = self._use(DESTINATION)
 
     def _result(
         self, instruction: Instruction, effect: Effect, address: int | None
@@ -129,7 +152,7 @@ class Excerpt:
     def _moved(
         self, instruction: Instruction, access: Access, lowest: int
     ) -> tuple[Def, int] | None:
-        offsets = (each.offset for each in instruction.effects if isinstance(each, Access))
+        offsets = (each.offset for each in instruction.accesses)
         address, register = lowest + access.offset - min(offsets), access.register
         pointers = self._uses(*instruction.uses)
         if access.is_store:

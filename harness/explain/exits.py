@@ -10,6 +10,7 @@ from harness.arch.instruction import FLAGS, Combine, Flow, Term
 from harness.diagnostics import Note
 from harness.explain.context import CrashContext
 from harness.explain.excerpt import Def, Excerpt, Location
+from harness.explain.flags import blame_flags
 from harness.explain.loops import Loop
 from harness.explain.origins import variable_at
 from harness.replay.timeline import Timeline
@@ -49,6 +50,8 @@ class LoopExit:
     ) -> None:
         self._context, self._timeline, self._loop = context, timeline, loop
         self._excerpt, self.site = excerpt, site
+        instruction = context.code.instructions[site]
+        self._condition = instruction.condition or instruction.predicate
         self._times = [time for time in loop.times[site] if time in excerpt.reads]
         self._tests = [self._test(time) for time in self._times[-_PASSES_SAMPLED:]]
         self._operands = list(self._tests[-1][2].values())
@@ -61,6 +64,18 @@ class LoopExit:
         }
 
     def diagnose(self) -> Diagnosis:
+        found = self._by_values()
+        flags = self._excerpt.reads[self._times[-1]].get(FLAGS)
+        if flags is None or self._context.code.handler:
+            return found
+        since = self._times[-2]
+        blame = blame_flags(self._context, self._loop, self._excerpt, self.site, flags, since)
+        if blame is None or (blame.is_in_callee and not found.fault):
+            return found
+        fault = Fault.UNCHANGED if blame.site == self.site else Fault.RESET
+        return Diagnosis(fault, blame.site, blame.message, blame.notes, blame.tip, FLAGS)
+
+    def _by_values(self) -> Diagnosis:
         is_changing = any(len(set(each)) > 1 for each in self._values.values())
         if self._is_settled():
             if found := self._reset():
@@ -92,6 +107,7 @@ class LoopExit:
         site, operands = self.site, self._excerpt.reads[time]
         if len(operands) == 1:
             ((name, result),) = operands.items()
+            result = result.original if name == FLAGS else result
             if name in hidden and result.site is not None and result.inputs:
                 time, site = result.time, result.site
                 operands = {str(each.location): each for each in result.inputs}
@@ -247,7 +263,7 @@ class LoopExit:
 
     def _diverges(self) -> Diagnosis | None:
         """A counter with a fixed step that leads away from its bound, or over it."""
-        condition, gaps = self._context.code.instructions[self.site].condition, self._gaps()
+        condition, gaps = self._condition, self._gaps()
         strides = {later - earlier for earlier, later in itertools.pairwise(gaps)}
         moving = [name for name, values in self._values.items() if len(set(values)) > 1]
         if condition is None or len(strides) != 1 or 0 in strides or len(moving) != 1:
@@ -274,8 +290,7 @@ class LoopExit:
 
     def _gaps(self) -> list[int]:
         """The difference between the two sides of the test, in each pass."""
-        site = self._tests[-1][1]
-        condition = self._context.code.instructions[self.site].condition
+        site, condition = self._tests[-1][1], self._condition
         sides = condition if site == self.site else self._comparison(site)
         if sides is None or condition is None or condition.test.startswith("tb"):
             return []

@@ -93,14 +93,16 @@ def explain_fault_after_main(context: CrashContext) -> Explanation:
 def _fault_address(context: CrashContext) -> int:
     """The signal gives 0, or a shortened address, for one that is far out of range."""
     address = context.machine.fault_address
-    access = context.code.decode_one(context.true_pc).access
-    if access is None:
+    accesses = context.code.decode_one(context.true_pc).accesses
+    if not accesses:
         return address
+    access = min(accesses, key=lambda each: each.offset)
     base = context.machine.register(access.base) if isinstance(access.base, str) else access.base
     exact = (base + access.offset) % 256**context.target.word
     if access.indexed:
         return address or exact
-    return address if 0 <= address - exact < _WIDEST_ACCESS else exact
+    width = max(sum(each.size for each in accesses), _WIDEST_ACCESS)
+    return address if 0 <= address - exact < width else exact
 
 
 def causes(context: CrashContext, origin: origins.Origin) -> list[Finding]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.arch.instruction import Flow
 from harness.diagnostics import Diagnostic, Note, Refusal
 from harness.explain.context import CrashContext
+from harness.explain.derailments import derailment
 from harness.explain.excerpt import Excerpt
 from harness.explain.exits import Diagnosis, Fault, LoopExit
 from harness.explain.loops import MIN_PASSES, CallTrace, Loop, loop_in
@@ -52,12 +53,15 @@ def replay_hang(context: CrashContext, recording: Recording) -> Hang | None:
         if (segments := _within_run(timeline, stretch)) is None:
             break
         trace = CallTrace(timeline, context.analysis, segments)
-        if context.pc in trace.executed:
+        if context.pc in trace.reached:
             found = (
                 _lost_return(context, timeline, trace) or _loop(context, timeline, trace) or found
             )
         if found and found.cause:
             break
+        span = range(segments.start * SEGMENT, trace.end)
+        if not (found and found.is_progressing) and (cause := derailment(context, timeline, span)):
+            return Hang(cause)
     return found
 
 
@@ -148,6 +152,7 @@ class _LoopReplay:
         context, functions = self._context, self._context.analysis.functions.values()
         ends = {at for each in functions for at in each.dead_ends}
         jumps = (context.code.instructions[at] for at in self._loop.times)
+        ends -= set(self._loop.exits)
         is_computed = any(it.flow is Flow.JUMP and isinstance(it.target, str) for it in jumps)
         return is_computed or bool(context.code.handler) or not ends.isdisjoint(self._loop.idle)
 
@@ -194,7 +199,7 @@ class _LoopReplay:
         for segment in range(time // SEGMENT, self._passes[-1] // SEGMENT + 1):
             scan = timeline.scan(segment)
             for now, at in enumerate(scan.addresses, scan.start):
-                if now > time and at == site + context.target.call_size:
+                if now > time and at == site + context.code.instructions[site].size:
                     value = timeline.machine_at(now).register(context.convention.results[0])
                     return (value + 2**31) % 2**32 - 2**31
         return None

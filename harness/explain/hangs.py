@@ -9,7 +9,7 @@ from harness.check.findings import Finding
 from harness.diagnostics import CONVENTION, Diagnostic, Note
 from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.explain.faults import Explanation
-from harness.explain.loops import static_loop
+from harness.explain.loops import leaves_function, static_loop
 from harness.run.outcome import Outcome, Reason
 
 if TYPE_CHECKING:
@@ -106,7 +106,8 @@ def _first_exit(context: CrashContext, loop: set[int]) -> int | None:
     exits = (
         at
         for at, each in context.instructions_of(loop)
-        if each.flow is Flow.BRANCH and not loop.issuperset(cfg.successors(each, at))
+        if (each.flow is Flow.BRANCH and not loop.issuperset(cfg.successors(each, at)))
+        or leaves_function(context.analysis, at)
     )
     return next(exits, None)
 

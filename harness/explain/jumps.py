@@ -2,15 +2,29 @@
 
 from harness.analysis.dataflow.events import EventKind
 from harness.analysis.unwind import Activation
-from harness.arch.instruction import Flow, Term
+from harness.arch.instruction import DESTINATION, Flow, Term
 from harness.diagnostics import Note
 from harness.explain import origins, returns
 from harness.explain.context import CrashContext
 from harness.explain.faults import Explanation, causes
+from harness.systems.machine import read_word
 
 
 def explain_running_off(context: CrashContext) -> Explanation:
-    pc, last = context.true_pc, _last_run(context)
+    last = _last_run(context)
+    function = context.function_at(last) if last else None
+    falls_in = [
+        each
+        for each in context.findings
+        if each.event.kind is EventKind.INTO_FUNCTION
+        and function
+        and each.event.other == function.entry
+    ]
+    return falls_in, running_off(context, last, context.true_pc)
+
+
+def running_off(context: CrashContext, last: int | None, pc: int) -> Diagnostic:
+    """The report of a program that came to `pc` by running on from its instruction `last`."""
     function = context.function_at(last) if last else None
     notes: tuple[Note, ...] = ()
     if function and function.has_caller:
@@ -24,17 +38,12 @@ def explain_running_off(context: CrashContext) -> Explanation:
     label, where = context.image.label_at(pc), "off the end of its code"
     if label and context.code.is_data(pc) and label.address not in context.code.instructions:
         where = f"into the data at `{label.name}`"
-    falls_in = [
-        each
-        for each in context.findings
-        if each.event.kind is EventKind.INTO_FUNCTION
-        and function
-        and each.event.other == function.entry
-    ]
+    elif context.code.is_data(pc) and max(context.code.instructions, default=0) > pc:
+        where = "into a literal pool"
     message = f"after this line, the program ran {where}"
     report = context.diagnostic("falls-through", message, last, notes, tip)
     place = report.place or context.image.definition(context.image.executable.entry)
-    return falls_in, report._replace(place=place)
+    return report._replace(place=place)
 
 
 def _last_run(context: CrashContext) -> int | None:
@@ -65,14 +74,11 @@ def explain_wild_jump(context: CrashContext) -> Explanation:
     tip = "a register that is jumped through must hold the address of a code label"
     if (jump := context.last_jump if context.replayed else _only_jump_there(context)) is not None:
         context.stand_at(Activation(jump, context.registers))
-        if not _leads_there(context, context.instruction.target):
+        through = context.instruction.target
+        if through != DESTINATION and not _leads_there(context, through):
             message = f"after this line, the program came to {target}"
             return [], context.diagnostic("bad-jump", message, jump, origins.stray_write(context))
-    if (
-        context.instruction.flow is Flow.RETURN
-        if jump
-        else _leads_there(context, context.convention.link)
-    ):
+    if context.instruction.flow is Flow.RETURN if jump else _may_have_returned(context):
         return returns.explain_bad_return(context, f"the program returned to {target}")
     if jump is None:
         found = [each for each in context.findings if each.event.kind is EventKind.INTO_DATA]
@@ -81,7 +87,7 @@ def explain_wild_jump(context: CrashContext) -> Explanation:
         return [], context.diagnostic(
             "bad-jump", message, context.pc, (), "jump to a label of code"
         )
-    origin = origins.trace(context, register)
+    origin = origins.trace_destination(context)
     notes, advice = origin.notes + context.values([register]), origin.tip
     if context.instruction.flow is Flow.CALL and pc == 0:
         advice = "set the function pointer before it is called"
@@ -92,8 +98,19 @@ def explain_wild_jump(context: CrashContext) -> Explanation:
 
 def _leads_there(context: CrashContext, target: Term | None) -> bool:
     value = context.registers.get(target) if isinstance(target, str) else target
-    return value is not None and context.target.untagged(value) == context.target.untagged(
-        context.true_pc
+    if value is None:
+        return False
+    untagged, code_address = context.target.untagged, context.target.code_address
+    return code_address(untagged(value)) == code_address(untagged(context.true_pc))
+
+
+def _may_have_returned(context: CrashContext) -> bool:
+    """With no replay: the link register leads there, or the word that was last popped does."""
+    instructions = context.code.instructions.values()
+    slot = context.registers[context.convention.stack_pointer] - context.target.word
+    pops = any(each.flow is Flow.RETURN and each.target == DESTINATION for each in instructions)
+    return _leads_there(context, context.convention.link) or (
+        pops and _leads_there(context, read_word(context.machine, slot))
     )
 
 
@@ -107,5 +124,4 @@ def _only_jump_there(context: CrashContext) -> int | None:
         for at, each in context.code.instructions.items()
         if each.flow in (Flow.JUMP, Flow.BRANCH) and _leads_there(context, each.target)
     ]
-    is_return = _leads_there(context, context.convention.link)
-    return jumps[0] if len(jumps) == 1 and not is_return else None
+    return jumps[0] if len(jumps) == 1 and not _may_have_returned(context) else None

@@ -15,13 +15,18 @@ if TYPE_CHECKING:
     from harness.replay.timeline import Timeline
 
 MIN_PASSES = 4
+_JUMPS = (Flow.JUMP, Flow.BRANCH)  # into a library, these are tail calls
 
 
 @dataclass
 class Invocation:
-    """A call in progress, with the times at which it ran each of its own instructions."""
+    """A call in progress, with the times at which it ran each of its own instructions.
+
+    It came to its `entry` at `time`, if the trace has seen that. The C library's has no `site`.
+    """
 
     site: int | None = None
+    entry: int | None = None
     time: int = 0
     times: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
 
@@ -37,32 +42,39 @@ class StrayReturn:
 
 
 class CallTrace:
-    """The calls and returns in some segments. `stack` is as they leave it, outermost first."""
+    """The calls and returns in some segments. `stack` is as they leave it, outermost first.
+
+    `executed` are those of the instructions `reached` whose predicate, if any, has ever held.
+    """
 
     def __init__(self, timeline: "Timeline", analysis: Analysis, segments: range) -> None:
-        self.stack, self.executed = [Invocation()], set[int]()
+        self.stack, self.reached, self.executed = [Invocation()], set[int](), set[int]()
         self.strays: list[StrayReturn] = []
         self.end, self._code = 0, timeline.code
-        instructions, slots = self._code.instructions, self._code.delay_slots
-        previous, then, was_outside = None, 0, False
+        instructions, in_passing = self._code.instructions, self._code.in_passing
+        previous, then, flow, was_outside = None, 0, Flow.NEXT, False
         for segment in segments:
             scan = timeline.scan(segment, with_accesses=False)
-            self.executed.update(instructions.keys() & scan.addresses)
+            self.reached.update(instructions.keys() & scan.addresses)
             for time, at in enumerate(scan.addresses, scan.start):
-                if at in instructions:
-                    if previous is not None and instructions[previous].flow is not Flow.NEXT:
-                        flow = instructions[previous].flow
-                        if flow is Flow.CALL and at in analysis.functions and not was_outside:
-                            self.stack.append(Invocation(previous, then))
-                        elif flow is Flow.RETURN or (flow is Flow.JUMP and was_outside):
-                            self._return(previous, then, at, is_direct=not was_outside)
-                    self.stack[-1].times[at].append(time)
-                    previous, then, was_outside = at, time, False
-                elif at not in slots:
-                    was_outside = True
+                if at not in instructions:
+                    was_outside |= at not in in_passing
+                    continue
+                if previous is None:
+                    if at == analysis.entry and analysis.functions[at].has_caller and was_outside:
+                        self.stack[0] = Invocation(None, at, time)
+                elif flow is Flow.CALL and at in analysis.functions and not was_outside:
+                    self.stack.append(Invocation(previous, at, time))
+                elif flow is Flow.RETURN or (flow in _JUMPS and was_outside):
+                    self._return(previous, then, at, is_direct=not was_outside)
+                self.stack[-1].times[at].append(time)
+                previous, then, flow, was_outside = at, time, Flow.NEXT, False
+                if time - scan.start not in scan.skipped:
+                    flow = instructions[at].flow
+                    self.executed.add(at)
             if scan.addresses:
                 self.end = scan.start + len(scan.addresses)
-        self.last = None if previous is None else (previous, then)
+        self.last_return = (previous, then) if previous and flow is Flow.RETURN else None
 
     def _return(self, site: int, time: int, destination: int, *, is_direct: bool) -> None:
         call = self._code.call_before(destination)
@@ -80,7 +92,7 @@ class CallTrace:
 class Loop:
     """`times` has the instructions that ran in its passes, less those of its callees.
 
-    `exits` are the branches that always went one way, where the other could have left the loop.
+    `exits` are the tests that always went one way, where the other could have left the loop.
     `idle` are the instructions, its callees' too, that it could have run and did not.
     """
 
@@ -107,7 +119,8 @@ def loop_in(trace: CallTrace, analysis: Analysis) -> Loop | None:
             return None
         graph = _Graph(analysis, function)
         body = graph.natural_loop(times)
-        exits = [at for at in sorted(times) if graph.can_leave(at, times, body)]
+        untaken = {at for at in times.keys() - trace.executed if leaves_function(analysis, at)}
+        exits = [at for at in sorted(times) if at in untaken or graph.can_leave(at, times, body)]
         calls = (at for at in body if analysis.code.instructions[at].flow is Flow.CALL)
         called = (analysis.functions[each].body for each in analysis.called_from(calls))
         idle = body.union(*called) - trace.executed
@@ -125,6 +138,13 @@ def static_loop(analysis: Analysis, pc: int) -> set[int]:
     return onward.intersection(graph.walk([pc], graph.predecessors, ())) if pc in onward else set()
 
 
+def leaves_function(analysis: Analysis, at: int) -> bool:
+    """Whether an instruction returns, or ends the program, if its predicate holds."""
+    instruction = analysis.code.instructions[at]
+    is_dead_end = any(at in each.dead_ends for each in analysis.functions_at(at))
+    return bool(instruction.predicate) and (instruction.flow is Flow.RETURN or is_dead_end)
+
+
 def _is_going(times: list[int], end: int) -> bool:
     return len(times) >= MIN_PASSES and end - times[-1] <= 2 * _longest_gap(times)
 
@@ -140,7 +160,8 @@ class _Graph:
         self._instructions, self._function = analysis.code.instructions, function
         self.successors = defaultdict[int, list[int]](list)
         self.predecessors = defaultdict[int, list[int]](list)
-        for at in function.body - set(function.dead_ends):
+        ends = {at for at in function.dead_ends if not self._instructions[at].predicate}
+        for at in function.body - ends:
             for following in cfg.successors(self._instructions[at], at):
                 self.successors[at].append(following)
                 self.predecessors[following].append(at)

@@ -1,6 +1,6 @@
 """Explanations of a return that went astray: the step at which its address was lost."""
 
-from harness.arch.instruction import Flow
+from harness.arch.instruction import DESTINATION, Flow
 from harness.diagnostics import Diagnostic
 from harness.explain.context import CrashContext
 from harness.explain.excerpt import Def, Excerpt
@@ -10,7 +10,7 @@ from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
 
 _SEGMENTS_TRACED = 8  # before a crash, in search of a return that went astray
-_SOON = 2_000  # instructions from such a return, within which a crash is put down to it
+SOON = 2_000  # instructions from a wrong turn, within which a crash is put down to it
 
 
 def loss_before_crash(context: CrashContext, timeline: Timeline) -> Diagnostic | None:
@@ -19,11 +19,11 @@ def loss_before_crash(context: CrashContext, timeline: Timeline) -> Diagnostic |
     last = (end - 1) // SEGMENT
     segments = range(max(last + 1 - _SEGMENTS_TRACED, 0), last + 1)
     trace = CallTrace(timeline, context.analysis, segments)
-    if recent := [each for each in trace.strays if end - each.time < _SOON]:
+    if recent := [each for each in trace.strays if end - each.time < SOON]:
         first = next(each for each in trace.strays if each.call is recent[0].call)
         return explain_loss(context, timeline, first.call, first.site, first.time)
-    if trace.last and context.code.instructions[trace.last[0]].flow is Flow.RETURN:
-        return explain_loss(context, timeline, trace.stack[-1], *trace.last)
+    if trace.last_return:
+        return explain_loss(context, timeline, trace.stack[-1], *trace.last_return)
     return None
 
 
@@ -35,14 +35,13 @@ def explain_loss(
     None if the address is still where it was saved, so that the load is at fault.
     """
     link = context.convention.link
-    if call.site is None or call.time > time:
+    if call.entry is None or call.time > time:
         return None
     excerpt = Excerpt(timeline, call.time, time + 1)
-    if (used := excerpt.reads[time].get(link)) is None:
+    used = excerpt.destinations.get(time)
+    if used is None or used.location not in (link, DESTINATION):
         return None
-    right = next(each for each in excerpt.defs if each.location == link)
-    entry = context.code.instructions[call.site].target
-    name = context.function(entry if isinstance(entry, int) else site)
+    right, name = excerpt.link, context.function(call.entry)
     timeline.go(time)
     returns = note_now(context, timeline, f"so this does not return to the caller of {name}")
     cells = [each for each in used.lineage() if isinstance(each.location, int)]

@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from harness.arch.instruction import Access, Copy
+from harness.arch.instruction import DESTINATION, Access, Copy
 from harness.diagnostics import Note, Place, StepNote
 from harness.explain import transfers
 from harness.explain.context import CrashContext
@@ -44,6 +44,22 @@ def trace(context: CrashContext, register: str) -> Origin:
         _Tracer(context, context.replayed, origin).follow(sources[0])
     elif len(sources) == 1:
         _infer(context, origin, sources[0])
+    return _with_misuses(context, origin)
+
+
+def trace_destination(context: CrashContext) -> Origin:
+    """Where a jump through a register got its address. It may have loaded that itself."""
+    register = str(context.instruction.target)
+    if register != DESTINATION:
+        return trace(context, register)
+    origin = Origin([(context.at, register)])
+    if context.instruction.access and context.replayed:
+        _Tracer(context, context.replayed, origin).follow_destination()
+    return _with_misuses(context, origin)
+
+
+def _with_misuses(context: CrashContext, origin: Origin) -> Origin:
+    """A stray store or load, if the value came through one, is the thing to mend."""
     if origin.stores and (
         stray := stray_write(context, {*map(context.image.place, origin.stores)})
     ):
@@ -117,6 +133,17 @@ class _Tracer:
                 passed = [name for name in arguments if self._timeline.register(name) == value]
                 if passed:
                     self.follow(passed[0])
+
+    def follow_destination(self) -> None:
+        context = self._scene
+        transfer = transfers.into_destination(self._timeline)
+        if transfer and transfer.read and isinstance(load := transfer.effect, Access):
+            value = read_word(self._timeline, transfer.read.start) or 0
+            got = f"{DESTINATION} got {_in_words(context, value)}"
+            self._is_exact = False  # no tip on how to load an address fits a jump
+            if source := self._loaded(transfer.at, load, transfer.read, value, got):
+                self._origin.trail.append((self._timeline.pc, source))
+                self.follow(source)
 
     def follow(self, register: str) -> None:
         timeline, origin = self._timeline, self._origin

@@ -19,7 +19,7 @@ def explain_bad_return(context: CrashContext, message: str) -> Explanation:
         at = _return_after(context, found[0]) if found else None
         tip = "" if found else "look for a store over the saved return address, or a missing pop"
         return found[:1], context.diagnostic("bad-return", message, at, (), tip)
-    origin = origins.trace(context, context.convention.link)
+    origin = origins.trace_destination(context)
     found = [each for each in found if context.pc in each.function.body] or _stack_movers(context)
     if notes := _overwriter(context, origin):
         tip = "if it writes to a local array, check the array's size and where the writing stops"

@@ -6,7 +6,7 @@ A crash report follows these links by itself, and the debugger takes one at a ti
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.analysis.code import Code
-from harness.arch.instruction import Access, Copy, Effect, Instruction
+from harness.arch.instruction import DESTINATION, Access, Copy, Effect, Instruction
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def into_register(timeline: "Timeline", register: str) -> Transfer | None:
     if not writers:
         return None
     at, writer = writers[-1]
-    for load in _accesses(writer):
+    for load in writer.accesses:
         if load.register == register and not load.is_store:
             step = timeline.describe()
             if step is None or not step.reads or (code.is_compiled(at) and len(step.reads) > 1):
@@ -59,6 +59,15 @@ def into_register(timeline: "Timeline", register: str) -> Transfer | None:
     return Transfer(at, effect, names)
 
 
+def into_destination(timeline: "Timeline") -> Transfer | None:
+    """The load of the address that the current step jumps to, if it makes one."""
+    at, jump = step_at(timeline.code, timeline.pc)[-1]
+    load = next((it for it in jump.accesses if it.register == DESTINATION), None)
+    if load is None or (step := timeline.describe()) is None or not step.reads:
+        return None
+    return Transfer(at, load, [], _bytes_moved(jump, load, step.reads[0].start))
+
+
 def stores(timeline: "Timeline") -> dict[range, Access]:
     """Those of the current step, by the bytes that each writes. None of a call's are known."""
     step = timeline.describe()
@@ -67,16 +76,12 @@ def stores(timeline: "Timeline") -> dict[range, Access]:
     return {
         _bytes_moved(each, store, step.writes[0].address): store
         for _, each in reversed(step_at(timeline.code, step.address))
-        for store in _accesses(each)
+        for store in each.accesses
         if store.is_store
     }
 
 
-def _accesses(instruction: Instruction) -> list[Access]:
-    return [each for each in instruction.effects if isinstance(each, Access)]
-
-
 def _bytes_moved(instruction: Instruction, access: Access, lowest: int) -> range:
-    """The bytes of one register, where an instruction may move a pair."""
-    start = lowest + access.offset - min(each.offset for each in _accesses(instruction))
+    """The bytes of one register, where an instruction may move several."""
+    start = lowest + access.offset - min(each.offset for each in instruction.accesses)
     return range(start, start + access.size)

@@ -2,10 +2,11 @@
 
 from harness.arch.instruction import PRODUCT
 from harness.arch.signals import Signal
-from harness.diagnostics import Diagnostic
+from harness.diagnostics import Diagnostic, Note
 from harness.explain import origins
 from harness.explain.context import SYSTEM_CALL, CrashContext
 from harness.explain.faults import Explanation, causes
+from harness.systems.libc import LIBC_DIVISORS
 from harness.systems.system import ServiceFailure
 
 _SIGNAL_TIPS = {
@@ -20,17 +21,15 @@ def explain_trap(context: CrashContext, cpu: str | None) -> Explanation:
         if failure := context.system.failure(context.machine, context.image, context.registers):
             return _failed_service(context, failure)
     number, mnemonic = context.machine.signal, context.instruction.mnemonic
+    if context.inside and number == Signal.SIGFPE:
+        if (index := LIBC_DIVISORS.get(context.code.callee_name(context.at))) is not None:
+            return _divided_by_zero(context, context.convention.arguments[index], ())
     if context.inside or number not in (Signal.SIGFPE, Signal.SIGTRAP, Signal.SIGILL):
         return [], by_signal(number, context)
     decoder = context.target.decoder
     values = context.values(context.reads_on_line(context.at))
     if mnemonic in decoder.traps and (divisor := _divisor(context)):
-        origin = origins.trace(context, divisor)
-        notes = origin.notes + values
-        message, tip = "the program divided by zero", "test the divisor first"
-        return causes(context, origin), context.diagnostic(
-            "divide-by-zero", message, context.pc, notes, tip
-        )
+        return _divided_by_zero(context, divisor, values)
     trap = context.image.number(context.at, context.target.trap_size)
     is_arithmetic = trap in context.target.linux.arithmetic_traps
     if number == Signal.SIGFPE or is_arithmetic:
@@ -43,11 +42,18 @@ def explain_trap(context: CrashContext, cpu: str | None) -> Explanation:
     message, tip = "the processor does not have this instruction", ""
     if mnemonic in decoder.privileged:
         message = "the processor does not let an ordinary program use this instruction"
-    elif cpu == "max":
+    elif (cpu or context.target.cpu) == "max":
         tip = "this QEMU lacks it on every CPU; use other instructions, or a later QEMU"
     elif context.target.cpu:
         tip = f"{cpu or context.target.cpu_title} lacks it; to run it anyway, pass --cpu max"
     return [], context.diagnostic("illegal-instruction", message, context.pc, (), tip)
+
+
+def _divided_by_zero(context: CrashContext, divisor: str, values: tuple[Note, ...]) -> Explanation:
+    origin = origins.trace(context, divisor)
+    message, tip = "the program divided by zero", "test the divisor first"
+    report = context.diagnostic("divide-by-zero", message, context.pc, origin.notes + values, tip)
+    return causes(context, origin), report
 
 
 def _divisor(context: CrashContext) -> str | None:

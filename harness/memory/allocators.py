@@ -46,4 +46,4 @@ class InnerAllocations:
             return
         register = self._timeline.machine_at(time).register
         self._request = ALLOCATORS[name](*map(register, self._convention.arguments[:2]))
-        self._back = register(self._convention.link)
+        self._back = self._timeline.target.code_address(register(self._convention.link))

@@ -89,7 +89,7 @@ class CallChecker:
         instruction = self._code.instructions[event.site]
         if instruction.flow is Flow.SYSTEM_CALL:
             self._call = self._system_call(event, event.site + instruction.size)
-        elif instruction.flow in (Flow.CALL, Flow.JUMP):
+        elif instruction.flow in (Flow.CALL, Flow.JUMP, Flow.BRANCH):
             self._call = self._library_call(event, self._timeline.machine_at(time))
         else:
             self._call = _Call(event)
@@ -158,7 +158,8 @@ class CallChecker:
 
     def _library_call(self, event: Execution, machine: StoppedMachine) -> _Call:
         convention, function = self._target.convention, self._code.callee_name(event.site)
-        call = _Call(event, machine.register(convention.link), f"`{function}`", function)
+        back = self._target.code_address(machine.register(convention.link))
+        call = _Call(event, back, f"`{function}`", function)
         if isinstance(link := self._shadow.registers.get(convention.link), ShadowFrame):
             call.frame = link
         call.passed = [self._shadow.registers.get(each) for each in convention.arguments[:2]]

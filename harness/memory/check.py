@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import math
 from collections.abc import Callable
 
 from harness.analysis.kinds.state import WRONG_KIND
@@ -45,17 +46,15 @@ class MemoryCheck:
         shadow, detector = self._shadow, self._detector
         self._heap = ShadowHeap(shadow, timeline.target.word)
         self._exposed = exposed = ExposedLocals(shadow, detector)
-        self._accesses = AccessActions(
-            timeline.target.convention, shadow, self._labels, detector, self._heap, exposed
-        )
+        accesses = AccessActions(self._code, shadow, self._labels, detector, self._heap, exposed)
         self._calls = CallChecker(timeline, shadow, detector, self._heap, exposed)
         self._messages = MisuseMessages(timeline, names, self._heap.live)
-        actions = Actions(timeline, shadow, self._labels, detector, self._accesses)
-        self._actions_at = functools.cache(actions.of)
-        self._blocks = CompiledBlocks(self._code, self._actions_at, self._accesses.names)
+        self._actions = Actions(timeline, shadow, self._labels, detector, accesses)
+        self._actions_at = functools.cache(self._actions.of)
+        self._blocks = CompiledBlocks(self._code, self._actions_at, self._actions.names)
         self._kinds = KindFollower(timeline)
-        self._own_addresses = {*self._code.instructions, *self._code.delay_slots}
-        self._is_outside = True
+        self._own_addresses = {*self._code.instructions, *self._code.in_passing}
+        self._is_outside, self._has_started = True, False
         self._previous: int | None = None  # the address that ran just before `time`
 
     def advance(self, stop: Callable[[], bool] = never) -> list[Misuse]:
@@ -93,7 +92,7 @@ class MemoryCheck:
         if is_last and scan.addresses and scan.addresses[-1] not in self._code.instructions:
             end -= 1  # it waits or has stopped there, and may yet go on
         self._kinds.follow(scan, self.time, end)
-        self._accesses.start_segment(scan.accesses or ())
+        self._actions.start_segment(scan)
         while self.time < end:
             if self._is_outside:
                 self._follow_outside(scan, end)
@@ -106,7 +105,7 @@ class MemoryCheck:
 
     def _follow_inside(self, scan: Scan, end: int) -> None:
         """Run the actions of the user's code, until control leaves it."""
-        start, addresses, _, faults = scan
+        start, addresses, faults = scan.start, scan.addresses, scan.faults
         offset, stop = self.time - start, end - start
         blocks, uses_blocks = self._blocks, start >= WARM_UP and not faults
         while offset < stop:
@@ -135,7 +134,7 @@ class MemoryCheck:
         stop, own = end - start, self._own_addresses
         while offset < stop and addresses[offset] not in own:
             offset += 1
-        until = offset + 1 if offset == SEGMENT else offset  # with an uncounted delay slot
+        until = math.inf if offset == SEGMENT else offset  # with what ran on, uncounted
         low, high = (bisect.bisect_left(accesses, (it,)) for it in (first, until))
         self._calls.note(addresses[first:offset], self.time, accesses[low:high])
         self._move_to(scan, offset)
@@ -161,8 +160,9 @@ class MemoryCheck:
         machine, shadow = self._timeline.machine_at(time), self._shadow
         shadow.enter(address, machine.register(self._code.target.convention.stack_pointer))
         self._exposed.cells.clear()
-        if self._code.is_library(previous):
+        if self._code.is_library(previous) and self._has_started:
             return
+        self._has_started = True
         shadow.cells.clear()  # a test may have written anywhere
         for block in self._heap.live.values():
             block.is_cleared = True

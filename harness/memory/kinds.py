@@ -73,7 +73,7 @@ class KindFollower:
                 self._arrive(site, time)
             instruction = instructions[site]
             self._next_time, self._followed = time + instruction.parts, self._followed + 1
-            if offset not in scan.faults:
+            if offset not in scan.faults and offset not in scan.skipped:
                 own = _accesses(scan, offset, offset + instruction.parts)
                 self._execute(site, time, instruction, own[0][1] if own else None)
         self._pass_over(scan, until - scan.start)
@@ -91,10 +91,10 @@ class KindFollower:
 
     def _execute(self, site: int, time: int, instruction: Instruction, address: int | None) -> None:
         def locate(access: Access) -> Location:
-            first = min(it.offset for it in instruction.effects if isinstance(it, Access))
+            first = min(it.offset for it in instruction.accesses)
             return None if address is None else address + access.offset - first
 
-        self._weigh(self._state.execute(site, instruction, locate), time)
+        self._weigh(self._state.execute(site, instruction._replace(predicate=None), locate), time)
         if instruction.flow is Flow.SYSTEM_CALL:
             number = self._timeline.machine_at(time).register(self._target.linux.number_register)
             service = self._services.get(number, self._services[None])

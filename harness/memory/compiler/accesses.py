@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from harness.arch.instruction import Access, Instruction
-from harness.arch.target import Convention
+from harness.analysis.code import Code
+from harness.arch.instruction import Access, Instruction, registers
 from harness.memory.compiler.blocks import GuardedAction, are_plain
 from harness.memory.compiler.labels import LabelOrigins
 from harness.memory.detector import MemoryAccess, MisuseDetector
@@ -24,7 +24,8 @@ from harness.memory.values import (
 from harness.replay.history.history import SEGMENT
 from harness.replay.history.scanners import ScannedAccess
 
-_NO_ADDRESSES: list[int | None] = [None] * (SEGMENT + 1)  # with an uncounted delay slot
+_OVERHANG = 4  # uncounted instructions after a segment: a delay slot, or a predicated block's rest
+_NO_ADDRESSES: list[int | None] = [None] * (SEGMENT + _OVERHANG)
 
 # It judges an access by its address, which is None if it crashed, and gives its heap block.
 _Check = Callable[[int | None, int], Allocation | None]
@@ -33,7 +34,7 @@ _Check = Callable[[int | None, int], Allocation | None]
 class AccessActions:
     def __init__(
         self,
-        convention: Convention,
+        code: Code,
         shadow: Shadow,
         labels: LabelOrigins,
         detector: MisuseDetector,
@@ -42,7 +43,7 @@ class AccessActions:
     ) -> None:
         self._shadow, self._labels, self._detector = shadow, labels, detector
         self._heap, self._exposed = heap, exposed
-        self._sp, self._fp = convention.stack_pointer, convention.frame_pointer
+        self._code, self._sp = code, code.target.convention.stack_pointer
         self._addresses = list(_NO_ADDRESSES)  # the first that is accessed at each offset
         self.names = {  # for the expressions of GuardedActions
             "held": shadow.registers.get,
@@ -64,10 +65,9 @@ class AccessActions:
         held, cells, exposed = shadow.registers, shadow.cells, self._exposed.cells
         register, base, size = effect.register, effect.base, effect.size
         delay = instruction.parts - 1
-        shift = effect.offset - min(
-            it.offset for it in instruction.effects if isinstance(it, Access)
-        )
-        index = next((it for it in instruction.uses[1:] if effect.indexed and not delay), None)
+        shift = effect.offset - min(it.offset for it in instruction.accesses)
+        indexes = instruction.uses[len(registers(base)) :]
+        index = next((it for it in indexes if effect.indexed and not delay), None)
         is_exact = not effect.indexed or index is not None
         is_plain_slot = effect.base == self._sp and index is None
         judged = effect if is_exact else effect._replace(size=1)
@@ -116,7 +116,7 @@ class AccessActions:
                 shadow.store(address - address % CELL, size + CELL - 1)
 
         action = store if effect.is_store else load
-        if not is_exact or (index and effect.base in (self._sp, self._fp)):
+        if not is_exact or (index and base in (self._sp, self._code.frame_pointer_at(site))):
             return GuardedAction(action)
         tests = ["not exposed", are_plain(register, index or 0)]
         slot = f" + {delay}" if delay else ""
@@ -154,13 +154,14 @@ class AccessActions:
     ) -> _Check:
         """An access that is plainly inside its object is passed here; the detector has the rest."""
         shadow, detector, block_at = self._shadow, self._detector, self._heap.at
-        width = sum(it.size for it in instruction.effects if isinstance(it, Access))
+        width = sum(it.size for it in instruction.accesses)
         held, frames = shadow.registers, shadow.frames
         is_store, register, base, _, size, *_ = effect
         label = self._labels.taken_by(site, effect)
-        may_be_argument = base == self._fp and index is None
+        frame_pointer = self._code.frame_pointer_at(site)
+        may_be_argument = base == frame_pointer and index is None
         # An indexed access from the frame's base counts as a pointer of its own.
-        is_from_stack, walker = base in (self._sp, self._fp) and index, None
+        is_from_stack, walker = base in (self._sp, frame_pointer) and index, None
         is_own_pointer = bool(label or is_from_stack)
 
         def own_pointer(value: Value, time: int) -> Value:

@@ -11,6 +11,7 @@ from harness.arch.instruction import (
     Access,
     Combine,
     Compute,
+    Condition,
     Copy,
     Effect,
     Flow,
@@ -35,6 +36,7 @@ from harness.memory.values import (
     added,
     subtracted,
 )
+from harness.replay.history.history import Scan
 from harness.replay.timeline import Timeline
 
 _ARITHMETIC = {"add": added, "index": added, "sub": subtracted}
@@ -53,17 +55,26 @@ class Actions:
         self._detector, self._accesses = detector, accesses
         self._code: Code = timeline.code
         self._convention = timeline.target.convention
-        self._sp, self._fp = self._convention.stack_pointer, self._convention.frame_pointer
+        self._sp, self._fp_at = self._convention.stack_pointer, self._code.frame_pointer_at
+        self._skipped: set[int] = set()  # the times in this segment at which a predicate failed
+        self.names = {**accesses.names, "skipped": self._skipped}
 
     def of(self, site: int) -> list[GuardedAction]:
         """A delay slot has none, since its effects are its branch's."""
-        instruction = self._code.instructions.get(site)
-        return list(self._compile(site, instruction)) if instruction else []
+        if (instruction := self._code.instructions.get(site)) is None:
+            return []
+        actions = self._compile(site, instruction)
+        if instruction.predicate:
+            tests = self._tests(site, instruction.predicate, "instruction's condition depends on")
+            return [*tests, *map(self._predicated, actions)]
+        return [*self._tests(site, instruction.condition, "branch depends on"), *actions]
+
+    def start_segment(self, scan: Scan) -> None:
+        self._accesses.start_segment(scan.accesses or ())
+        self._skipped.clear()
+        self._skipped.update(scan.start + offset for offset in scan.skipped)
 
     def _compile(self, site: int, instruction: Instruction) -> Iterator[GuardedAction]:
-        if condition := instruction.condition:
-            for name in registers(condition.left, condition.right):
-                yield GuardedAction(self._decide(site, name), are_plain(name))
         for effect in (self._folded(site, each) for each in instruction.effects):
             if isinstance(effect, Access):
                 yield self._access(site, instruction, effect)
@@ -100,21 +111,35 @@ class Actions:
     def _access(self, site: int, instruction: Instruction, effect: Access) -> GuardedAction:
         is_store, register, base, offset, size, *_ = effect
         if isinstance(base, int) and isinstance(register, str) and not is_store:
-            literal = self._code.image.number(base + offset, size)
-            if literal and (label := self._labels.at_line(site, literal)):
+            if label := self._labels.in_literal(site, base + offset, size):
                 return self._take(site, register, label)
         return self._accesses.of(site, instruction, effect)
 
     # Control
 
-    def _decide(self, site: int, name: str) -> Action:
+    def _predicated(self, guarded: GuardedAction) -> GuardedAction:
+        (action, is_idle), skipped = guarded, self._skipped
+
+        def unless_skipped(time: int) -> None:
+            if time not in skipped:
+                action(time)
+
+        if is_idle == ALWAYS:
+            return guarded
+        return GuardedAction(unless_skipped, f"@time in skipped or ({is_idle})")
+
+    def _tests(self, site: int, test: Condition | None, purpose: str) -> list[GuardedAction]:
+        names = registers(test.left, test.right) if test else ()
+        return [GuardedAction(self._decide(site, it, purpose), are_plain(it)) for it in names]
+
+    def _decide(self, site: int, name: str, purpose: str) -> Action:
         held, detector = self._shadow.registers, self._detector
 
         def decide(time: int) -> None:
             if (value := held.get(name)) is not None and isinstance(value, Taint):
                 if isinstance(value, Failure):
                     value.is_seen = True
-                detector.use(value, Execution(site, time), "branch depends on")
+                detector.use(value, Execution(site, time), purpose)
 
         return decide
 
@@ -160,7 +185,7 @@ class Actions:
                 return Pointer(value.region, to, site, time)
             return value
 
-        return from_frame_pointer if term == self._fp != to else lambda _: get(term)
+        return from_frame_pointer if term == self._fp_at(site) != to else lambda _: get(term)
 
     def _result(
         self, site: int, instruction: Instruction, effect: Copy | Combine | Compute
@@ -182,7 +207,7 @@ class Actions:
             first, second = held.get(left), held.get(right)
             held[to] = None if first is None and second is None else operate(first, second)
 
-        if {left, right} & {self._sp, self._fp}:
+        if {left, right} & {self._sp, self._fp_at(site)}:
             return GuardedAction(combine_with_stack)
         return GuardedAction(combine, are_plain(to, left, right))
 
@@ -198,7 +223,7 @@ class Actions:
         def copy(_: int) -> None:
             held[to] = held.get(source)
 
-        if source in (self._sp, self._fp):
+        if source in (self._sp, self._fp_at(site)):
             return GuardedAction(copy_from_stack)
         return GuardedAction(copy, ALWAYS if to == source else f"held({to!r}) is held({source!r})")
 

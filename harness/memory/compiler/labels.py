@@ -60,6 +60,22 @@ class LabelOrigins:
                 return exact or (_only(near) if is_own_line else None)
         return None
 
+    def in_literal(self, site: int, slot: int, size: int) -> LabelObject | None:
+        """The label whose address a load takes from a literal pool, or from a constant word."""
+        section, literal = self._image.section_at(slot), self._image.number(slot, size)
+        if not literal or section is None:
+            return None
+        if (label := self.at_line(site, literal)) or section.writable:
+            return label
+        mentioned = self._named_in(
+            name
+            for place in self._image.origin(site)
+            for word in self._source_map.words(place)
+            for declaration in self._source_map.labels.get(word, ())
+            for name in declaration.mentions
+        )
+        return _only(each for each in mentioned if each.start == literal)
+
     def in_data(self) -> Iterator[tuple[int, LabelObject]]:
         """The words that are declared to hold a label's address."""
         word = self._code.target.word
