@@ -20,13 +20,13 @@ class Addressing(NamedTuple):
 
 
 class AlignedAccess(NamedTuple):
-    """An access at base + offset + scale * index, which must be a multiple of `size`."""
+    """An access at base + offset + scale * index_register, which must be a multiple of `size`."""
 
     base: str
     offset: int
     size: int
     holds: Callable[[int], bool] | None = None  # its condition, as in a Guard
-    index: str | None = None
+    index_register: str | None = None
     scale: int = 0
     is_fixed_up: bool = False  # Linux carries it out after the CPU has refused; QEMU does not
 

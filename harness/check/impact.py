@@ -128,7 +128,7 @@ class Impacts:
         return BUG
 
     def _ends_a_dispatch(self, address: int) -> bool:
-        """Whether it is a branch forward or a return, such as the last of several that cover every case."""
+        """Whether it returns or branches forward, as the last of some that cover every case."""
         branch = self._code.instructions[address]
         is_forward = isinstance(branch.target, int) and branch.target > address
         is_return = branch.flow is Flow.RETURN

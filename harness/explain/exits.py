@@ -319,7 +319,7 @@ class LoopExit:
         return variable_at(self._context, location) if isinstance(location, int) else ""
 
     def _name(self, location: Location, site: int | None = None) -> str:
-        """A register is named as a line has it, or else as the test or the rest of the loop does."""
+        """A register is named as a line has it, or else as the test or the loop does."""
         if isinstance(location, str):
             sites = site, self._tests[-1][1], *sorted(self._loop.times)
             return self._context.written(location, *sites, whole=False)

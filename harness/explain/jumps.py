@@ -3,7 +3,7 @@
 from harness.analysis.dataflow.events import EventKind
 from harness.analysis.unwind import Activation
 from harness.arch.instruction import DESTINATION, Flow, Term
-from harness.diagnostics import Note
+from harness.diagnostics import Diagnostic, Note
 from harness.explain import origins, returns
 from harness.explain.context import CrashContext
 from harness.explain.faults import Explanation, causes

@@ -95,7 +95,7 @@ def aligned_access(content: bytes, instruction_set: InstructionSet) -> AlignedAc
     if not is_thumb and word & 0x0E10_00D0 == 0xD0:  # ldrd and strd
         if word >> 22 & 1:
             return found._replace(offset=before * (word >> 4 & 0xF0 | word & 0xF))
-        return found._replace(index=_REGISTERS[word & 15], scale=before)
+        return found._replace(index_register=_REGISTERS[word & 15], scale=before)
     return None
 
 

@@ -40,7 +40,11 @@ class AlignmentCheck:
         code = self._code
         for address in code.instructions:
             if access := self._access_at(address):
-                if access.base not in aligned or access.index or access.size > code.target.word:
+                if (
+                    access.base not in aligned
+                    or access.index_register
+                    or access.size > code.target.word
+                ):
                     yield address
         # A hook in the middle of an instruction is never called, so the guess costs nothing.
         for symbol in code.image.symbols:
@@ -65,8 +69,8 @@ class AlignmentCheck:
         if (access := self._access_at(at)) is None:
             return
         address = cpu.register(access.base) + access.offset
-        if access.index:
-            address += access.scale * cpu.register(access.index)
+        if access.index_register:
+            address += access.scale * cpu.register(access.index_register)
         if address % access.size and self._will_run(cpu, at, access):
             address %= 256**self._code.target.word
             cpu.fault(at, Halt(Cause.SIGNAL, Signal.SIGBUS, address))

@@ -64,7 +64,7 @@ def _jumps_of(image: Image) -> dict[int, int]:
     """The runtime's table of traps and their destinations."""
     start, word = image.runtime.get("jumps", 0), image.target.word
     rows = range(start, image.runtime.get("jumps_end", start), 2 * word)
-    return {image.number(at, word): image.number(at + word, word) for at in rows}
+    return {image.number(at, word) or 0: image.number(at + word, word) or 0 for at in rows}
 
 
 class Emulator:
@@ -145,7 +145,13 @@ class Emulator:
     def new_cpu(self) -> Cpu:
         is_flat = self.kernel_mode is not None
         cpu = Cpu(
-            self.target, self._model, self.memory, self._on_call, self._on_trap, is_flat=is_flat, jumps=self._jumps
+            self.target,
+            self._model,
+            self.memory,
+            self._on_call,
+            self._on_trap,
+            is_flat=is_flat,
+            jumps=self._jumps,
         )
         self.predicates.connect(cpu)
         self._alignment.connect(cpu)
