@@ -97,6 +97,15 @@ class Code:
                 return start
         return None
 
+    def after(self, address: int) -> int:
+        """Where an instruction ends, with its delay slot, and so where a call returns."""
+        return address + self.instructions[address].size
+
+    def falls_past(self, previous: int, address: int) -> bool:
+        """Whether a predicated jump, call or return was not made, given the address run next."""
+        instruction = self.instructions.get(previous)
+        return bool(instruction and instruction.predicate) and address == self.after(previous)
+
     def call_before(self, return_address: int) -> int | None:
         start = self.before(self.target.code_address(return_address))
         is_call = start is not None and self.instructions[start].flow is Flow.CALL

@@ -187,7 +187,6 @@ class Decoder(NamedTuple):
     encodings: tuple[Encoding, ...]  # one for each of the target's instruction sets, or just one
     describe: Callable[[str, str], Instruction]
     unnamed_registers: tuple[str, ...]
-    calls: tuple[str, ...]
     traps: tuple[str, ...]  # these stop the program on purpose
     privileged: tuple[str, ...]
     low_part: str  # how a source asks for the low bits of a label's address

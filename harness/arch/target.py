@@ -207,7 +207,7 @@ class Target(NamedTuple):
     cpu_title: str  # the computer that has that CPU
     gdb_names: Mapping[str, str]  # of the registers that GDB calls something else
     spellings: Mapping[str, Spelling]  # the names that the convention does not use
-    gdb_layout: tuple[tuple[str, int], ...]  # GDB's registers in order: our name or "", and size
+    gdb_layout: tuple[tuple[str, int], ...]  # GDB's registers in order: a name or "", and size
     qemu_address_space: int  # what QEMU needs just to start
     expands_instructions: bool  # whether one that the user writes can become several
     call_size: int  # from a call to where it returns
@@ -224,6 +224,8 @@ class Target(NamedTuple):
     makefile_options: str = ""  # a pattern for those that the assembler takes from a Makefile
     is_essential: bool = True  # whether the least installation has its tools
     instruction_sets: tuple[InstructionSet, ...] = ()  # if it has several; the usual one first
+    # Where GDB's own layout will not do: its standard features, each with its first register.
+    gdb_features: tuple[tuple[str, str], ...] = ()
     reports_spellings: bool = False  # whether a finding calls a register what its line does
     trials: tuple[Trial, ...] = ()
     lacking: Extension | None = None
@@ -302,6 +304,12 @@ class Target(NamedTuple):
         if register not in floats:
             return (register,)
         return floats[floats.index(register) :][: max(size // self.frame.float_stride, 1)]
+
+    @property
+    def names_doubles(self) -> bool:
+        """Whether a float register's name tells a single from a double."""
+        floats = self.convention.float_registers
+        return any(each.register in floats for each in self.spellings.values())
 
     def untagged(self, address: int) -> int:
         return address % (1 << self.address_bits)

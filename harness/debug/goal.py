@@ -73,7 +73,7 @@ class Goal:
     def _has_left(self, call: Call) -> bool:
         """A single step, a breakpoint or the end of a slice can fall just where a call is left."""
         timeline, target = self._timeline, self._timeline.target
-        if timeline.pc != (call.site if self.backward else call.site + target.call_size):
+        if timeline.pc != (call.site if self.backward else timeline.code.after(call.site)):
             return False
         stack = timeline.register(target.convention.stack_pointer)
         return call.stack_pointer is None or stack >= call.stack_pointer

@@ -199,7 +199,7 @@ class _LoopReplay:
         for segment in range(time // SEGMENT, self._passes[-1] // SEGMENT + 1):
             scan = timeline.scan(segment)
             for now, at in enumerate(scan.addresses, scan.start):
-                if now > time and at == site + context.code.instructions[site].size:
+                if now > time and at == context.code.after(site):
                     value = timeline.machine_at(now).register(context.convention.results[0])
                     return (value + 2**31) % 2**32 - 2**31
         return None

@@ -5,7 +5,7 @@ end. What it writes is taken from the replay.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ from harness.replay.history.scanners import ScannedAccess
 from harness.replay.kernel.state import ERRORS, OUTPUT
 from harness.replay.timeline import Timeline
 from harness.systems import libc
-from harness.systems.machine import StoppedMachine
+from harness.systems.machine import StoppedMachine, read_word
 from harness.systems.signatures import Parameter, Signature, Takes, signature
 from harness.systems.system import Service
 
@@ -42,7 +42,7 @@ _CHUNK = 256
 
 
 class _Argument(NamedTuple):
-    register: str
+    register: str  # empty if it is on the stack
     parameter: Parameter
     bits: int
     value: Value
@@ -163,14 +163,11 @@ class CallChecker:
         if isinstance(link := self._shadow.registers.get(convention.link), ShadowFrame):
             call.frame = link
         call.passed = [self._shadow.registers.get(each) for each in convention.arguments[:2]]
-        taken = list(libc.LIBC_PARAMETERS.get(function, ()))
         if libc.takes_format(function):
-            index = libc.LIBC_ARGUMENTS[function][0] - 1
-            text = _string(machine, machine.register(convention.arguments[index]))
-            taken[index:] = [Parameter(Takes.STRING), *libc.format_parameters(function, text)]
-        call.arguments = self._arguments(
-            machine, signature("", convention.arguments, taken).parameters, event
-        )
+            call.arguments = list(self._formatted(machine, function, event))
+        else:
+            known = signature("", convention.arguments, libc.LIBC_PARAMETERS.get(function, ()))
+            call.arguments = self._arguments(machine, known.parameters, event)
         if function in libc.ALLOCATORS:
             call.request = libc.ALLOCATORS[function](
                 *map(machine.register, convention.arguments[:2])
@@ -183,13 +180,33 @@ class CallChecker:
     def _arguments(
         self, machine: StoppedMachine, parameters: Mapping[str, Parameter], event: Execution
     ) -> list[_Argument]:
-        found = []
-        for name, parameter in parameters.items():
-            bits, value = machine.register(name), self._shadow.registers.get(name)
-            if parameter.takes.is_address:
-                value = self._heap.with_origin(value, bits, event)
-            found.append(_Argument(name, parameter, bits, value))
-        return found
+        held = self._shadow.registers
+        return [
+            self._traced(_Argument(name, parameter, machine.register(name), held.get(name)), event)
+            for name, parameter in parameters.items()
+        ]
+
+    def _formatted(
+        self, machine: StoppedMachine, function: str, event: Execution
+    ) -> Iterator[_Argument]:
+        """All but the floats, in registers and on the stack."""
+        convention, word = self._target.convention, self._target.word
+        sp = machine.register(convention.stack_pointer)
+        text = _string(machine, machine.register(libc.format_register(function, self._target)))
+        is_skewed = bool(sp % convention.stack_alignment)
+        for each in libc.call_arguments(function, text, self._target, is_skewed=is_skewed):
+            if each.is_float:
+                continue
+            if each.stack_offset is None:
+                yield from self._arguments(machine, {each.registers[0]: each.parameter}, event)
+            elif (bits := read_word(machine, sp + each.stack_offset)) is not None:
+                value = self._shadow.load(sp + each.stack_offset, word, None, *event)
+                yield self._traced(_Argument("", each.parameter, bits, value), event)
+
+    def _traced(self, argument: _Argument, event: Execution) -> _Argument:
+        if not argument.parameter.takes.is_address:
+            return argument
+        return argument._replace(value=self._heap.with_origin(argument.value, argument.bits, event))
 
     def _judge_freeing(self, call: _Call) -> None:
         size, address = call.request

@@ -37,17 +37,20 @@ def calls_in(stretch: Stretch) -> list[str]:
         if site in code.instructions and _is_call(analysis, site)
     }
 
+    def is_made() -> bool:
+        return not (code.instructions[sites[timeline.pc]].predicate and timeline.is_skipped)
+
     def callee() -> str:
         site = sites[timeline.pc]
         target = code.instructions[site].target
-        if isinstance(target, str):  # the step may set that register first
-            time = timeline.now + sum(it.parts for it in code.within(timeline.pc, site).values())
-            target = timeline.machine_at(time).register(target)
+        if isinstance(target, str):
+            parts = sum(it.parts for it in code.within(timeline.pc, site + 1).values())
+            target = timeline.machine_at(timeline.now + parts).register("pc")
         assert target is not None
         return code.callee_name(site) or timeline.image.name(target)
 
     timeline.go(start)
-    visits = (moment for moment in timeline.visit(Triggers(sites)) if moment >= start)
+    visits = (it for it in timeline.visit(Triggers(sites)) if it >= start and is_made())
     names = [callee() for _ in itertools.islice(visits, MAX_CALLS + 1)]
     if len(names) > MAX_CALLS:
         raise refuse("too-large", f"it makes more than {MAX_CALLS:,} calls")

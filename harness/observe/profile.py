@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from harness.analysis.dataflow.function import Function
 from harness.analysis.program import analyse
 from harness.arch.instruction import Flow
 from harness.diagnostics import Place
-from harness.replay.timeline import Timeline
+from harness.replay.timeline import Timeline, Triggers
 
 
 class Cost(NamedTuple):
@@ -53,22 +54,21 @@ def profile(timeline: Timeline, steps: Mapping[int, int]) -> Profile:
     for entry, function in sorted(analysis.functions.items()):
         owners.update({at: entry for at in function.body if at >= entry or at not in owners})
     lines, costs, called = Counter[Place](), Counter[int](), Counter[object]()
+    looping = {entry for entry, each in analysis.functions.items() if _loops(timeline, each)}
     owner = min(analysis.functions, default=0)
     for start, end in sorted(timeline.steps.items()):
         times, owner = steps.get(start, 0), owners.get(start, owner)
         lines[image.origin(start)[0]] += times
         costs[owner] += times
         for instruction in analysis.code.within(start, end).values():
-            if instruction.flow is Flow.CALL:
-                called[instruction.target] += times
+            if instruction.flow is Flow.CALL and instruction.target in looping:
+                skipped = _times_skipped(timeline, start, times) if instruction.predicate else 0
+                called[instruction.target] += times - skipped
 
     def calls(function: Function) -> int:
         """Its first step counts every way in, unless a loop goes back to it."""
         entered = steps.get(function.entry, 0)
-        body = (analysis.code.instructions[at] for at in function.body)
-        if any(each.target == function.entry and each.flow is not Flow.CALL for each in body):
-            return called[function.entry] or min(entered, 1)
-        return entered
+        return (called[function.entry] or min(entered, 1)) if function.entry in looping else entered
 
     functions = [
         Cost(image.name(entry), image.place(entry), calls(function), costs[entry])
@@ -76,3 +76,15 @@ def profile(timeline: Timeline, steps: Mapping[int, int]) -> Profile:
     ]
     functions.sort(key=lambda each: -each.instructions)
     return Profile(costs.total(), dict(sorted(lines.items())), functions)
+
+
+def _loops(timeline: Timeline, function: Function) -> bool:
+    """Whether it jumps back to its own first instruction."""
+    body = (timeline.code.instructions[at] for at in function.body)
+    return any(each.target == function.entry and each.flow is not Flow.CALL for each in body)
+
+
+def _times_skipped(timeline: Timeline, address: int, times: int) -> int:
+    """Of the first `times` that a step is run."""
+    timeline.go(timeline.position.start)
+    return sum(timeline.is_skipped for _ in islice(timeline.visit(Triggers({address})), times))

@@ -17,16 +17,16 @@ from harness.present.names import AddressContext
 from harness.present.presenter import Presenter
 from harness.present.registers import RegisterView
 from harness.present.values import ShownValue
-from harness.replay.history.changes import branch_target
+from harness.replay.history.changes import Verdict, branch_target
 from harness.replay.history.history import SEGMENT, Scan
 from harness.replay.timeline import Timeline
 
 _VALUES_KEPT = 1 << 14  # for each register's view, and for memory
 _BETWEEN_POLLS = 0xFF  # a mask of offsets
 
-# A step's moment, its address, each old and new value, whether it branched, and its entry if it is
-# not plain. A named tuple would take as long to make as the rest of it.
-TracedStep = tuple[int, int, Sequence[tuple[ShownValue, ShownValue]], bool | None, Entry | None]
+# A step's moment, its address, each old and new value, its verdict, and its entry if it is not
+# plain. A named tuple would take as long to make as the rest of it.
+TracedStep = tuple[int, int, Sequence[tuple[ShownValue, ShownValue]], Verdict | None, Entry | None]
 _Reader = tuple[Callable[[], None], ctypes.c_uint64]  # the first reads into the second
 _Span = tuple[int, int]  # an address and a size
 _Shower = Callable[[int, int, int], ShownValue]  # of bits, an upper half and a stack pointer
@@ -71,7 +71,7 @@ class Sweep:
         first = bisect.bisect_left(offsets, timeline.now - start)
         last = len(offsets) if end is None else bisect.bisect_left(offsets, end - start)
         values, old_values = self._synchronise(), dict[str, int]()
-        stack_pointer = self._stack_pointer
+        stack_pointer, skipped = self._stack_pointer, set(scan.skipped)
         for index in range(first, last):
             offset = offsets[index]
             address, moment = addresses[offset], start + offset
@@ -91,7 +91,7 @@ class Sweep:
                     timeline.now = moment
                     return False
                 values = self._synchronise()
-                yield moment, address, entry.changes, entry.step.taken, entry
+                yield moment, address, entry.changes, entry.step.verdict, entry
                 continue
             _, _, written, _, shown, target = step
             changes = []
@@ -111,8 +111,10 @@ class Sweep:
                     was, now = show_it(old, 0, stack), show_it(new, 0, stack)
                     if was.bits != now.bits:
                         changes.append((was, now))
-            taken = None if target is None else addresses[following] == target
-            yield moment, address, changes, taken, None
+            verdict = Verdict.SKIPPED if offset in skipped else None
+            if target is not None:
+                verdict = Verdict.TAKEN if addresses[following] == target else Verdict.NOT_TAKEN
+            yield moment, address, changes, verdict, None
         if end is not None and last < len(offsets):
             timeline.now = end
         return True
@@ -192,7 +194,9 @@ class Sweep:
         if timeline.kernel_registers or any(
             each.flow in (Flow.SYSTEM_CALL, Flow.STOP)
             or timeline.code.is_library(each.target)
-            or (each.flow is Flow.NEXT and not each.effects and each.mnemonic != "nop")
+            or not (
+                each.flow is not Flow.NEXT or each.effects or each.governs or each.mnemonic == "nop"
+            )
             for each in own
         ):
             return None

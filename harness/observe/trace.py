@@ -44,7 +44,7 @@ class Tracer:
                 timeline.now = moment
                 return
             if self._is_shown(entry):
-                yield moment, entry.step.address, entry.changes, entry.step.taken, entry
+                yield moment, entry.step.address, entry.changes, entry.step.verdict, entry
 
     def rewind(self, count: int) -> None:
         """Go back over some of the steps that are shown, or over all if there are fewer."""

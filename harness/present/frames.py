@@ -57,6 +57,8 @@ class Frames:
         self._analysis, self._convention = analyse(self._image), timeline.target.convention
         self._sp, self._link = self._convention.stack_pointer, self._convention.link
         self._kept = (*self._convention.callee_saved, self._link)
+        covered = map(timeline.target.covered_by, timeline.target.spellings.values())
+        self._doubles = [each for each in covered if len(each) == 2]  # that have a name
         self._locals = functools.cache(self._locals_of)
         self._saves = functools.cache(self._saves_at)
         self._on_entry = functools.lru_cache(MAX_FRAMES)(self._registers_at)
@@ -95,6 +97,11 @@ class Frames:
         span = range(frame.extent.start - frame.top, frame.extent.stop - frame.top)
         layout, depth, _ = self._locals(frame.entry)
         fixed = {each.offset: each for each in frame.saves.values()}
+        for lower, upper in self._doubles:
+            if (low := frame.saves.get(lower)) and upper in frame.saves:
+                if frame.saves[upper].offset == low.offset + low.size:
+                    del fixed[low.offset + low.size]
+                    fixed[low.offset] = self._save(lower, low.offset, 2 * low.size)
         if depth is not None and span.start < depth and min(fixed, default=0) >= depth:
             types = layout.indexed_types(range(span.start, depth + 1))
             element = types.pop() if len(types) == 1 else Element(INTEGER, self._image.target.word)
@@ -132,7 +139,8 @@ class Frames:
 
     def _expected(self, frame: StackFrame, register: str, size: int) -> int | None:
         if register == self._link and frame.return_address is not None:
-            return frame.return_address if size == self._image.target.word else None
+            is_whole = size == self._image.target.word
+            return self._image.code_pointer(frame.return_address) if is_whole else None
         if frame.entered is None:
             return None
         return self._on_entry(frame.entered)[register] % (1 << 8 * size)
@@ -189,7 +197,7 @@ class Frames:
         running = self._analysis.functions_at(pc)
         function = next((it for it in running if it.entry == called), next(iter(running), None))
         high = call.stack_pointer if call else self._top
-        back = call.site + code.target.call_size if call else None
+        back = code.after(call.site) if call else None
         entered = call.time if call else self._timeline.position.start
         if high is None or code.is_library(called):  # a library's own frames may lie between
             high, back = low - self._depth(function, pc), back if high is None else None

@@ -22,6 +22,7 @@ from harness.present.values import (
     quoted,
     signed,
 )
+from harness.replay.history.changes import Verdict
 from harness.replay.timeline import Timeline
 from harness.source_map import FLOAT, INTEGER, TEXT, Element
 from harness.text import KEEP_BYTES, encode, legible
@@ -171,11 +172,14 @@ class Presenter:
         span = range(address, self._timeline.steps[address])
         return list(filter(None, map(self._timeline.code.instructions.get, span)))
 
-    def will_branch(self) -> bool | None:
+    def verdict(self) -> Verdict | None:
         """Only a branch is tried out, since any other step may be a long call of a library."""
-        is_branch = any(it.flow is Flow.BRANCH for it in self.instructions(self._timeline.pc))
-        step = self._timeline.describe() if is_branch else None
-        return step.taken if step else None
+        own = self.instructions(self._timeline.pc)
+        if any(each.flow is Flow.BRANCH for each in own):
+            step = self._timeline.describe()
+            return step.verdict if step else None
+        is_skipped = any(each.predicate for each in own) and self._timeline.is_skipped
+        return Verdict.SKIPPED if is_skipped else None
 
     # Values that the user types
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from harness.arch.instruction import Copy, Flow, Instruction
 from harness.arch.kinds import Operand
+from harness.arch.target import Spelling
 from harness.present.names import Names
 from harness.present.restores import Restores
 from harness.present.values import ADDRESS, DOUBLE, FLAGS, SINGLE, accessed_as, floating
@@ -117,6 +118,12 @@ class RegisterViews:
         """The whole of it, as the dialect names it."""
         return self._view(register, None, ())
 
+    def spelled(self, spelling: Spelling) -> RegisterView:
+        """As much as a name stands for, which may be two registers."""
+        view = self.plain(spelling.register).with_width(spelling.size)
+        _, *upper = self._target.covered_by(spelling)
+        return view._replace(name=self._names.part(*spelling) or view.name, upper=next(iter(upper), None))
+
     def written_by(self, register: str, address: int, before: Mapping[str, int]) -> RegisterView:
         """As the step at an address leaves it. A system call's number is looked up in `before`."""
         service = self._services.get(before.get(self._target.linux.number_register))
@@ -142,7 +149,7 @@ class RegisterViews:
         if latest.upper or len(halves) == 1:
             return latest
         if register not in writers:
-            return self._unwritten(register)._replace(upper=None).with_width(SINGLE)
+            return self.plain(register)
         own = self._left_by(register, *writers[register])
         return self.plain(register) if own.upper and own.register == register else own
 
@@ -175,15 +182,12 @@ class RegisterViews:
         return self._unwritten(register)
 
     def _unwritten(self, register: str) -> RegisterView:
-        """A pair of which the program names only the lower half is a double."""
-        lower, upper = self._pairs.get(register, (register, None))
-        origins = map(self._image.origin, self._users.get(upper or "", ()))
-        if (
-            upper
-            and self.is_used(upper)
-            and not any(self._names.written(upper, it) for it in origins)
-        ):
-            return self.plain(lower)._replace(upper=upper).with_width(DOUBLE)
+        """A pair is a double if the program never names its upper half alone."""
+        lower, upper = self._pairs.get(register, (register, ""))
+        origins = map(self._image.origin, self._users.get(upper, ()))
+        names = filter(None, (self._names.written(upper, each) for each in origins))
+        if upper and self.is_used(upper) and all(each.size > SINGLE for each in names):
+            return self.spelled(Spelling(lower, DOUBLE))
         return self.plain(register)
 
     def _possible_views(self, register: str) -> set[RegisterView]:

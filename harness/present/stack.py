@@ -84,6 +84,8 @@ class ShownStack:
             offset = self._names.address(frame.top + member.offset, around)
             register = registers.get(member.offset)
             saved = self._names.register(register).name if register else None
+            if register and member.size > self._image.target.word:
+                saved = self._names.part(register, member.size) or saved
             shown = member
             if register and (view := self._part_in_use(frame, register, member)):
                 is_big_endian = self._image.target.byte_order == "big"

@@ -254,6 +254,11 @@ class Timeline:
             return Stop.WATCH
         return Stop.END if self.position.has_ended else Stop.ARRIVED
 
+    @property
+    def is_skipped(self) -> bool:
+        """Whether this step will do nothing, since its instruction's predicate is false."""
+        return not self.position.has_ended and self._steps.is_skipped(self.now)
+
     def call_ahead(self, *, backward: bool = False) -> Call | None:
         """The call that one step would enter, from its start or, going backward, from its end."""
         if self.position.has_ended:

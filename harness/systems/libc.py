@@ -110,6 +110,10 @@ def takes_format(function: str) -> bool:
     return function.endswith(("printf", "scanf")) and function in LIBC_ARGUMENTS
 
 
+def format_register(function: str, target: Target) -> str:
+    return target.convention.arguments[LIBC_ARGUMENTS[function][0] - 1]
+
+
 def may_store_an_address(function: str) -> bool:
     return function in _STORES_ADDRESSES or function not in LIBC_ARGUMENTS
 
@@ -204,16 +208,6 @@ def _format_arguments(function: str, text: bytes, word: int) -> Iterator[PassedA
         parameter = _PRINTED.get(letter, _ANYTHING)._replace(conversion=conversion[0])
         is_wide = letter in _REALS or length in _LONG_LONG
         yield PassedArgument(parameter, kind, is_wide * ValueKind.DOUBLE.size, letter in _REALS)
-
-
-def format_parameters(function: str, text: bytes) -> list[Parameter]:
-    """The integer arguments that a format string asks for."""
-    return [it.parameter for it in _format_arguments(function, text, 8) if not it.is_float]
-
-
-def format_floats(function: str, text: bytes) -> list[bool]:
-    """For each argument that a format string asks for, in order, whether it is a float."""
-    return [it.is_float for it in _format_arguments(function, text, 8)]
 
 
 class CallKinds(NamedTuple):

@@ -19,7 +19,7 @@ _GUARD = bytes(0xA1 + index % 61 for index in range(256))  # no zero, digit or l
 _ALIGNMENT = 16  # of the stack and of each buffer
 _ABOVE_ARGUMENTS = 256  # bytes of stack left alone, where a caller's frame would be
 _ELEMENT = 4  # bytes, in a list
-_SINGLE_SIZE = 4
+_SINGLE_SIZE, _DOUBLE_SIZE = 4, 8
 Mode = Literal["raise", "report", "strict"]
 
 # Each register gets a value of its own, which is unlike any that a program computes.
@@ -40,6 +40,13 @@ def spelling_of(target: Target, name: str) -> Spelling:
     return target.spellings[name]
 
 
+def precision_of(target: Target, name: str) -> str | None:
+    """Of a float register, unless a double has no name but that of its low half."""
+    if not target.names_doubles:
+        return None
+    return "single" if spelling_of(target, name).size == _SINGLE_SIZE else "double"
+
+
 class ResultRegisters(NamedTuple):
     """The registers as a call left them."""
 
@@ -49,10 +56,8 @@ class ResultRegisters(NamedTuple):
         frame, target = self.frame, self.frame.target
         register, size = spelling_of(target, name)
         is_float = register in target.convention.float_registers
-        if kind is None and is_float:
-            if target.word == _SINGLE_SIZE and name == register:
-                raise WrongTypeError(f'say whether {name} holds a "single" or a "double"')
-            kind = "single" if size == _SINGLE_SIZE else "double"
+        if is_float and not (kind := kind or precision_of(target, name)):
+            raise WrongTypeError(f'say whether {name} holds a "single" or a "double"')
         if kind not in (("single", "double") if is_float else (None, "unsigned")):
             raise WrongValueError(f"{name} cannot be read as {kind!r}")
         if is_float:
@@ -123,6 +128,22 @@ def _bits(number: int, size: int, name: str) -> int:
     return number % (1 << bits)
 
 
+def _take_float(target: Target, free: list[str], number: float) -> str | None:
+    """A double needs an aligned pair, and a later single fills a gap, until one does not fit."""
+    order = target.convention.float_registers
+    span = 1 if isinstance(number, SingleFloat) else _DOUBLE_SIZE // target.word
+    for register in free:
+        if (first := order.index(register)) % span == 0:
+            free[:] = [each for each in free if each not in order[first : first + span]]
+            return register
+    free.clear()
+    return None
+
+
+def _set_float(frame: Frame, register: str, number: float) -> None:
+    (frame.set_single if isinstance(number, SingleFloat) else frame.set_double)(register, number)
+
+
 class Arguments:
     """Puts arguments in a frame and in the program's memory, after the buffers that are `kept`."""
 
@@ -141,8 +162,12 @@ class Arguments:
         stack = bytearray()
         for position, argument in enumerate(arguments, 1):
             name = f"argument {position}"
-            if free := floats if isinstance(argument, float) else integers:
-                self._set(frame, free.pop(0), name, argument)
+            if isinstance(argument, float) and (
+                register := _take_float(frame.target, floats, argument)
+            ):
+                _set_float(frame, register, argument)
+            elif integers and not isinstance(argument, float):
+                self._set(frame, integers.pop(0), name, argument)
             else:
                 slot = self._in_memory(name, argument).ljust(self._target.word, b"\0")
                 stack += bytes(-len(stack) % len(slot)) + slot
@@ -168,10 +193,9 @@ class Arguments:
             )
         if not isinstance(argument, float):
             frame[register] = self._word(name, argument, size)
-        elif isinstance(argument, SingleFloat) or (spelling != register and size == _SINGLE_SIZE):
-            frame.set_single(register, argument)
         else:
-            frame.set_double(register, argument)
+            is_single = precision_of(self._target, spelling) == "single"
+            _set_float(frame, register, SingleFloat(argument) if is_single else argument)
 
     def _in_memory(self, name: str, argument: Argument) -> bytes:
         word, order = self._target.word, self._target.byte_order

@@ -20,6 +20,7 @@ from harness.testing.convention import (
     Contract,
     Data,
     ResultRegisters,
+    precision_of,
     spelling_of,
 )
 from harness.testing.costs import Costs
@@ -86,8 +87,9 @@ class Machine:
     def address(self, label: str) -> int:
         __tracebackhide__ = True
         address = self._subject.address(label)
-        self._names[address] = f"&{label}"
-        return address
+        pointer = self._image.code_pointer(address) if self._image.row_at(address) else address
+        self._names[pointer] = f"&{label}"
+        return pointer
 
     def alloc(self, data: Data) -> int:
         """The address of a copy that lasts. A call that writes just outside it fails."""
@@ -129,7 +131,8 @@ class Machine:
         __tracebackhide__ = True
         self._require_alive()
         inferior, frame = self._inferior, self._template.copy()
-        frame["pc"] = entry = self._subject.address(label)
+        entry = inferior.target.code_address(self._subject.address(label))
+        frame.jump(self._image.code_pointer(entry))
         self._require_written(self._names.get(label, "")[1:] if isinstance(label, int) else label)
         inferior.streams.stdout.clear()
         inferior.streams.stderr.clear()
@@ -192,11 +195,12 @@ class Machine:
 
     def _holding(self, results: str | Sequence[str]) -> set[str]:
         """With the other half of each register that may be part of a double."""
-        held = set[str]()
+        held, target = set[str](), self._inferior.target
         for name in [results] if isinstance(results, str) else results:
-            register = spelling_of(self._inferior.target, name).register
+            register = spelling_of(target, name).register
             is_float = register in self._convention.float_registers
-            held.update(self._template.parts(register) if is_float else [register])
+            may_be_double = is_float and precision_of(target, name) != "single"
+            held.update(self._template.parts(register) if may_be_double else [register])
         return held
 
     def _require_written(self, label: str) -> None:

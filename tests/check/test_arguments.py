@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from harness.arch import TARGETS
 from harness.diagnostics import render
 from harness.systems import libc
 from harness.systems.signatures import Takes
@@ -124,5 +125,6 @@ def test_a_format_asks_for_the_arguments_of_its_parts_in_order():
     draw = random.Random(1)
     for _ in range(200):
         chosen = draw.choices(list(parts), k=6)
-        found = libc.format_parameters("printf", "".join(chosen).encode())
-        assert [each.takes for each in found] == [kind for part in chosen for kind in parts[part]]
+        _, *passed = libc.call_arguments("printf", "".join(chosen).encode(), TARGETS["aarch64"])
+        found = [each.parameter.takes for each in passed if not each.is_float]
+        assert found == [kind for part in chosen for kind in parts[part]]

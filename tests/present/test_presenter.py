@@ -199,9 +199,9 @@ def test_a_frame_says_what_each_slot_holds(arm):
 
 def test_only_a_branch_is_foretold(arm):
     presenter = Presenter(arm)
-    assert presenter.will_branch() is True
+    assert presenter.verdict().value == "taken"
     arm.step()
-    assert presenter.will_branch() is None
+    assert presenter.verdict() is None
 
 
 def test_a_typed_register_takes_the_width_and_kind_in_which_it_is_shown(arm, mars):

@@ -210,7 +210,6 @@ DECODER = Decoder(
     (Encoding(capstone.CS_MODE_ARM),),
     describe,
     unnamed_registers=(FLAGS,),
-    calls=("bl", "blr"),
     traps=("brk", "udf"),
     privileged=("mrs", "msr", "hvc", "smc", "hlt", "eret"),
     low_part=":lo12:",

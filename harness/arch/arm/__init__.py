@@ -96,7 +96,12 @@ ARM = Target(
         **{f"d{n}": Spelling(_SINGLES[2 * n], 8) for n in range(16)},
         **{f"q{n}": Spelling(_SINGLES[4 * n], 16) for n in range(8)},
     },
-    gdb_layout=tuple((name, 4) for name in (*_REGISTERS, "pc", "cpsr", *_SINGLES)),
+    gdb_layout=(
+        *((name, 4) for name in (*_REGISTERS, "pc", "cpsr")),
+        *((name, 8) for name in numbered("d", range(32))),
+        ("fpscr", 4),
+    ),
+    gdb_features=(("arm.core", "r0"), ("arm.vfp", "d0"), ("arm.neon", "")),
     qemu_address_space=4352 * MIB,
     expands_instructions=False,
     call_size=4,

@@ -16,6 +16,7 @@ from harness.arch.arm.call_names import NAMES
 from harness.arch.emulation import Emulation, StatusRegister
 from harness.arch.instruction import FLAGS
 from harness.arch.signals import Signal
+from harness.arch.target import numbered
 
 _FLOATING_POINT_ON, _COPROCESSORS_ON = 1 << 30, 0xF << 20  # in FPEXC, and in CPACR
 _USER_MODE = 0x10
@@ -62,7 +63,7 @@ EMULATION = Emulation(
     registers=_constants(
         "pc", *ARM.convention.registers, *ARM.convention.float_registers, "cpsr", "fpscr"
     ),
-    vector_registers=_constants(*(f"q{number}" for number in range(16))),
+    vector_registers=_constants(*numbered("q", range(8)), *numbered("d", range(16, 32))),
     flags={"N": ("cpsr", 31), "Z": ("cpsr", 30), "C": ("cpsr", 29), "V": ("cpsr", 28)},
     analysed_as={"cpsr": FLAGS},
     system_call=2,

@@ -169,7 +169,6 @@ DECODER = Decoder(
     (Encoding(capstone.CS_MODE_MIPS32),),
     describe,
     unnamed_registers=(FLAGS, PRODUCT),
-    calls=("jal", "jalr", "bal"),
     traps=("break",),
     privileged=("mfc0", "mtc0", "eret"),
     low_part="%lo",

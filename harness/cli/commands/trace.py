@@ -65,6 +65,8 @@ def _json(
     steps: Iterable["TracedStep"], timeline: "Timeline", end: int | None, *, has_gaps: bool
 ) -> Iterator[str]:
     """Steps count from 1, or back from `end`."""
+    from harness.replay.history.changes import Verdict
+
     number, previous = 1, timeline.position.start
     if end is not None:
         previous = timeline.now
@@ -75,7 +77,7 @@ def _json(
         file, line = timeline.image.origin(address)[0]
         return legible(shorten(file)), line
 
-    for moment, address, changes, taken, entry in steps:
+    for moment, address, changes, verdict, entry in steps:
         number += timeline.counts.between(previous, moment) if has_gaps else moment != previous
         (file, line), previous = where(address), moment
         fields = {
@@ -87,8 +89,10 @@ def _json(
             ],
             "output": _decoded(entry.step.output) if entry else "",
         }
-        if taken is not None:
-            fields["taken"] = taken
+        if verdict is Verdict.SKIPPED:
+            fields["skipped"] = True
+        elif verdict:
+            fields["taken"] = verdict is Verdict.TAKEN
         yield json.dumps(fields) + "\n"
 
 
@@ -112,8 +116,8 @@ def _text(steps: Iterable["TracedStep"], timeline: "Timeline") -> Iterator[str]:
         statement = " ".join(written.split())
         return one_line(f"{origin[0]!s:<{width}}  {statement:<{_CODE_WIDTH}}")
 
-    for _, address, changes, taken, entry in steps:
-        if entry is None and taken is None and len(changes) == 1:  # most steps
+    for _, address, changes, verdict, entry in steps:
+        if entry is None and verdict is None and len(changes) == 1:  # most steps
             yield f"{heading(address)}  {_change(*changes[0])}\n"
             continue
         if entry and entry.step.calls_out:
@@ -126,8 +130,8 @@ def _text(steps: Iterable["TracedStep"], timeline: "Timeline") -> Iterator[str]:
             parts.append(f"reads {quoted_text(entry.step.input, _TEXT_SHOWN)}")
         if entry and entry.step.output:
             parts.append(f"prints {quoted_text(entry.step.output, _TEXT_SHOWN)}")
-        if taken is not None:
-            parts.append("taken" if taken else "not taken")
+        if verdict:
+            parts.append(verdict.value)
         yield f"{heading(address)}  {'   '.join(parts)}".rstrip() + "\n"
 
 

@@ -84,9 +84,8 @@ class ExpressionTranslator:
     def _float(self, register: str, size: int) -> str:
         """GDB knows neither a pair of registers nor an integer in one, so it is given the value."""
         view, values = self._views.current(register), self._timeline.registers()
-        is_sized_by_name = self._target.word >= DOUBLE
-        if view.register != register or (is_sized_by_name and view.type.width != size):
-            view = self._views.plain(register).with_width(size)
+        if view.register != register or (self._target.names_doubles and view.type.width != size):
+            view = self._views.spelled(Spelling(register, size))
         view = view.fitted_to(values)
         bits, (kind, width) = view.bits(values), view.type
         if kind != FLOAT:

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from harness.analysis.code import Code
+from harness.arch.instruction import Flow
 from harness.debug.gdb.launch import gdb_command, on_interrupt, scratch_folder
 from harness.diagnostics import refuse
 from harness.host import process
@@ -100,9 +102,13 @@ def _attend(
 
 
 def _facts(setup: Setup, inputs: Inputs, scratch: Path, stdin: Path | None) -> dict[str, object]:
-    """What inside/live.py needs to know."""
+    """What inside/stepper.py needs to know."""
     image = load_image(setup.executable)
-    target = image.target
+    target, code = image.target, Code(image)
+
+    def ends_of(flow: Flow) -> dict[int, int]:
+        return {at: code.after(at) for at, each in code.instructions.items() if each.flow is flow}
+
     return {
         "socket": os.fspath(scratch / "socket") if setup.is_emulated else None,
         "again": os.fspath(scratch / "again"),
@@ -112,10 +118,13 @@ def _facts(setup: Setup, inputs: Inputs, scratch: Path, stdin: Path | None) -> d
         "memory": [(at, list(content)) for at, content in inputs.memory(setup).items()],
         "entry": image.runtime["entry"],
         "rows": [(row.start, row.end, *row.origin[0]) for row in image.rows],
-        "system_calls": [site for _, site in image.stubs],
-        "call_size": target.call_size,
+        "calls": ends_of(Flow.CALL),
+        "system_calls": ends_of(Flow.SYSTEM_CALL),
+        "returns": ends_of(Flow.RETURN),
+        "veneers": list(code.in_passing - code.delay_slots.keys()),
+        "jumps_by_trap": image.runtime.get("jumps") != image.runtime.get("jumps_end"),
+        "tags": sum(each.tag for each in target.instruction_sets),
         "link": target.convention.link,
-        "calls": target.decoder.calls,
         "gdb_names": target.gdb_names,
         "registers": [
             name for name in target.convention.registers if name not in target.convention.reserved

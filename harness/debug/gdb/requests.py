@@ -150,7 +150,9 @@ class RequestHandler:
             return {"id": [top, 0, level - len(calls)], "caller": {"pc": 0}}
         site, stack, moment = calls[level]
         stack = timeline.register(name) if stack is None else stack
-        caller = self._views.kept_for_caller(level) | {name: stack, "pc": site + target.call_size}
+        caller = self._views.kept_for_caller(level) | {name: stack, "pc": timeline.code.after(site)}
+        if instruction_set := timeline.image.instruction_set_at(site):  # GDB decodes by its state
+            caller[target.frame.status[0][0]] = instruction_set.state
         return {
             "id": [stack, site, level if moment is None else moment % 256**target.word],
             "caller": {gdb_name(target, each): value for each, value in caller.items()},

@@ -19,7 +19,7 @@ from harness.replay.timeline import Stop, Timeline, Watch
 from harness.run.outcome import Reason
 
 _OK, _FAILED, _UNKNOWN = "OK", "E01", ""
-_FEATURES = "PacketSize=4000;QStartNoAckMode+;ReverseStep+;ReverseContinue+"
+_FEATURES = "PacketSize=4000;QStartNoAckMode+;ReverseStep+;ReverseContinue+;qXfer:features:read+"
 _THREAD = "1"
 _SLICE = 0.2  # seconds that a long move runs between showings of its output
 _FIXED_ANSWERS = {
@@ -62,6 +62,7 @@ class Stub:
         timeline.interrupted = gdb.is_interrupted
         self._handlers: dict[str, Callable[[str], str]] = {
             "qSupported": lambda _: _FEATURES,
+            "qXfer:features:read:": self._describe,
             "QStartNoAckMode": self._stop_acknowledging,
             "vRun": self._restart,
             **dict.fromkeys(("vKill", "H", "T", "D"), lambda _: _OK),
@@ -106,6 +107,11 @@ class Stub:
         return _OK
 
     # Registers and memory
+
+    def _describe(self, text: str) -> str:
+        start, size = (int(each, 16) for each in text.partition(":")[2].split(","))
+        rest = self._registers.description()[start:]
+        return f"{'m' if rest[size:] else 'l'}{rest[:size]}"
 
     def _write_register(self, text: str) -> str:
         number, value = text.split("=")

@@ -7,6 +7,7 @@ from itertools import islice
 from harness.debug.gdb.screen import RegisterCell, StopScreen, render
 from harness.present.areas import Area
 from harness.present.presenter import Presenter
+from harness.replay.history.changes import Verdict
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
 from harness.source_map import TEXT
@@ -15,6 +16,11 @@ from harness.sources import DISK, SourceStore
 _COMPARED = 1 << 20  # bytes of each variable
 _CHANGES_SHOWN = 8
 _FRAMES_SHOWN, _BLOCKS_SHOWN, _ELEMENTS_SHOWN = 20, 20, 64
+_VERDICTS = {
+    Verdict.TAKEN: "The branch will be taken.",
+    Verdict.NOT_TAKEN: "The branch will not be taken.",
+    Verdict.SKIPPED: "The condition is false, so this instruction will be skipped.",
+}
 
 
 class Views:
@@ -53,8 +59,8 @@ class Views:
             yield "The program cannot go on. `continue` explains why, and `reverse-step` goes back."
         elif stop is Stop.START:
             yield "This is the start of the run."
-        if (taken := self.presenter.will_branch()) is not None:
-            yield f"The branch will {'' if taken else 'not '}be taken."
+        if verdict := self.presenter.verdict():
+            yield _VERDICTS[verdict]
 
     # Registers
 

@@ -61,7 +61,7 @@ class Interfaces:
         name = self._name(site, entry)
         if entry in self._functions or not libc.takes_format(name):
             return None
-        return self._convention.arguments[libc.LIBC_ARGUMENTS[name][0] - 1]
+        return libc.format_register(name, self._image.target)
 
     def of(self, site: int, entry: int, text: bytes = b"") -> Interface:
         """`text` is the format, for a call that has one."""
@@ -247,41 +247,34 @@ class Interfaces:
     # The C library
 
     def _of_library(self, name: str, site: int, text: bytes) -> Interface:
-        convention, kinds = self._convention, libc.call_kinds(name, text, self._image.target)
-
-        def carrier(register: str) -> Carrier:
-            views = [each for each in kinds.takes if each.register == register]
-            if any(each.kind is ValueKind.INT32 for each in views):  # as `%d` reads it
-                return Carrier(register, accessed_as(_INT, is_float=False))
-            return self._carrier(register, views or [Operand(register, ValueKind.INT32)])
-
-        fraction = convention.float_results[0]
-        gives_float = any(each.register == fraction for each in kinds.gives) or (
+        whole, fraction = self._results
+        gives = libc.call_kinds(name, text, self._image.target).gives
+        gives_float = any(each.register == fraction for each in gives) or (
             name not in libc.LIBC_ARGUMENTS and self._is_read_after(site, fraction)
         )
-        result: Carrier | None = carrier(convention.results[0])
+        result: Carrier | None = self._carrier(whole, [Operand(whole, ValueKind.INT32)])
         if gives_float:
-            result = self._carrier(fraction, kinds.gives)
+            result = self._carrier(fraction, gives)
         elif name in libc.LIBC_GIVES_NOTHING or not (
-            name in libc.LIBC_ARGUMENTS or self._is_read_after(site, convention.results[0])
+            name in libc.LIBC_ARGUMENTS or self._is_read_after(site, whole)
         ):
             result = None
         if name not in libc.LIBC_ARGUMENTS:
             return Interface(name, None, (), result)
-        integers, floats = libc.LIBC_ARGUMENTS[name]
-        known = libc.LIBC_PARAMETERS.get(name, [])
-        strings = {
-            register
-            for register, each in zip(
-                convention.arguments, [*known, *libc.format_parameters(name, text)], strict=False
-            )
-            if each.takes is Takes.STRING
-        }
-        general, reals = iter(convention.arguments), iter(convention.float_arguments)
-        are_floats = [False] * integers + [True] * floats + libc.format_floats(name, text)
-        registers = filter(None, (next(reals if each else general, None) for each in are_floats))
-        arguments = tuple(carrier(each)._replace(is_text=each in strings) for each in registers)
-        return Interface(name, arguments, (), result)
+        passed = libc.call_arguments(name, text, self._image.target)
+        return Interface(name, tuple(map(self._passed_in, passed)), (), result)
+
+    def _passed_in(self, argument: libc.PassedArgument) -> Carrier:
+        size = argument.kind.size if argument.kind else argument.size or self._word
+        register, *upper = argument.registers or (self._convention.stack_pointer,)
+        return Carrier(
+            register,
+            accessed_as(size, is_float=argument.is_float),
+            next(iter(upper), None),
+            argument.stack_offset,
+            is_narrow=not (argument.kind or argument.size),
+            is_text=argument.parameter.takes is Takes.STRING,
+        )
 
 
 def _as_if(instruction: Instruction, copy: str, original: object) -> Instruction:

@@ -15,7 +15,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from harness.analysis.program import analyse
-from harness.arch.instruction import Flow
+from harness.arch.instruction import DESTINATION, Flow
 from harness.observe.calls.interfaces import Carrier, Interface, Interfaces
 from harness.replay.history.history import SEGMENT
 from harness.replay.timeline import Timeline
@@ -87,6 +87,10 @@ class CallTree:
                 self._entries.add(each.target)
         for address in (*self._entries, *self._indirect):
             self._listen(address)
+        self._before_veneer: int | None = None
+        for veneer, destination in self._code.veneers.items():
+            if destination in self._entries:
+                self._tap.actions[veneer] = self._pass_through
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -164,15 +168,19 @@ class CallTree:
     def _listen(self, address: int) -> None:
         self._tap.actions[address] = self._arrive
 
+    def _pass_through(self, _: int) -> None:
+        self._before_veneer = self._tap.previous
+
     def _arrive(self, address: int) -> None:
-        self._is_quiet = False
-        source, linkage, may_return = self._plan(self._tap.previous, address)
+        previous = self._before_veneer or self._tap.previous
+        self._is_quiet, self._before_veneer = False, None
+        source, linkage, may_return = self._plan(previous, address)
         if may_return and self._awaited[address] and not self._is_switch(source):
             self._return(address)
         elif linkage:
             self._enter(source, address, linkage)
-        if address in self._indirect:
-            target = self._tap.cpu.register(self._indirect[address])
+        if (register := self._indirect.get(address, DESTINATION)) != DESTINATION:
+            target = self._code.target.code_address(self._tap.cpu.register(register))
             flow = self._code.instructions[address].flow
             if target not in self._entries and self._is_callee(target, flow):
                 self._entries.add(target)
@@ -191,6 +199,8 @@ class CallTree:
             return address, None, False
         source = self._code.delay_slots.get(previous, previous)
         instruction, linkage = self._code.instructions.get(source), None
+        if self._code.falls_past(source, address):
+            return source, None, False
         is_computed = instruction is None or isinstance(instruction.target, str)
         if address not in self._entries:
             pass
@@ -222,9 +232,10 @@ class CallTree:
             route = self._route(site, entry, linkage, text)
             assert route is not None
         if linkage is Linkage.CALL:
-            returns_to = site + self._code.instructions[site].size
+            returns_to = self._code.after(site)
         else:
-            self._listen(returns_to := self._tap.cpu.register(self._convention.link))
+            link = self._tap.cpu.register(self._convention.link)
+            self._listen(returns_to := self._code.target.code_address(link))
         invocation = self._invocation(route, tuple([read() for read in route.readers]))
         self.parents.append(stack[-1] if stack else TOP)
         stack.append(len(self.starts))

@@ -42,7 +42,7 @@ class CallStack:
     def __init__(self, history: History, code: Code) -> None:
         self._history, self._code = history, code
         self._sites = {at for at, it in code.instructions.items() if it.flow is Flow.CALL}
-        self._events = self._sites | {at + code.instructions[at].size for at in self._sites}
+        self._events = self._sites | set(map(code.after, self._sites))
         self._stacks = [_Stack()]  # at the start of each segment
         self._stack_pointers: dict[int, int] = {}
         self._may_return = functools.cache(self._could_be_return)
@@ -92,6 +92,8 @@ class CallStack:
             last = self._code.delay_slots.get(last)
         if last is None:
             return True
+        if self._code.falls_past(last, address):
+            return False
         is_computed = isinstance(self._code.instructions[last].target, str)
         return is_computed and not self._is_switch(last, address)
 
@@ -112,7 +114,7 @@ class CallStack:
         for _ in range(_FRAMES_SKIPPED):
             if link is None:
                 break
-            if link.site + self._code.instructions[link.site].size == address:
+            if self._code.after(link.site) == address:
                 return link.caller
             link = link.caller
         return top

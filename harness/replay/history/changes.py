@@ -1,5 +1,6 @@
 """The changes that one step made."""
 
+from enum import Enum
 from typing import NamedTuple
 
 from harness.analysis.code import Code
@@ -15,6 +16,14 @@ class Write(NamedTuple):
     address: int
     old: bytes
     new: bytes
+
+
+class Verdict(Enum):
+    """What came of a step's condition, if that is worth telling."""
+
+    TAKEN = "taken"
+    NOT_TAKEN = "not taken"
+    SKIPPED = "skipped"
 
 
 class Step(NamedTuple):
@@ -35,6 +44,12 @@ class Step(NamedTuple):
     taken: bool | None
     calls_out: bool
     is_skipped: bool = False
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.taken is None:
+            return Verdict.SKIPPED if self.is_skipped else None
+        return Verdict.TAKEN if self.taken else Verdict.NOT_TAKEN
 
 
 def console(machine: Emulator, start: int = 0) -> list[Piece]:

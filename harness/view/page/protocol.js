@@ -85,7 +85,7 @@
  * @property {{rows: CallRow[], count: number, isWhole: boolean} | null} calls
  * @property {Place | null} place
  * @property {Place[]} macros
- * @property {boolean | null} branch Whether the current line will branch.
+ * @property {"taken" | "not taken" | "skipped" | null} verdict What will come of the current line's condition.
  * @property {boolean} atBreakpoint
  * @property {{place: Place | null, changes: Change[]} | null} previous
  * @property {Place[]} breakpoints

@@ -26,6 +26,7 @@ let diagnostics = [];
 /** @type {Diagnostic[]} */
 let findings = [];
 
+const VERDICTS = { taken: "will branch", "not taken": "will not branch", skipped: "will be skipped" };
 const branch = make("span", { id: "branch" });
 const tabFocus = new RovingFocus(byId("tabs"), "[role=tab]");
 
@@ -127,12 +128,12 @@ function drawMarks(listing, now) {
   listing.mark("breakpoint", linesOf(now.breakpoints));
   listing.element.classList.toggle("counting", now.counts === null);
   if (now.counts) listing.drawCounts(now.counts[path] ?? {});
-  if (now.branch === null || now.place?.file !== path) {
+  if (now.verdict === null || now.place?.file !== path) {
     branch.remove();
     return;
   }
-  setText(branch, now.branch ? "will branch" : "will not branch");
-  setAttributes(branch, { "data-taken": now.branch });
+  setText(branch, VERDICTS[now.verdict]);
+  setAttributes(branch, { "data-taken": now.verdict === "taken" });
   listing.row(now.place.line)?.append(branch);
 }
 

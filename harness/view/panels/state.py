@@ -51,6 +51,7 @@ class StateWriter:
         if self.why and self.why.moment != timeline.now:
             self.why = None
         memory = self.memory.message(cells, around)  # first, as changes are named after its cells
+        verdict = None if session.is_running else self.presenter.verdict()
         return {
             "type": "state",
             "status": self._status(),
@@ -61,7 +62,7 @@ class StateWriter:
             "slider": self._slider(),
             "place": locate(place),
             "macros": [locate(each) for each in macros],
-            "branch": None if session.is_running else self.presenter.will_branch(),
+            "verdict": verdict.value if verdict else None,
             "atBreakpoint": session.is_at_breakpoint,
             "previous": self._changes(previous, around) if previous else None,
             "breakpoints": [locate(each) for each in sorted(session.breakpoints.places)],

@@ -111,7 +111,6 @@ DECODER = Decoder(
     ),
     describe,
     unnamed_registers=(FLAGS, FLOAT_FLAGS, DESTINATION, *UPPER_BANK),
-    calls=("bl", "blx"),
     traps=("bkpt", "udf", "trap"),
     privileged=("mcr", "mrc", "cps", "cpsid", "cpsie", "hvc", "smc", "eret"),
     low_part=":lower16:",

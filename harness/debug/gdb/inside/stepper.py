@@ -81,30 +81,29 @@ class Stepper:
 
     def one_instruction(self, *, enters: bool) -> int:
         """Tell whether it went into a call (1), or returned (-1)."""
-        pc, link, stack = register("pc"), register(FACTS["link"]), register("sp")
-        after = pc + FACTS["call_size"]
-        if pc in FACTS["system_calls"]:
+        pc, stack = register("pc"), register("sp")
+        link = register(FACTS["link"]) & ~FACTS["tags"]
+        if after := FACTS["system_calls"].get(str(pc)):
             self.run_to(after)
             return 0
         quietly("stepi")
+        while not self.stopped and register("pc") in FACTS["veneers"]:
+            quietly("stepi")
         if self.stopped:
             return 0
-        now = register("pc")
-        is_linked = register(FACTS["link"]) == after
-        is_call = is_linked and now not in (following(pc), after) and self.links(pc)
-        if is_call and not (enters and row_at(now)):
+        now, after = register("pc"), FACTS["calls"].get(str(pc))
+        if now in (after, following(pc)):  # it went straight on
+            return 0
+        if after:
+            if enters and row_at(now):
+                return 1
             self.run_to(after, stack)
             return 0
+        if str(pc) in FACTS["returns"]:
+            return -1
         if not row_at(now) and row_at(link):  # a tail call into the C library
             self.run_to(link)
-        if is_call:
-            return 1
-        return -1 if not self.stopped and register("pc") == link != following(pc) else 0
-
-    @staticmethod
-    def links(pc: int) -> bool:
-        text = str(gdb.newest_frame().architecture().disassemble(pc)[0]["asm"])
-        return text.split()[0] in FACTS["calls"]
+        return -1 if not self.stopped and register("pc") == link else 0
 
     def one_line(self, *, enters: bool) -> None:
         start = row_at(register("pc"))
@@ -203,6 +202,8 @@ def begin(path: str) -> None:
     stepper = Stepper()
     stepper.is_busy = True
     _connect()
+    if FACTS["jumps_by_trap"]:  # the probe's handler makes those, and explains a real fault
+        gdb.execute("handle SIGILL nostop noprint pass", to_string=True)
     stepper.stopped = False
     stepper.run_to(FACTS["entry"])
     stepper.is_busy = False
