@@ -40,7 +40,10 @@ class Formatter:
 
     def phrase(self, name: str, register: str = "", label: str = "") -> str:
         """One of the system's phrases, with each instruction in backquotes."""
-        template: str = self.system.spell(getattr(self.system.phrases, name))
+        phrases = self.system.phrases
+        is_link = register == self.target.convention.link
+        special = getattr(phrases, f"{name}_link", "") if is_link else ""
+        template: str = self.system.spell(special or getattr(phrases, name))
         lines = (
             each.format(register=self.register(register), label=label)
             for each in template.split("; ")

@@ -78,7 +78,9 @@ class _LibraryCalls(Formatter):
             if chain.skew == self.target.word and chain.cause:
                 yield self._misaligned(call, chain, moved)
             elif moved and not chain.skew and self._lacks_upper_half(chain, *moved):
-                yield self._misplaced(call, moved[0])
+                yield self._misplaced(call, moved[0], "only half of it")
+            elif moved and not chain.skew and self._is_left_from_main(chain, moved[0]):
+                yield self._misplaced(call, moved[0], "none of it")
 
     # Alignment
 
@@ -156,10 +158,16 @@ class _LibraryCalls(Formatter):
             _is_filled(chain, skewed) and not _is_filled(chain, proper)
         )
 
-    def _misplaced(self, call: int, wanted: PassedArgument) -> Diagnostic:
+    def _is_left_from_main(self, chain: _Chain, proper: PassedArgument) -> bool:
+        """The analysis takes its register for set, as it is one of the arguments of `main`."""
+        is_main = chain.function.entry == self._analysis.entry and chain.function.has_caller
+        untouched = [each for each in proper.registers if dict(chain.setters)[each] == each]
+        return is_main and len(untouched) > 1
+
+    def _misplaced(self, call: int, wanted: PassedArgument, share: str) -> Diagnostic:
         message = (
             f"{self._callee(call)} takes the value for `{wanted.parameter.conversion}` "
-            f"{_where(wanted)}, but gets only half of it there"
+            f"{_where(wanted)}, but gets {share} there"
         )
         tip = "a 64-bit value starts at an even register, even if that leaves one unused"
         if wanted.is_float:

@@ -70,9 +70,9 @@ def _with_misuses(context: CrashContext, origin: Origin) -> Origin:
         is_astray = origin.loads[0][1].start in (read.read or ())
         cure = origin.tip if origin.tip and not is_astray else "the crash follows from it"
         origin.notes, origin.tip = _earlier(read), f"mend that load first; {cure}"
-    others = {
-        each.place: each for each in origin.notes if each.place != context.image.place(context.at)
-    }
+    others = {each.place: each for each in origin.notes}
+    if origin.trail[0][1] != DESTINATION:  # or the crashing line has itself loaded the value
+        others.pop(context.image.place(context.at), None)
     origin.notes = (*_first_overrun(context), *others.values())[:_MAX_NOTES]
     return origin
 

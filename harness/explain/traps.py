@@ -23,7 +23,9 @@ def explain_trap(context: CrashContext, cpu: str | None) -> Explanation:
     number, mnemonic = context.machine.signal, context.instruction.mnemonic
     if context.inside and number == Signal.SIGFPE:
         if (index := LIBC_DIVISORS.get(context.code.callee_name(context.at))) is not None:
-            return _divided_by_zero(context, context.convention.arguments[index], ())
+            register = context.convention.arguments[index]
+            context.registers[register] = 0  # as at the call; libgcc has used it since
+            return _divided_by_zero(context, register, ())
     if context.inside or number not in (Signal.SIGFPE, Signal.SIGTRAP, Signal.SIGILL):
         return [], by_signal(number, context)
     decoder = context.target.decoder

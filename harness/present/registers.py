@@ -122,7 +122,9 @@ class RegisterViews:
         """As much as a name stands for, which may be two registers."""
         view = self.plain(spelling.register).with_width(spelling.size)
         _, *upper = self._target.covered_by(spelling)
-        return view._replace(name=self._names.part(*spelling) or view.name, upper=next(iter(upper), None))
+        return view._replace(
+            name=self._names.part(*spelling) or view.name, upper=next(iter(upper), None)
+        )
 
     def written_by(self, register: str, address: int, before: Mapping[str, int]) -> RegisterView:
         """As the step at an address leaves it. A system call's number is looked up in `before`."""

@@ -6,6 +6,7 @@ import pytest
 
 from harness.analysis.program import analyse
 from harness.arch.aarch64 import AARCH64
+from harness.arch.arm import ARM
 from harness.toolchain.tools import compiler
 from tests.check.samples import CORRECT, WAIT_LIMIT, programs_in, short_name
 from tests.support import command
@@ -26,17 +27,18 @@ def test_a_bundled_game_draws_no_finding(asm, game):
     assert len(analyse(asm.image(game)).functions) > 3
 
 
-def compiled(name, level):
-    source = CORRECT / "c" / f"{name}.c"
-    done = command([compiler(AARCH64).require(), "-w", "-S", level, "-o", "-", source])
+def compiled(name, level, target=AARCH64, *options):
+    source, flags = CORRECT / "c" / f"{name}.c", (*target.compiler_flags, *options)
+    done = command([compiler(target).require(), *flags, "-w", "-S", level, "-o", "-", source])
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("name", ["frames", "numbers", "switches"])
-def test_compiler_output_draws_no_finding(asm, write, name, level):
-    path = write("compiled.s", compiled(name, level))
+@pytest.mark.parametrize("how", [(), (ARM,), (ARM, "-mthumb")], ids=["aarch64", "arm", "thumb"])
+def test_compiler_output_draws_no_finding(asm, write, how, name, level):
+    path = write("compiled.s", compiled(name, level, *how))
     assert asm.check(path) == []
     analysis = analyse(asm.image(path))
     followed = set().union(*(each.body for each in analysis.functions.values()))

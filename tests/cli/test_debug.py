@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.check.samples import CORRECT
 from tests.games.models import PROMPT
 from tests.support import START, asmlab, on_terminal, processes_with, status_at_end
 
@@ -346,3 +347,47 @@ def test_an_alias_means_what_it_does_at_the_line(write):
             ("print n", "= -7"),
         ],
     )
+
+
+def test_arm_and_thumb_code_goes_both_ways_with_its_floats_and_conditions():
+    with on_terminal("debug", CORRECT / "arm" / "interworking.s") as gdb:
+        line_after(gdb)
+        gdb.sendline("break 17")
+        gdb.sendline("continue")
+        gdb.expect_exact("this instruction will be skipped")
+        gdb.sendline("next 1")
+        gdb.expect(r"=> +18 ")
+        assert line_after(gdb, "step") == "sort: push {r7, lr}"
+        assert line_after(gdb, "next 4") == "mov r2, r0"
+        assert line_after(gdb, "reverse-step") == "bx lr"
+        assert line_after(gdb, "finish") == "mov r2, r0"
+        gdb.sendline("break scale")
+        line_after(gdb, "continue")
+        for order, answer in (
+            ("print $d1", "= 0.5"),
+            ("print $s3", "= 1.75"),
+            ("frames", "saved d8"),
+            ("set var $d1 = 2", "(gdb)"),
+            ("continue", "6 12.000000 -7"),
+        ):
+            gdb.sendline(order)
+            gdb.expect_exact(answer)
+        gdb.sendline("quit")
+        assert status_at_end(gdb) == 0
+
+
+def test_the_real_process_is_stepped_through_arm_and_thumb(write):
+    source = (
+        ".global main\nmain: push {r7, lr}\ncmp r0, r0\nblne pid\nbleq pid\npop {r7, pc}\n"
+        ".thumb_func\npid: push {r7, lr}\nmov r7, #20\nsvc 0\nbl getpid\nnop\npop {r7, pc}\n"
+    )
+    with on_terminal("debug", "--live", write("a.s", source)) as gdb:
+        line_after(gdb)
+        assert line_after(gdb, "step 3") == "bleq pid"
+        assert line_after(gdb, "step") == "pid: push {r7, lr}"
+        assert line_after(gdb, "step 3") == "bl getpid"
+        assert line_after(gdb, "finish") == "pop {r7, pc}"
+        gdb.sendline("backtrace 1")
+        gdb.expect_exact("a.s:6")
+        gdb.sendline("quit")
+        assert status_at_end(gdb) == 0

@@ -240,3 +240,19 @@ def test_ctrl_c_says_where_the_program_was(write):
 def test_an_entry_that_is_followed_only_by_data_is_named(report_of):
     report = report_of(START + 'text: .asciz "Hello, world"\n')
     assert (codes(report), first_lines(report)) == (["falls-through"], [3])
+
+
+@pytest.mark.parametrize(
+    ("sample", "words"),
+    [
+        ("divide-by-zero", "r1 got the value 0 here"),
+        ("jump-table-index-too-big", "pc got the value 5 here"),
+        ("lost-lr", "`push {ip, lr}`"),
+        ("floats-without-vmrs", "`vmrs APSR_nzcv, fpscr`"),
+        ("sub-sets-no-flags", "such as `subs`"),
+        ("thumb-function-without-type", "in ARM state, but that is Thumb code"),
+    ],
+)
+def test_a_report_on_32_bit_arm_has_its_own_words(asm, sample, words):
+    path = MISTAKES / "arm" / f"{sample}.s"
+    assert words in report_allowing_for_slowness(asm, path, lambda report: words in report)

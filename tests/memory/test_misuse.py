@@ -247,3 +247,11 @@ def test_a_walk_over_the_last_label_is_reported_just_when_it_leaves_it(write, na
 def test_a_string_that_m4_has_lengthened_keeps_its_ending(write):
     source = 'define(N, x19)\n.data\nfmt: .string "N is 1"\n.text\n.global main\n'
     assert summary(write("n.asm", source + "main: ldr x0, =fmt\nbl puts\nb exit\n")) == []
+
+
+def test_conditions_register_lists_and_thumb_are_followed_on_32_bit_arm():
+    path = FOLDER / "arm" / "mistakes.s"
+    lines = enumerate(path.read_text().splitlines(), 1)
+    marked = {(number, line.split()[-1]) for number, line in lines if "<-- here" in line}
+    assert {(each.place.line, each.code) for each in found(path)} == marked
+    assert found(FOLDER / "arm" / "idioms.s") == []

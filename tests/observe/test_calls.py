@@ -12,6 +12,7 @@ from harness.present.presenter import Presenter
 from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
+from tests.check.samples import CORRECT
 from tests.support import EXIT, START, asmlab
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -169,3 +170,19 @@ def test_a_library_is_given_its_arguments_as_they_were_before_it_ran(tmp_path):
     joined, _, freed = lines(followed(tmp_path / "main.s")[1])
     assert joined.startswith('strcat("ab", "cd")')
     assert freed == "free(heap#1)"
+
+
+def test_calls_are_followed_between_arm_and_thumb_and_under_conditions():
+    assert lines(followed(CORRECT / "arm" / "interworking.s")[1]) == [
+        "factorial(3) = 6",
+        "  factorial(2) = 2",
+        "    factorial(1) = 1",
+        "sort()",
+        "  twice(2) = 4",
+        "  qsort(cards, 3, 4, compare+1)",
+        "    compare(cards+4, cards+8) = -1  (called back)",
+        "    compare(cards, cards+4) = 1  (called back)",
+        "    compare(cards, cards+8) = 1  (called back)",
+        "scale(6.0, 0.5) = 3.0",
+        'printf("%d %f %d\\n", 6, 3.0, -7) = 14',
+    ]

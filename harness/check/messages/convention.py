@@ -18,9 +18,9 @@ class ConventionMessages(EventFormatter):
         names = ("save", "restore")
         if event.register in self._convention.float_registers:
             names = ("save_float", "restore_float")
-        elif event.register == self._convention.link and self.system.phrases.save_link:
-            names = ("save_link", "restore_link")
-        save, restore = (self.phrase(name, self._name(event, function)) for name in names)
+        is_link = event.register == self._convention.link
+        register = event.register if is_link else self._name(event, function)
+        save, restore = (self.phrase(name, register) for name in names)
         return f"save it at the start with {save}; restore it before returning with {restore}"
 
     def unsaved(self, event: Event, function: Function) -> Diagnostic:

@@ -180,7 +180,8 @@ class UndefinedMessages(EventFormatter):
             return self.diagnostic(
                 "clobbered-register", message, event.address, notes, tip, severity
             )
-        message = f"{self._reader(event)} reads {register} after a call that overwrites it"
+        it = "them" if event.register == FLAGS else "it"
+        message = f"{self._reader(event)} reads {register} after a call that overwrites {it}"
         notes = self.note(event.other, f"{callee} overwrites {register}")
         return self.diagnostic(
             "clobbered-register", message, event.address, notes, self._keep_tip(event, function)
@@ -188,7 +189,8 @@ class UndefinedMessages(EventFormatter):
 
     def maybe_overwritten(self, event: Event, function: Function) -> Diagnostic:
         register, callee = self._name(event, function), self._callee(event.other)
-        message = f"{self._reader(event)} reads {register} after a call that may overwrite it"
+        it = "them" if event.register == FLAGS else "it"
+        message = f"{self._reader(event)} reads {register} after a call that may overwrite {it}"
         notes = self.note(event.other, f"the calling convention lets {callee} change {register}")
         tip = self._keep_tip(event, function)
         if event.register == FLAGS and self._impacts.of(event, function) == RISK:

@@ -153,7 +153,8 @@ class History:
             self.reached = self.end.time
         if self.end and self.end.time <= start + SEGMENT:
             del addresses[self.end.time - start :]
-            accesses = [each for each in accesses if each[0] < len(addresses) - 1]
+            done = len(addresses) - (not self.end.halt.is_fetch)  # a bad jump has itself been made
+            accesses = [each for each in accesses if each[0] < done]
         skipped = frozenset(scanner.skipped)
         return Scan(start, addresses, accesses if with_accesses else None, caught, skipped)
 

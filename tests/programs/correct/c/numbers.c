@@ -24,7 +24,9 @@ double integrate(double (*f)(double), double from, double to, int steps) {
 }
 long double wide(long double a, long double b) { return a * b + a / b; }
 double complex spin(double complex a, double complex b) { return cexp(a * b) / b; }
+#ifdef __SIZEOF_INT128__
 __int128 ratio(__int128 a, __int128 b) { return a / b + a % b; }
+#endif
 long digits(long n) { ldiv_t d = ldiv(n, 10); return d.quot + d.rem; }
 int count_up(_Atomic int *n) { return ++*n + __builtin_popcount(*n); }
 static int order(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
