@@ -9,6 +9,7 @@ import pytest
 
 from harness.arch import TARGETS
 from harness.arch.aarch64 import AARCH64
+from harness.arch.arm import ARM
 from harness.arch.mips import MIPSEL
 from harness.cli.table import COMMANDS
 from harness.toolchain import tools
@@ -71,7 +72,9 @@ def test_each_host_gets_its_own_tools_and_set_up_installs_them(
             False,
         )
         assert tools.is_32_bit_arm() == (bits == 32)
-    assert {name for tool in needed for name in tool.package.split()} <= set(listed)
+        needed += [tools.binutil(ARM, "as"), tools.compiler(ARM), tools.compiler(ARM, "g++")]
+        packages = {name for it in needed if it.is_obtainable for name in it.package.split()}
+    assert packages <= set(listed)
 
 
 @pytest.fixture
@@ -131,10 +134,12 @@ def test_every_code_in_the_docs_is_in_the_product_and_in_a_test():
     )
     product = "".join(path.read_text() for path in (ROOT / "harness").rglob("*.py"))
     tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py"))
+    rows = "".join(path.read_text() for path in ROOT.glob("tests/toolchain/wrong_lines/*"))
+    untested = documented - set(re.findall(r"\| ([a-z-]+) +\|", rows))
     raised = set(re.findall(r'(?:refuse|Mistake|[dD]iagnostic)\(\s*"([a-z-]+)"', product))
     assert raised <= documented
     assert {code for code in documented if f'"{code}"' not in product} == set()
-    assert {code for code in documented if not re.search(rf'["\[]{code}\\?["\]]', tests)} == set()
+    assert {code for code in untested if not re.search(rf'["\[]{code}\\?["\]]', tests)} == set()
 
 
 def test_every_command_and_option_is_in_the_manual():

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from harness.arch.errors import Errno
-from harness.arch.target import InstructionSet
+from harness.arch.instruction_set import InstructionSet
 
 READ_ONLY, WRITE_ONLY, READ_WRITE, ACCESS_MODE = range(4)  # open's flags that all machines share
 

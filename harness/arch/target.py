@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from harness.arch.instruction_set import InstructionSet
 from harness.host import forms, process
 
 if TYPE_CHECKING:
@@ -139,18 +140,6 @@ class ForeignSystem(NamedTuple):
     # From the text of a source and those of its headers, the line that gives it away.
     first_sign: Callable[[str, Sequence[str]], int | None]
     tip: str  # what would have to change
-
-
-class InstructionSet(NamedTuple):
-    """One of the encodings that a program can mix."""
-
-    name: str
-    mark: str  # the mapping symbol with which the assembler opens a run of it
-    alignment: int
-    tag: int = 0  # the low bits of a pointer to its code, which make a jump switch to it
-    state: int = 0  # the bits of the status register that select it
-    trap: bytes = b""  # a breakpoint, little-endian, if that is not the probe's own trap
-    system_call: bytes = b""  # and the same, if it is not `Linux.instruction`
 
 
 class Hosts(NamedTuple):

@@ -165,7 +165,7 @@ def _members(node: ast.AST) -> set[str]:
 
 
 def _guards_a_secret(node: ast.AST, secret: set[ast.AST]) -> bool:
-    """Whether it picks, by a value that it spells out, an arm that only hidden tests take."""
+    """Whether it picks, by a value that it spells out, a branch that only hidden tests take."""
     arms: list[Sequence[ast.AST]]
     condition: ast.AST
     match node:
@@ -188,9 +188,9 @@ def _spells(condition: ast.AST) -> bool:
     return bool(_values(nodes)) or any(each.isupper() for each in _names(nodes))
 
 
-def _is_secret(arm: Sequence[ast.AST], secret: set[ast.AST]) -> bool:
-    """The first word of an arm's first statement is evaluated whenever the arm is taken."""
-    nodes = (it for each in arm[:1] for it in ast.walk(each))
+def _is_secret(branch: Sequence[ast.AST], secret: set[ast.AST]) -> bool:
+    """The first word of a branch is evaluated whenever that is taken."""
+    nodes = (it for each in branch[:1] for it in ast.walk(each))
     noted = (it for it in nodes if it in secret or _is_read(it))
     return next(noted, None) in secret
 

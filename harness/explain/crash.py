@@ -7,9 +7,10 @@ from harness import replay
 from harness.analysis.program import analyse
 from harness.arch.signals import Signal
 from harness.diagnostics import KILLED_BY_SIGNAL, Diagnostic, Note
-from harness.explain import faults, hangs, jumps, traps
+from harness.explain import faults, jumps, traps
 from harness.explain.context import CrashContext
 from harness.explain.derailments import WRONG_SET, derailment, derailment_at_stop
+from harness.explain.hangs import stops
 from harness.host.workers import Link, ReplayLostError, Services, Worker
 from harness.run.journal.journal import Recording
 from harness.run.outcome import Outcome, Reason
@@ -38,7 +39,7 @@ def report(executable: Executable, outcome: Outcome) -> list[Diagnostic]:
 def _with_replay(
     image: Image, machine: StoppedMachine, outcome: Outcome, recording: Recording
 ) -> list[Diagnostic] | None:
-    for module in ("crash_replay", "hang_replay"):
+    for module in ("crash_replay", "hangs.replayed"):
         importlib.import_module(f"harness.explain.{module}")  # once, and not in each worker
     analyse(image)  # likewise
     ending = outcome._replace(machine=None, recording=None)
@@ -64,11 +65,11 @@ def _replayed_report(
     image, remote = load_image(executable), RemoteMachine(link, executable.target, *fault)
     ending = ending._replace(machine=remote)
     if ending.reason is not Reason.CRASH:
-        from harness.explain.hang_replay import replay_hang
+        from harness.explain.hangs.replayed import replay_hang
 
         context = CrashContext(image, remote)
         hang = replay_hang(context, recording)
-        return hang and _told(context, *hangs.explain_replayed(context, ending, hang))
+        return hang and _told(context, *stops.explain_replayed(context, ending, hang))
     from harness.explain.crash_replay import CrashReplay
     from harness.explain.lost_returns import SOON, loss_before_crash
 
@@ -117,7 +118,7 @@ def _handling(context: CrashContext) -> tuple[Note, ...]:
 def _explain(context: CrashContext, outcome: Outcome) -> faults.Explanation:
     is_fault = context.machine.signal in (Signal.SIGSEGV, Signal.SIGBUS)
     if outcome.reason is not Reason.CRASH:
-        return hangs.explain_stop(context, outcome)
+        return stops.explain_stop(context, outcome)
     if context.ran_off:
         return jumps.explain_running_off(context)
     if context.pc is None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from harness.arch.instruction import Flow
-from harness.arch.target import InstructionSet
+from harness.arch.instruction_set import InstructionSet
 from harness.diagnostics import Diagnostic
 from harness.explain.context import CrashContext
 from harness.explain.jumps import running_off

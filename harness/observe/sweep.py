@@ -17,7 +17,7 @@ from harness.present.names import AddressContext
 from harness.present.presenter import Presenter
 from harness.present.registers import RegisterView
 from harness.present.values import ShownValue
-from harness.replay.history.changes import Verdict, branch_target
+from harness.replay.history.changes import StepVerdict, branch_target
 from harness.replay.history.history import SEGMENT, Scan
 from harness.replay.timeline import Timeline
 
@@ -26,7 +26,9 @@ _BETWEEN_POLLS = 0xFF  # a mask of offsets
 
 # A step's moment, its address, each old and new value, its verdict, and its entry if it is not
 # plain. A named tuple would take as long to make as the rest of it.
-TracedStep = tuple[int, int, Sequence[tuple[ShownValue, ShownValue]], Verdict | None, Entry | None]
+TracedStep = tuple[
+    int, int, Sequence[tuple[ShownValue, ShownValue]], StepVerdict | None, Entry | None
+]
 _Reader = tuple[Callable[[], None], ctypes.c_uint64]  # the first reads into the second
 _Span = tuple[int, int]  # an address and a size
 _Shower = Callable[[int, int, int], ShownValue]  # of bits, an upper half and a stack pointer
@@ -111,9 +113,11 @@ class Sweep:
                     was, now = show_it(old, 0, stack), show_it(new, 0, stack)
                     if was.bits != now.bits:
                         changes.append((was, now))
-            verdict = Verdict.SKIPPED if offset in skipped else None
+            verdict = StepVerdict.SKIPPED if offset in skipped else None
             if target is not None:
-                verdict = Verdict.TAKEN if addresses[following] == target else Verdict.NOT_TAKEN
+                verdict = (
+                    StepVerdict.TAKEN if addresses[following] == target else StepVerdict.NOT_TAKEN
+                )
             yield moment, address, changes, verdict, None
         if end is not None and last < len(offsets):
             timeline.now = end

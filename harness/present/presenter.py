@@ -22,7 +22,7 @@ from harness.present.values import (
     quoted,
     signed,
 )
-from harness.replay.history.changes import Verdict
+from harness.replay.history.changes import StepVerdict
 from harness.replay.timeline import Timeline
 from harness.source_map import FLOAT, INTEGER, TEXT, Element
 from harness.text import KEEP_BYTES, encode, legible
@@ -172,14 +172,14 @@ class Presenter:
         span = range(address, self._timeline.steps[address])
         return list(filter(None, map(self._timeline.code.instructions.get, span)))
 
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> StepVerdict | None:
         """Only a branch is tried out, since any other step may be a long call of a library."""
         own = self.instructions(self._timeline.pc)
         if any(each.flow is Flow.BRANCH for each in own):
             step = self._timeline.describe()
             return step.verdict if step else None
         is_skipped = any(each.predicate for each in own) and self._timeline.is_skipped
-        return Verdict.SKIPPED if is_skipped else None
+        return StepVerdict.SKIPPED if is_skipped else None
 
     # Values that the user types
 

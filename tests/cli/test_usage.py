@@ -20,7 +20,7 @@ from tests.support import ROOT, asmlab, command, invoke
         (["run", "game25", "--seed", "9" * 30], "--seed needs a number from"),
         (["run", "game25", "--sed", "1"], "did you mean --seed?"),
         (["run", "game25", "--timeout", "nan"], "--timeout needs a number of seconds"),
-        (["run", "game25", "--target", "x86"], "aarch64, mips or mipsel"),
+        (["run", "game25", "--target", "x86"], "aarch64, arm, mips or mipsel"),
         (["run", "game25", "--target", "aarch64", "--dialect", "mars"], "leave one out"),
         (["run", "game25", "--set", "deck=300"], "numbers from 0 to 255"),
         (["run", "game25", "--set", "dekc=3"], "did you mean `deck`?"),

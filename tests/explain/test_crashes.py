@@ -250,7 +250,7 @@ def test_an_entry_that_is_followed_only_by_data_is_named(report_of):
         ("lost-lr", "`push {ip, lr}`"),
         ("floats-without-vmrs", "`vmrs APSR_nzcv, fpscr`"),
         ("sub-sets-no-flags", "such as `subs`"),
-        ("thumb-function-without-type", "in ARM state, but that is Thumb code"),
+        ("thumb-function-without-type", "that is Thumb code [wrong-instruction-set]"),
     ],
 )
 def test_a_report_on_32_bit_arm_has_its_own_words(asm, sample, words):

@@ -223,7 +223,7 @@ def test_a_file_that_may_be_the_one_asked_for_is_for_a_person(grade, write):
         "two_versions": ({"draft/sum.s": CUBE, "final/sum.s": TWICE}, "?"),
         "downloaded": ({"sum (1).s": TWICE}, "?"),
         "notepad": ({"sum.s.txt": TWICE}, "?"),
-        "another": ({"summary.s": TWICE, "sum.c": IN_C}, "0"),
+        "another": ({"summary.s": TWICE, "sum.c": IN_C}, "?"),
     }
     for name, (files, _) in students.items():
         for file, text in files.items():

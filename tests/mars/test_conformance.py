@@ -65,7 +65,7 @@ def result(asm, name, program):
 
 
 def test_no_case_is_missing():
-    assert len(CASES) == 150
+    assert len(CASES) == 151
 
 
 @pytest.mark.parametrize("name", with_outcome("exit"))

@@ -99,7 +99,7 @@ def test_a_folder_of_several_programs_asks_which_unless_its_settings_say(asm, wr
     ("settings", "said"),
     [
         ("targte = 'mips'", "did you mean target?"),
-        ("target = 'z80'", "aarch64, mips or"),
+        ("target = 'z80'", "aarch64, arm, mips or"),
         ("link = 3", "must be text"),
         ("=", "line 1"),
     ],

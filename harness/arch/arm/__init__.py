@@ -2,13 +2,13 @@
 
 from harness.arch.arm.detours import CALL_FORMS
 from harness.arch.arm.numbers import NUMBERS
+from harness.arch.instruction_set import InstructionSet
 from harness.arch.syntax import statement
 from harness.arch.target import (
     Convention,
     Detection,
     FrameLayout,
     Hosts,
-    InstructionSet,
     Linux,
     Phrases,
     Spelling,
@@ -174,7 +174,7 @@ ARM = Target(
         exit_through_libc="mov r0, #0; bl exit",
     ),
     reports_spellings=True,
-    example="largest",
+    example="simplify",
     detection=_DETECTION,
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from harness.arch.arm import ARM, THUMB
 from harness.arch.emulation import AlignedAccess, Guard
-from harness.arch.target import InstructionSet
+from harness.arch.instruction_set import InstructionSet
 
 THUMB_BIT = 1 << 5  # in the status register
 _REGISTERS = (*ARM.convention.registers, "pc")

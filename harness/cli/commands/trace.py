@@ -65,7 +65,7 @@ def _json(
     steps: Iterable["TracedStep"], timeline: "Timeline", end: int | None, *, has_gaps: bool
 ) -> Iterator[str]:
     """Steps count from 1, or back from `end`."""
-    from harness.replay.history.changes import Verdict
+    from harness.replay.history.changes import StepVerdict
 
     number, previous = 1, timeline.position.start
     if end is not None:
@@ -89,10 +89,10 @@ def _json(
             ],
             "output": _decoded(entry.step.output) if entry else "",
         }
-        if verdict is Verdict.SKIPPED:
+        if verdict is StepVerdict.SKIPPED:
             fields["skipped"] = True
         elif verdict:
-            fields["taken"] = verdict is Verdict.TAKEN
+            fields["taken"] = verdict is StepVerdict.TAKEN
         yield json.dumps(fields) + "\n"
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from harness.debug.gdb.screen import RegisterCell, StopScreen, render
 from harness.present.areas import Area
 from harness.present.presenter import Presenter
-from harness.replay.history.changes import Verdict
+from harness.replay.history.changes import StepVerdict
 from harness.replay.timeline import Stop, Timeline
 from harness.run.outcome import Reason
 from harness.source_map import TEXT
@@ -17,9 +17,9 @@ _COMPARED = 1 << 20  # bytes of each variable
 _CHANGES_SHOWN = 8
 _FRAMES_SHOWN, _BLOCKS_SHOWN, _ELEMENTS_SHOWN = 20, 20, 64
 _VERDICTS = {
-    Verdict.TAKEN: "The branch will be taken.",
-    Verdict.NOT_TAKEN: "The branch will not be taken.",
-    Verdict.SKIPPED: "The condition is false, so this instruction will be skipped.",
+    StepVerdict.TAKEN: "The branch will be taken.",
+    StepVerdict.NOT_TAKEN: "The branch will not be taken.",
+    StepVerdict.SKIPPED: "The condition is false, so this instruction will be skipped.",
 }
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcContext, uclib
 
+from harness.arch.instruction_set import InstructionSet
 from harness.arch.signals import Signal
-from harness.arch.target import InstructionSet, Target
+from harness.arch.target import Target
 from harness.host import signals
 from harness.host.process import MIB
 from harness.replay.cpu.halt import Cause, Halt, HaltError

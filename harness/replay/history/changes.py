@@ -18,7 +18,7 @@ class Write(NamedTuple):
     new: bytes
 
 
-class Verdict(Enum):
+class StepVerdict(Enum):
     """What came of a step's condition, if that is worth telling."""
 
     TAKEN = "taken"
@@ -46,10 +46,10 @@ class Step(NamedTuple):
     is_skipped: bool = False
 
     @property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> StepVerdict | None:
         if self.taken is None:
-            return Verdict.SKIPPED if self.is_skipped else None
-        return Verdict.TAKEN if self.taken else Verdict.NOT_TAKEN
+            return StepVerdict.SKIPPED if self.is_skipped else None
+        return StepVerdict.TAKEN if self.taken else StepVerdict.NOT_TAKEN
 
 
 def console(machine: Emulator, start: int = 0) -> list[Piece]:

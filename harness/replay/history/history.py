@@ -286,8 +286,6 @@ class History:
             halt = self._as_failed_jump(halt, addresses) or halt
         if halt.is_fetch:
             self._run_afresh(start, tried)
-            if (current := self.machine.cpu.instruction_set()) and halt.address % current.alignment:
-                halt = halt._replace(number=Signal.SIGBUS)
         else:
             while self._run_afresh(start, tried - 1):
                 tried -= 1

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from harness.arch.target import InstructionSet
+from harness.arch.instruction_set import InstructionSet
 from harness.diagnostics import Place, refuse
 from harness.text import nearest
 from harness.toolchain.executable import Executable

@@ -10,7 +10,7 @@ from harness.arch.instruction import FLAGS, Combine, Flow, Term
 from harness.diagnostics import Note
 from harness.explain.context import CrashContext
 from harness.explain.excerpt import Def, Excerpt, Location
-from harness.explain.flags import blame_flags
+from harness.explain.hangs.flags import blame_flags
 from harness.explain.loops import Loop
 from harness.explain.origins import variable_at
 from harness.replay.timeline import Timeline

@@ -13,8 +13,8 @@ from harness.explain.loops import leaves_function, static_loop
 from harness.run.outcome import Outcome, Reason
 
 if TYPE_CHECKING:
-    from harness.explain.exits import Diagnosis
-    from harness.explain.hang_replay import Hang
+    from harness.explain.hangs.exits import Diagnosis
+    from harness.explain.hangs.replayed import Hang
 
 _LOSES_RETURN_ADDRESS = (
     EventKind.LOST_LINK,

@@ -9,7 +9,7 @@ from harness.diagnostics import Diagnostic, Note, Refusal
 from harness.explain.context import CrashContext
 from harness.explain.derailments import derailment
 from harness.explain.excerpt import Excerpt
-from harness.explain.exits import Diagnosis, Fault, LoopExit
+from harness.explain.hangs.exits import Diagnosis, Fault, LoopExit
 from harness.explain.loops import MIN_PASSES, CallTrace, Loop, loop_in
 from harness.explain.lost_returns import explain_loss
 from harness.replay.history.history import SEGMENT

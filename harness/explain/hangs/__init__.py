@@ -1,0 +1,1 @@
+"""Explanations of a run that does not end."""
