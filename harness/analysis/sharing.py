@@ -59,7 +59,7 @@ class Sharing:
         held = self._held(caller, call, register)
         if not held or (is_input and register not in arguments):
             return Consequence.PASSED
-        if is_input and self._steps_both_ways(callee, register):
+        if is_input and (self._steps_both_ways(callee, register) or self._only_updates(callee)):
             return Consequence.REPLACED
         if not self._is_output(callee, register):
             return Consequence.DESTROYED
@@ -207,6 +207,19 @@ class Sharing:
                 case _ if register in each.writes:
                     return False
         return any(-step in steps for step in steps)
+
+    def _only_updates(self, function: Function) -> bool:
+        """Whether it has no effect but on its arguments, which must then be its purpose."""
+        convention = self._convention
+        results = (convention.results[0], convention.float_results[0])
+        body = [self._code.instructions[at] for at in function.body]
+        stores = (it for each in body for it in each.accesses if it.is_store)
+        return (
+            function.summary.writes.isdisjoint(results)
+            and not function.calls
+            and all(each.flow is not Flow.SYSTEM_CALL for each in body)
+            and all(each.base == convention.stack_pointer for each in stores)
+        )
 
     def _is_counter(self, caller: Function, held: list[Value], register: str) -> bool:
         setters = (self._code.instructions[each.origin] for each in held if each.origin)

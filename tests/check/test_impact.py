@@ -242,3 +242,14 @@ def test_strict_fails_on_any_finding_and_shows_its_tip(write):
 def test_no_branch_is_said_to_skip_a_write_that_comes_after_the_read(asm, write):
     [found] = asm.check(write("p.asm", f"main: beq $t0, 1, e\nli $t0, 1\nj main\ne: {END}"))
     assert not any("skip" in note.message for note in found.notes)
+
+
+@pytest.mark.parametrize(("effect", "impact"), [("nop", "risk"), ("str r2, [r1]", "bug")])
+def test_a_function_with_no_other_effect_is_meant_to_change_its_arguments(
+    asm, write, effect, impact
+):
+    source = (
+        ".global _start\n_start: mov r1, sp\nldr r2, [sp]\nbl halve\nmov r0, r2\nmov r7, #1\n"
+        f"svc #0\nhalve: asr r2, r2, #1\n{effect}\ncmp r2, #9\nbgt halve\nbx lr\n"
+    )
+    assert [each.impact for each in asm.check(write("a.s", source))] == [impact]
