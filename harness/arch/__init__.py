@@ -1,10 +1,11 @@
 """The architectures. Each is a folder here, and needs no registering.
 
 __init__.py   TARGETS, the usual one first: registers, convention, Linux, phrases, detection
-decoder.py    DECODER: what each instruction does
+decoder       DECODER: what each instruction does
 emulation.py  EMULATION: how to run it on Unicorn
 foreign.py    SYSTEMS: the signs of sources for other systems and assemblers
 hints         HINTS: the assembler's errors in plain words
+kinds.py      SYNTAX: how its instructions and data spell kinds of value
 manual        MANUAL: instructions, registers and directives in plain words
 mutations.py  MUTATIONS: the words that students mistake for one another
 """

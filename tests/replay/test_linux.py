@@ -21,13 +21,14 @@ from harness.run.inputs import Inputs
 from harness.run.setup import Setup
 from harness.toolchain import builder
 from harness.toolchain.elf.image import load_image
+from harness.toolchain.executable import Options
 from tests.replay import call_sequences
 from tests.replay.call_sequences import BUFFER, HERE, RANDOM, SPARE, Place
 from tests.support import EXIT, PROGRAMS, START, WAIT_LIMIT, asmlab
 
 SEEDS, LENGTH = int(os.environ.get("CALL_SEQUENCES", "6")), 200
 REPORT = 256
-MACHINES = ("aarch64", "mips")
+MACHINES = ("aarch64", "arm", "mips")
 
 
 def furnish(folder):
@@ -90,13 +91,13 @@ class Caller:
         if result < 0 and not (name == "mmap" and result < -4095):
             return result
         if name in ("fstat", "newfstatat"):
-            mode, links, size = struct.unpack_from("<16x2I24xq", data)
+            mode, links, size = struct.unpack_from("<16x2I24xq" if word == 8 else "<8x2H8xi", data)
             return oct(mode), *((links, size) if stat.S_ISREG(mode) else ())
         if name in ("clock_gettime", "gettimeofday", "time"):
             seconds = int.from_bytes(data[:word], order)
             return "today" if abs(seconds - time.time()) < 3600 else "not today"
         if name == "fcntl" and call[2] == 3:  # QEMU is wrong about O_LARGEFILE
-            return result & ~{"aarch64": 0x2_0000, "mips": 0x2000}[self.target.family]
+            return result & ~(0x2000 if self.target.family == "mips" else 0x2_0000)
         if name == "getrandom" or call[1:2] == (RANDOM,):
             return result
         return "something" if name in ("times", "mmap") else (result, data.rstrip(b"\0"))
@@ -159,8 +160,10 @@ def test_what_is_not_answered_is_refused_by_name(machine, tmp_path):
         assert words in timeline.problem.message
 
 
-def test_the_c_library_works_alike_on_both(tmp_path):
-    setup = Setup(builder.build(PROGRAMS / "calls" / "library.c"), cwd=tmp_path / "work")
+@pytest.mark.parametrize("machine", ["aarch64", "arm"])
+def test_the_c_library_works_alike_on_both(machine, tmp_path):
+    executable = builder.build(PROGRAMS / "calls" / "library.c", Options(target=machine))
+    setup = Setup(executable, cwd=tmp_path / "work")
     seen = []
     for backend in Backend:
         furnish(setup.cwd)

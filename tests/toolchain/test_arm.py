@@ -171,3 +171,17 @@ def test_doctor_says_what_a_32_bit_system_cannot_have(become, installed, capsys)
     said = capsys.readouterr().out
     assert ("arm: runs natively" in said, said.count("cannot be built here")) == (True, 3)
     assert said.endswith("apt-get install bubblewrap`.\n")
+
+
+@pytest.mark.parametrize("code", ["mov r0, #3\nbx lr", "mov x0, #3\nret"], ids=["arm", "aarch64"])
+def test_code_after_constants_with_no_text_line_runs_with_its_lines(asm, write, code):
+    source = write("a.s", f'.global main\n.section .rodata\ns: .asciz "abc"\nmain: {code}\n')
+    result = asm.run(source)
+    assert (result.status, result.instructions, asm.check(source)) == (3, 2, [])
+
+
+def test_a_jump_to_a_forgotten_end_is_named_although_the_linker_has_that_label(write):
+    write("other.s", "end: b end\n")
+    source = write("a.s", f"{START}ldr r1, =etext\nbeq end\n{EXIT}")
+    (warning,) = builder.build(source).warnings
+    assert (warning.code, warning.place.line) == ("undefined-label", 4)

@@ -22,6 +22,7 @@ from harness.toolchain.project import sniff
 _MACROS_TRACED = 20
 _HARMLESS = re.compile(
     "end of file (?!in multiline)|newline inserted|line numbers must be positive"
+    "|section attributes for .rodata"
 )
 _QUOTED = re.compile(
     r"(?: --|operands|opcode|expression|constant|range|instruction|support) `(.*)'"

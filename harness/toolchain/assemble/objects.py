@@ -1,5 +1,6 @@
 """One source file to one object file, with the symbols that it has and needs."""
 
+import functools
 import os
 import shutil
 from collections.abc import Sequence
@@ -94,26 +95,30 @@ def make_object(
         inputs.confinement = None if trusted else inputs.confinement
         sources, warnings = [source], list[Diagnostic]()
         aliases: list[Alias] = []
+        is_binary = member is not None or source.endswith(".o")
+        is_c = source.endswith(COMPILED_SUFFIXES)
+        preludes = [f"{target.family}/hook.inc"] if probe else []
+        assemble = functools.partial(
+            _assemble, source, target, include, definitions, inputs, scratch
+        )
         if member is not None:
             (scratch / OBJECT).write_bytes(archives.members(source, inputs.bytes(source))[member])
         elif source.endswith(".o"):
             (scratch / OBJECT).write_bytes(inputs.bytes(source))
-        elif source.endswith(COMPILED_SUFFIXES):
+        elif is_c:
             # gcc would work out a driver's strlen("abc") itself, and never call the student's.
             flags = ["-fno-builtin"] if trusted or inputs.confinement else []
             flags += preprocessor_flags(definitions, CPP)
             sources = _compile(source, target, include, flags, inputs, scratch)
         else:
-            sources, aliases, warnings = _assemble(
-                source, target, include, definitions, inputs, scratch, probe=probe
-            )
-        symbols, values, misaligned, _ = read_symbols(scratch / OBJECT, source, target, inputs)
-        require_aligned(misaligned, sources, inputs)
-        is_binary = member is not None or source.endswith(".o")
+            sources, aliases, warnings = assemble(preludes)
+        symbols = read_symbols(scratch / OBJECT, source, target, inputs)
+        if symbols.has_code_in_rodata and not (is_binary or is_c):
+            sources, aliases, warnings = assemble([*preludes, "rodata_code.inc"])
+        require_aligned(symbols.misaligned, sources, inputs)
         texts = {} if is_binary else {path: inputs.text_if_readable(path) for path in sources}
-        is_c = source.endswith(COMPILED_SUFFIXES)
-        SourceRecord(texts, is_c, (), aliases, _listing(scratch), values).save(scratch)
-        return {"path": OBJECT, "sources": sources, "symbols": symbols, "warnings": warnings}
+        SourceRecord(texts, is_c, (), aliases, _listing(scratch), symbols.values).save(scratch)
+        return {"path": OBJECT, "sources": sources, "symbols": symbols.roles, "warnings": warnings}
 
     request = ["object", source, member, target.name, include, definitions, probe, trusted]
     folder, result = cached(request, parent, make)
@@ -161,13 +166,11 @@ def _assemble(
     definitions: Sequence[Definition],
     inputs: Dependencies,
     scratch: Path,
-    *,
-    probe: bool,
+    preludes: Sequence[str],
 ) -> tuple[list[str], list[Alias], list[Diagnostic]]:
+    """`preludes` are the files of the runtime that are read first."""
     stage = Stage(source, target, include, definitions, inputs, scratch)
-    files = [stage.prepare()]
-    if probe:
-        files.insert(0, runtime_copy(f"{target.family}/hook.inc", scratch))
+    files = [*(runtime_copy(each, scratch) for each in preludes), stage.prepare()]
     if symbols := linker_symbols(definitions):
         files.append(scratch / "symbols.s")
         files[-1].write_bytes(encode(symbols))

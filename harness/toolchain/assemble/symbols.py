@@ -16,6 +16,7 @@ from harness.toolchain.project import sniff
 GLOBAL, WEAK, UNIQUE, LOCAL, NEEDED = "GLOBAL", "WEAK", "UNIQUE", "LOCAL", "NEEDED"
 _SPECIAL_ROLES = {(GLOBAL, "UND"): NEEDED, (GLOBAL, "COM"): WEAK, (WEAK, "UND"): ""}
 _ROW = re.compile(r"(?m): (\w+) +\w+ (NOTYPE|OBJECT|FUNC|TLS) +(\w+) .* (\w+) (\S+)$")
+_RODATA = re.compile(r"(?m) SECTION .* (\d+) \.rodata$")
 _LABELS_CHECKED, _LINES_AFTER_LABEL = 20, 9
 
 
@@ -24,6 +25,7 @@ class ObjectSymbols(NamedTuple):
     values: dict[str, int]
     misaligned: list[str]  # global labels where no instruction may be, although data may
     runs_into_misaligned: bool  # some code is misaligned, and has no label to be entered by
+    has_code_in_rodata: bool
 
 
 def read_symbols(path: Path, source: str, target: Target, inputs: Dependencies) -> ObjectSymbols:
@@ -33,10 +35,12 @@ def read_symbols(path: Path, source: str, target: Target, inputs: Dependencies) 
     if not re.search(rf"Machine: +{target.elf_machine}", done.output):
         raise refuse("bad-file", f"{shorten(source)} is not an object file for {target.name}")
     alignments = {each.mark: each.alignment for each in target.instruction_sets}
-    roles, values, places, odd_starts = {}, {}, {}, set()
+    roles, values, places, odd_starts, with_code = {}, {}, {}, set(), set()
     for digits, kind, binding, section, name in _ROW.findall(done.output):
         value = target.code_address(int(digits, 16)) if kind == "FUNC" else int(digits, 16)
-        if name.startswith("$"):
+        if name.startswith("$"):  # a mapping symbol, which opens a run of code or of data
+            if name != "$d":
+                with_code.add(section)
             if value % alignments.get(name, 1):
                 odd_starts.add((section, value))
             continue
@@ -51,7 +55,10 @@ def read_symbols(path: Path, source: str, target: Target, inputs: Dependencies) 
         if roles[name] == GLOBAL
         and (value % target.instruction_alignment or (section, value) in odd_starts)
     ]
-    return ObjectSymbols(roles, values, misaligned, bool(odd_starts - {*places.values()}))
+    in_rodata = not with_code.isdisjoint(_RODATA.findall(done.output))
+    return ObjectSymbols(
+        roles, values, misaligned, bool(odd_starts - {*places.values()}), in_rodata
+    )
 
 
 def require_aligned(labels: list[str], sources: list[str], inputs: Dependencies) -> None:

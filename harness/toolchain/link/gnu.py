@@ -24,7 +24,7 @@ from harness.toolchain.executable import (
 )
 from harness.toolchain.link import linker_errors, suggestions
 from harness.toolchain.link.authorship import GradedSelection
-from harness.toolchain.link.siblings import Selection
+from harness.toolchain.link.siblings import LINKERS_LABELS, Selection
 from harness.toolchain.mapping import record
 from harness.toolchain.project.program import Program
 
@@ -63,7 +63,11 @@ def build_gnu(
         sources=tuple(dict.fromkeys(path for each in selection.objects for path in each.sources)),
         exports=tuple(sorted(selection.exports)),
         macro_lines=(),
-        warnings=(*warnings, *selection.hidden_definitions()),
+        warnings=(
+            *warnings,
+            *selection.hidden_definitions(),
+            *linker_errors.jumps_to_linkers_labels(selection, target),
+        ),
         entry_has_caller=libc and selection.starts_at_c_main,
         has_library=probe and _has_library(selection, target, libc=libc),
         absent=tuple(absent.values()),
@@ -132,9 +136,7 @@ def _wants_libc(selection: Selection, target: Target, absent: set[str]) -> bool:
     has_c = any(each.source.endswith(COMPILED_SUFFIXES) for each in selection.objects)
     if not target.has_libc or has_c or selection.starts_at_c_main:
         return target.has_libc
-    missing = (
-        selection.missing - absent - {"_end", "_edata", "_etext", "__bss_start", "end", "etext"}
-    )
+    missing = selection.missing - absent - LINKERS_LABELS
     # Without libc, a misspelled label should not ask for it to be installed.
     is_installed = tools.libc_linker(target).find()
     return bool(missing if is_installed else missing & {*suggestions.COMMON_LIBC})

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from harness.arch.hints import first_fitting
 from harness.arch.syntax import code_only
@@ -14,7 +14,7 @@ from harness.toolchain.assemble import assembler_errors
 from harness.toolchain.assemble.messages import MAX_ERRORS, hidden_entry, trusted_place
 from harness.toolchain.dependencies import COMPILED_SUFFIXES
 from harness.toolchain.link.authorship import GradedSelection
-from harness.toolchain.link.siblings import Selection
+from harness.toolchain.link.siblings import LINKERS_LABELS, Selection
 from harness.toolchain.link.suggestions import device_library, intended_label
 from harness.toolchain.project.program import with_candidates
 
@@ -55,6 +55,17 @@ def _lacking_library(names: Iterable[str], selection: Selection) -> Diagnostic |
             tip = f"it needs the real device, so build the program there with gcc and `{option}`"
             return Diagnostic("undefined-label", message, selection.first_use(name), tip=tip)
     return None
+
+
+def jumps_to_linkers_labels(selection: Selection, target: Target) -> Iterator[Diagnostic]:
+    """Warnings for a forgotten label such as `end`, which links since the linker has that name."""
+    for name in sorted(selection.missing & LINKERS_LABELS):
+        use = selection.first_use(name)
+        line = use and assembler_errors.line_at(use, "", target, selection.store)
+        if line and re.match(target.hints.jump, line.statement, re.IGNORECASE):
+            message = f"you have no label `{name}`, so this goes to the linker's, where no code is"
+            tip = f"define it as `{name}:`"
+            yield Diagnostic("undefined-label", message, use, tip=tip, severity="warning")
 
 
 def undefined_label(name: str, selection: Selection, target: Target) -> Diagnostic:

@@ -13,6 +13,8 @@ from harness.toolchain.dependencies import COMPILED_SUFFIXES, Dependencies
 from harness.toolchain.project import archives, sniff
 from harness.toolchain.project.program import Program, ambiguity, has_entry
 
+LINKERS_LABELS = frozenset("end _end edata _edata etext _etext __bss_start".split())
+
 
 def _is_made_from(made: Object, original: Object) -> bool:
     """A build has left obj/a.o from src/b.s, to judge by the names that they export."""
@@ -314,7 +316,7 @@ class Selection:
             for (path, _), made in self._tried.items()
             if isinstance(made, Object) and made not in self.objects and not made.exports
             if path in self._others()
-            for name in sorted(made.private & self.missing)
+            for name in sorted(made.private & self.missing - LINKERS_LABELS)
         ]
 
     def is_another_program(self, path: str) -> bool:
