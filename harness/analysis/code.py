@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import capstone
 
-from harness.arch.instruction import Encoding, Flow, Instruction, Run
+from harness.arch.instruction import DESTINATION, Access, Encoding, Flow, Instruction, Run
 from harness.toolchain.elf.image import Image
 
 _BATCH = 256  # instructions disassembled at once
@@ -223,6 +223,8 @@ class Code:
                 slot_size=slot_size,
                 predicate=instruction.predicate or instruction.condition,
             )
+        if instruction.target == DESTINATION and (pointer := self._literal(instruction)):
+            instruction = instruction._replace(target=self.target.code_address(pointer))
         if isinstance(instruction.target, int) and instruction.target in self.veneers:
             instruction = instruction._replace(target=self.veneers[instruction.target])
         if instruction.flow in _TRANSFERS and self._decoder.with_delay_slot:
@@ -231,6 +233,13 @@ class Code:
         if self.handler and instruction.mnemonic in self._decoder.traps:
             return instruction._replace(flow=Flow.NEXT)
         return instruction
+
+    def _literal(self, instruction: Instruction) -> int | None:
+        """The constant that it loads from among the code, if it does nothing else."""
+        match instruction.effects:
+            case [Access(False, _, int(base), offset, size, False)] if self.is_data(base + offset):
+                return self.image.number(base + offset, size)
+        return None
 
     def _disassemble(self, start: int, end: int) -> Iterator[tuple[int, int, str, str]]:
         """Each instruction's address, size, mnemonic and operands. An invalid one has no words."""

@@ -119,6 +119,7 @@ class Instruction(NamedTuple):
     predicate: Condition | None = None
     governs: int = 0  # how many of the instructions after it get their predicates from it
     carries: tuple[str, ...] = ()
+    moves_doubles: bool = False  # each by two accesses, one for each of its registers
 
     @property
     def own_size(self) -> int:
@@ -133,6 +134,13 @@ class Instruction(NamedTuple):
     @property
     def accesses(self) -> list[Access]:
         return [each for each in self.effects if isinstance(each, Access)]
+
+    @property
+    def whole_accesses(self) -> list[Access]:
+        """The same, with the two halves of a double as one."""
+        if not self.moves_doubles:
+            return self.accesses
+        return [each._replace(size=2 * each.size) for each in self.accesses[::2]]
 
     @property
     def access(self) -> Access | None:

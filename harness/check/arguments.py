@@ -57,7 +57,7 @@ class _Calls:
             return None
         name, text = self._code.callee_name(call), b""
         if libc.takes_format(name):
-            register = target.convention.arguments[libc.LIBC_ARGUMENTS[name][0] - 1]
+            register = libc.format_register(name, target)
             if (start := self._provenance.constant(call, register)) is not None:
                 text = self._image.read(start, _MAX_FORMAT_BYTES).partition(b"\0")[0]
         passed = (it for it in libc.call_arguments(name, text, target) if len(it.registers) == 1)
@@ -96,6 +96,8 @@ class _Calls:
                 return f"the contents of `{label}`"
             case CallResult(function):
                 return f"the number that {f'`{function}`' if function else 'a system call'} gave"
+            case LabelAddress(label, _, inner) if inner and takes.is_address:
+                return f"that of `{label}`, which only holds the address of `{inner}`"
             case LabelAddress(label) if takes.is_address:
                 return f"that of `{label}`, which is read-only"
             case LabelAddress(label):
@@ -107,6 +109,8 @@ class _Calls:
             load = self._format.phrase("load_address", register, what.label)
             tip = f"for its address, write {load}"
         elif isinstance(what, LabelAddress) and parameter.takes.is_address:
+            if what.points_to:
+                return f"write {self._format.phrase('load_address', register, what.points_to)}"
             return f"move `{what.label}` to `.data`"
         elif isinstance(what, Address):
             tip = "load the value that is stored at that address, and pass that"
@@ -125,4 +129,6 @@ def _is_wrong(what: Number | Address, takes: Takes) -> bool:
         return takes.is_address
     if isinstance(what, StackAddress):  # printing the stack pointer is a common exercise
         return not takes.is_address and takes is not Takes.NUMBER
+    if what.points_to and takes is Takes.STRING:
+        return True
     return not takes.is_address or (takes is Takes.DESTINATION and not what.is_writable)

@@ -9,6 +9,7 @@ from harness.analysis.dataflow.function import Function
 from harness.analysis.program import Analysis, analyse
 from harness.arch.instruction import Flow
 from harness.check.arguments import wrong_arguments
+from harness.check.float_flags import uncopied_flags
 from harness.check.formatter import Formatter
 from harness.check.impact import GRAVITY, Impacts
 from harness.check.kinds import wrong_kinds
@@ -107,10 +108,10 @@ def check(analysis: Analysis, *, honour_waivers: bool = True) -> list[Diagnostic
         return diagnostic._replace(impact=CONVENTION) if is_harmless else diagnostic
 
     found = list(map(weigh, analysis.image.executable.warnings))
-    misnumbered = {each.place: weigh(each) for each in wrong_numbers(analysis)}
-    found += misnumbered.values()  # all else at such a call follows from its number
+    causes = {it.place: weigh(it) for it in (*wrong_numbers(analysis), *uncopied_flags(analysis))}
+    found += causes.values()  # all else at such a line follows from that
     of_events = (each.diagnostic for each in _findings(analysis, impacts))
-    found += (each for each in of_events if each.place not in misnumbered)
+    found += (each for each in of_events if each.place not in causes)
     found += map(weigh, wrong_arguments(analysis))
     found += map(weigh, wrong_stacks(analysis, impacts.callers))
     found += map(weigh, wrong_kinds(analysis))

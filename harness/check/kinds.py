@@ -3,7 +3,7 @@
 from harness.analysis.kinds.paths import mismatches
 from harness.analysis.kinds.rule import INTEGERS, Confusion, Mismatch
 from harness.analysis.kinds.state import WRONG_KIND
-from harness.analysis.program import Analysis
+from harness.analysis.program import Analysis, analyse
 from harness.arch.kinds import Operand, ValueKind
 from harness.check.formatter import Formatter
 from harness.diagnostics import RISK, Diagnostic
@@ -20,6 +20,17 @@ def wrong_kinds(analysis: Analysis) -> list[Diagnostic]:
         if not analysis.code.is_compiled(each.site):
             found.setdefault(each.held.label or each.held.site, wrong_kind(each, formatter))
     return list({(each.place, each.message): each for each in found.values()}.values())
+
+
+def _double_under(register: str, formatter: Formatter) -> str | None:
+    """The name of the double whose second register it is."""
+    spellings, covered_by = formatter.target.spellings, formatter.target.covered_by
+    return next((it for it in spellings if covered_by(spellings[it])[1:] == (register,)), None)
+
+
+def _is_scanned(site: int | None, formatter: Formatter) -> bool:
+    code = analyse(formatter.image).code
+    return site in code.instructions and code.callee_name(site).endswith("scanf")
 
 
 def wrong_kind(mismatch: Mismatch, formatter: Formatter) -> Diagnostic:
@@ -42,13 +53,18 @@ def wrong_kind(mismatch: Mismatch, formatter: Formatter) -> Diagnostic:
         tip = f"load and move a double whole, {syntax.whole_moves}"
         if wanted.kind is not ValueKind.DOUBLE:
             tip += ", and use it as a double or convert it"
+    elif held.kind is ValueKind.DOUBLE and (double := _double_under(wanted.register, formatter)):
+        tip = f"{register} is the upper half of {double}; keep the single in another register"
     elif held.kind is ValueKind.ADDRESS:
         tip = "load the value that is stored at that address"
     elif not wanted.kind.is_float:
         tip = "this converts an integer, and the value is a float already"
     else:
         conversion = syntax.conversion(Operand(wanted.register, held.kind), wanted)
-        tip = f"a move or a load only copies bits; convert it once, as with `{spell(conversion)}`"
+        why = "a move or a load only copies bits;"
+        if held.kind is ValueKind.SINGLE and _is_scanned(held.site, formatter):
+            why = "`%f` stores a single, so read a double with `%lf`; or"
+        tip = f"{why} convert it once, as with `{spell(conversion)}`"
     message = f"{callee or 'this'} takes {wanted.kind.value} in {register}, but gets {gets}"
     is_elsewhere = formatter.image.place(held.site) != formatter.image.place(site)
     notes = formatter.note(held.site, note) if is_elsewhere else ()

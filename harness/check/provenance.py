@@ -47,6 +47,7 @@ class CallResult:
 class LabelAddress:
     label: str
     is_writable: bool
+    points_to: str = ""  # the label whose address is all that a constant holds
 
 
 @dataclass
@@ -137,7 +138,13 @@ class Provenance:
         if _is_small(value.offset):
             return Constant(value.offset)
         label, section = self._variable_at(value.offset), self._image.section_at(value.offset)
-        return LabelAddress(label, section.writable) if label and section else None
+        if not (label and section):
+            return None
+        declared = self._image.source_map.labels.get(label, ())
+        held = self._image.number(value.offset, self._image.target.word)
+        named = (it for each in declared for it in each.mentions if not section.writable)
+        points_to = next((it for it in named if self._image.labels.get(it) == held), "")
+        return LabelAddress(label, section.writable, points_to)
 
     def _result(self, address: int, register: str) -> CallResult | None:
         instruction, target = self._code.instructions[address], self._image.target

@@ -261,6 +261,8 @@ def variable_at(context: CrashContext, address: int) -> str:
     """The name of the variable at an address. A literal pool's entry has none."""
     label = context.image.label_at(address)
     is_named = label and label.address not in context.code.instructions
+    if context.code.is_data(address) and not context.names.variables.at(address):
+        return ""  # a literal pool may follow a label of data
     return context.image.name(address) if is_named and context.image.section_at(address) else ""
 
 

@@ -42,7 +42,7 @@ class MemoryCheck:
         self._timeline, self._code, self._honours_waivers = timeline, timeline.code, honour_waivers
         names = Names(timeline.image)
         self._shadow, self._labels = Shadow(), LabelOrigins(self._code, names.variables)
-        self._detector = MisuseDetector(self._shadow, functools.cache(self._is_waived))
+        self._detector = MisuseDetector(self._shadow, functools.cache(self.is_waived))
         shadow, detector = self._shadow, self._detector
         self._heap = ShadowHeap(shadow, timeline.target.word)
         self._exposed = exposed = ExposedLocals(shadow, detector)
@@ -79,7 +79,7 @@ class MemoryCheck:
             *(
                 self._messages.of_kind(each, time)
                 for each, time in mismatches
-                if not self._is_waived(WRONG_KIND, each.site)
+                if not self.is_waived(WRONG_KIND, each.site)
             ),
         ]
         return sorted(found, key=lambda it: it.moment)
@@ -174,7 +174,7 @@ class MemoryCheck:
     def _declared_pointers(self) -> list[tuple[int, Pointer]]:
         return [(at, Pointer(label, "", at, 0)) for at, label in self._labels.in_data()]
 
-    def _is_waived(self, code: str, site: int) -> bool:
+    def is_waived(self, code: str, site: int) -> bool:
         """A compiler may branch on an unwritten value where it has proved that harmless."""
         if code == NEVER_WRITTEN and self._code.is_compiled(site):
             return True

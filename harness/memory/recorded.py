@@ -1,6 +1,9 @@
 """The memory errors of a real run, for a caller that wants only a verdict."""
 
+from collections.abc import Sequence
+
 from harness.diagnostics import Diagnostic, Place, Refusal
+from harness.memory.buffers import GuardedBuffer, stray_reads
 from harness.memory.check import MemoryCheck
 from harness.replay.timeline import Timeline
 from harness.run.journal.journal import Recording
@@ -18,7 +21,9 @@ class RecordedCheck:
         self._limit = MAX_INSTRUCTIONS
         self._started: tuple[Timeline, MemoryCheck] | None = None
 
-    def verdict(self, recording: Recording) -> list[Diagnostic]:
+    def verdict(
+        self, recording: Recording, buffers: Sequence[GuardedBuffer] = ()
+    ) -> list[Diagnostic]:
         """The new errors. Raise Refusal if there are none, but some of the run is unchecked."""
         if self._started:
             timeline, check = self._started
@@ -27,6 +32,7 @@ class RecordedCheck:
             timeline = Timeline.of(recording)
             check = MemoryCheck(timeline, honour_waivers=self._honours_waivers)
             self._started = timeline, check
+        since = check.time
         is_at_end = check.follow(lambda: check.time >= self._limit)
         if is_at_end:
             self._limit = check.time + MAX_INSTRUCTIONS
@@ -36,6 +42,9 @@ class RecordedCheck:
         if not is_at_end:
             why = f"the run goes on past the {MAX_INSTRUCTIONS:,} instructions that it follows"
             raise Refusal(incomplete(why, tip="`run --check` follows a run of any length"))
+        for stray in stray_reads(timeline, buffers, since) if buffers else ():
+            if not check.is_waived(stray.code, timeline.pc):
+                return [stray]
         if timeline.position.is_whole:
             timeline.go(timeline.position.reached)
             if timeline.problem:

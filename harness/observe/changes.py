@@ -13,6 +13,7 @@ from harness.present.values import DOUBLE, ShownValue
 from harness.replay.history.changes import Step, Write
 from harness.replay.kernel.heap import HeapBlock
 from harness.replay.timeline import Timeline
+from harness.systems import libc
 
 _INT = 4
 
@@ -75,7 +76,7 @@ class Observer:
     # Memory
 
     def _refine(self, step: Step, own: list[Instruction]) -> None:
-        access = next((each.access for each in own if each.access), None)
+        access = next((it for each in own for it in each.whole_accesses), None)
         starts = [*(each.address for each in step.writes), *(each.start for each in step.reads)]
         if access and starts:
             is_float = access.register in self._convention.float_registers
@@ -109,12 +110,17 @@ class Observer:
     # Registers
 
     def _results(self, step: Step, instruction: Instruction) -> list[str]:
-        """Of a library call. A float is its result only if the program goes on to use it."""
+        """Of a library call. An unknown one gives a float only if the program goes on to use it."""
         if instruction.flow is Flow.RETURN:
             return []
-        whole, fraction = self._convention.results[0], self._convention.float_results[0]
-        found, pc = [whole], self._timeline.pc
-        if fraction in step.registers:
+        convention, code, pc = self._convention, self._timeline.code, self._timeline.pc
+        name = code.callee_name(max(code.within(step.address, self._timeline.steps[step.address])))
+        found = [*convention.arguments[: libc.LIBC_RESULT_COUNTS.get(name, 0)]] or [
+            convention.results[0]
+        ]
+        if libc.gives_a_float(name):
+            found = [*libc.call_kinds(name, b"", self._target).gives[0].registers]
+        elif (fraction := convention.float_results[0]) in step.registers:
             functions = analyse(self._image).functions_at(pc)
             found += [fraction] if any(fraction in it.live_at(pc) for it in functions) else []
         return [each for each in found if each in step.registers]

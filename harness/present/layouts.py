@@ -110,17 +110,12 @@ class MemberLayout:
     def _type(self, reach: Reach) -> Element:
         assert reach.access
         is_float = reach.access.register in self._code.target.convention.float_registers
-        return accessed_as(
-            DOUBLE if self._is_split(reach) else reach.access.size, is_float=is_float
-        )
-
-    def _is_split(self, reach: Reach) -> bool:
-        """Whether it moves one double as two registers."""
-        return self._code.instructions[reach.address].alignment == DOUBLE
+        is_double = self._code.instructions[reach.address].moves_doubles
+        return accessed_as(DOUBLE if is_double else reach.access.size, is_float=is_float)
 
     def _is_upper_half(self, reach: Reach) -> bool:
-        first = self._code.instructions[reach.address].access
-        return reach.access not in (None, first) and self._is_split(reach)
+        instruction = self._code.instructions[reach.address]
+        return instruction.moves_doubles and reach.access in instruction.accesses[1::2]
 
     def _name(self, reach: Reach) -> str:
         """The constants on its line, if they have names and add up to the offset that it adds."""

@@ -106,6 +106,8 @@ class Names:
     def part(self, register: str, size: int) -> str | None:
         """The architecture's name for the low bytes of a register, as in `w0`."""
         wanted = Spelling(register, size)
+        if size == self._target.word:
+            return None
         return next((name for name, it in self._target.spellings.items() if it == wanted), None)
 
     def meanings(self, word: str) -> set[str]:

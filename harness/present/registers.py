@@ -9,6 +9,7 @@ from typing import NamedTuple
 from harness.arch.instruction import Copy, Flow, Instruction
 from harness.arch.kinds import Operand
 from harness.arch.target import Spelling
+from harness.diagnostics import Place
 from harness.present.names import Names
 from harness.present.restores import Restores
 from harness.present.values import ADDRESS, DOUBLE, FLAGS, SINGLE, accessed_as, floating
@@ -229,13 +230,18 @@ class RegisterViews:
             given = libc.call_kinds(self._code.callee_name(address), b"", self._target).gives
         written = {it for each in step for it in each.writes}
         written.update(it for each in given for it in each.registers)
-        for lower, upper in self.pairs(written):
-            if register in (lower, upper):
-                name = self._names.register(lower, origin).name
-                return RegisterView(lower, name, Element(FLOAT, DOUBLE), upper)
         writer = next((each for each in reversed(step) if register in each.writes), None)
         results = writer.gives if writer else given
+        if self._target.names_doubles:  # so two singles that are written together are not one
+            written = {it for each in results if each.upper for it in each.registers}
+        for lower, upper in self.pairs(written):
+            if register in (lower, upper):
+                name, size = self._names.register(lower, origin)
+                name = name if size == DOUBLE else self._names.part(lower, DOUBLE) or name
+                return RegisterView(lower, name, Element(FLOAT, DOUBLE), upper)
         is_float = register in convention.float_registers
+        if register in self._pairs and size > word:
+            return self._lane(register, name, origin)
         if (kind := next((it.kind for it in results if it.register == register), None)) is None:
             return RegisterView(register, name, accessed_as(size, is_float=is_float))
         is_raw = bool(writer and is_float and self._comes_from_general(writer))
@@ -244,6 +250,13 @@ class RegisterViews:
             name = self._names.part(register, kind.size) or name
         is_number = bool(writer and writer.gives_number) or is_float
         return RegisterView(register, name, element, is_number=is_number, is_raw=is_raw)
+
+    def _lane(self, register: str, vector: str, origin: tuple[Place, ...]) -> RegisterView:
+        """One word of a vector that lies over several registers."""
+        spelling = self._names.spelling(vector, origin[0])
+        assert spelling
+        name = f"{vector}[{self._target.covered_by(spelling).index(register)}]"
+        return RegisterView(register, name, Element(FLOAT, SINGLE), is_number=True, is_raw=True)
 
     def _comes_from_general(self, instruction: Instruction) -> bool:
         copies = (each for each in instruction.effects if isinstance(each, Copy))

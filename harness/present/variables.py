@@ -138,12 +138,13 @@ def _accesses(code: Code, variables: Variables) -> Iterator[tuple[int, Access]]:
         )
 
     for _, instruction in sorted(code.instructions.items()):
+        for access in instruction.whole_accesses:
+            if (base := value(access.base)) is not None:
+                yield base + access.offset, access
         for effect in instruction.effects:
             result = None
             if isinstance(effect, Access):
-                base = value(effect.base)
-                if base is not None:
-                    yield base + effect.offset, effect
+                if (base := value(effect.base)) is not None:
                     section = image.section_at(base + effect.offset)
                     if section and not section.writable:  # a literal pool
                         result = image.number(base + effect.offset, effect.size)

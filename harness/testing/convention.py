@@ -15,7 +15,7 @@ Data = str | bytes | bytearray | list[int]
 Argument = int | float | Data
 
 _BUFFER_SPACE = 4 * MIB  # as in protocol.inc
-_GUARD = bytes(0xA1 + index % 61 for index in range(256))  # no zero, digit or letter
+GUARD = bytes(0xA1 + index % 61 for index in range(256))  # no zero, digit or letter
 _ALIGNMENT = 16  # of the stack and of each buffer
 _ABOVE_ARGUMENTS = 256  # bytes of stack left alone, where a caller's frame would be
 _ELEMENT = 4  # bytes, in a list
@@ -79,13 +79,13 @@ class Buffer(NamedTuple):
         cls, inferior: Inferior, name: str, data: Data, after: Sequence["Buffer"]
     ) -> "Buffer":
         space = inferior.image.runtime["buffers"]
-        free = after[-1].end + len(_GUARD) if after else space
+        free = after[-1].end + len(GUARD) if after else space
         buffer = cls(
-            name, data, free + -free % _ALIGNMENT + len(_GUARD), _content(inferior, name, data)
+            name, data, free + -free % _ALIGNMENT + len(GUARD), _content(inferior, name, data)
         )
-        if buffer.end + len(_GUARD) > space + _BUFFER_SPACE:
+        if buffer.end + len(GUARD) > space + _BUFFER_SPACE:
             raise ValueError(f"the buffers of one call may take {_BUFFER_SPACE // MIB} MiB in all")
-        inferior.write(buffer.address - len(_GUARD), _GUARD + buffer.content + _GUARD)
+        inferior.write(buffer.address - len(GUARD), GUARD + buffer.content + GUARD)
         return buffer
 
     @property
@@ -94,11 +94,11 @@ class Buffer(NamedTuple):
 
     def overrun(self, inferior: Inferior) -> str:
         """What is wrong if a guard was touched. The guard is then mended, for the next call."""
-        for start in (self.end, self.address - len(_GUARD)):
-            guard = inferior.read(start, len(_GUARD))
-            hit = [start + n - self.address for n, byte in enumerate(guard) if byte != _GUARD[n]]
+        for start in (self.end, self.address - len(GUARD)):
+            guard = inferior.read(start, len(GUARD))
+            hit = [start + n - self.address for n, byte in enumerate(guard) if byte != GUARD[n]]
             if hit:
-                inferior.write(start, _GUARD)
+                inferior.write(start, GUARD)
                 size = len(self.content)
                 side = (
                     f"{count(hit[-1] + 1 - size, 'byte')} past the end"
@@ -215,6 +215,10 @@ class Arguments:
         )
         return self._buffers[-1].address
 
+    @property
+    def buffers(self) -> list[Buffer]:
+        return [*self._buffers, *self._kept]
+
     def collect(self) -> str:
         """Copy each bytearray and list back, and say what is wrong if a guard was touched."""
         for _, data, address, content in self._buffers:
@@ -225,7 +229,7 @@ class Arguments:
                 for index, at in enumerate(range(0, len(now), _ELEMENT)):
                     if (word := now[at : at + _ELEMENT]) != content[at : at + _ELEMENT]:
                         data[index] = int.from_bytes(word, self._target.byte_order, signed=True)
-        overruns = [each.overrun(self._inferior) for each in (*self._buffers, *self._kept)]
+        overruns = [each.overrun(self._inferior) for each in self.buffers]
         return next(filter(None, overruns), "")
 
     def changed_constants(self) -> list[str]:

@@ -152,7 +152,7 @@ class Machine:
             else:
                 frame, has_returned = inferior.frame, True
                 self._subject.note(unset=self._contract.unset_result(frame))
-                overrun, misuse = arguments.collect(), self._misuse()
+                overrun, misuse = arguments.collect(), self._misuse(arguments.buffers)
                 breach = self._contract.breach(before, frame, outputs)
                 violations = self._violations(breach, arguments)
                 problem = misuse or overrun
@@ -232,12 +232,14 @@ class Machine:
         listed = (*map(shown, args), *(f"{name}={shown(it)}" for name, it in named.items()))
         return f"{label}({', '.join(listed)})"
 
-    def _misuse(self) -> str:
+    def _misuse(self, buffers: Sequence[Buffer]) -> str:
         __tracebackhide__ = True
         if self._checker is None:
             return ""
         inferior = self._inferior
-        return self._checker.problem(inferior.recording if inferior.is_replayable else None)
+        return self._checker.problem(
+            inferior.recording if inferior.is_replayable else None, buffers
+        )
 
     def _did_not_return(self, outcome: Outcome) -> str:
         diagnostics = self._subject.explain(outcome)

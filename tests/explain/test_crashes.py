@@ -256,3 +256,8 @@ def test_an_entry_that_is_followed_only_by_data_is_named(report_of):
 def test_a_report_on_32_bit_arm_has_its_own_words(asm, sample, words):
     path = MISTAKES / "arm" / f"{sample}.s"
     assert words in report_allowing_for_slowness(asm, path, lambda report: words in report)
+
+
+def test_a_literal_pool_is_not_taken_for_the_label_before_it(report_of):
+    report = report_of(".global _start\n_start: ldr r0, =0x12345678\nldr r0, [r0]\nv: .word 0\n")
+    assert "r0 got the value 0x12345678 here\n" in report

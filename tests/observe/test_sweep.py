@@ -12,6 +12,7 @@ from harness.present.presenter import Presenter
 from harness.run.inputs import Inputs
 from harness.run.setup import Setup
 from harness.toolchain import builder
+from tests.check.samples import CORRECT
 from tests.support import ROOT
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -27,7 +28,7 @@ def disagreement(path, stdin, limit):
     observer, count = Observer(timeline, Presenter(timeline)), 0
     for count, (*found, _) in enumerate(swept, 1):
         step, _, changes = observer.take_step()
-        if found != (expected := [step.moment, step.address, changes, step.taken]):
+        if found != (expected := [step.moment, step.address, changes, step.verdict]):
             return count, (found, expected)
     assert count == limit or observer.take_step() is None
     return count, None
@@ -35,7 +36,12 @@ def disagreement(path, stdin, limit):
 
 @pytest.mark.parametrize(
     "path",
-    [PROGRAMS / "calls.s", PROGRAMS / "calls.asm", ROOT / "asm" / "game25"],
+    [
+        PROGRAMS / "calls.s",
+        PROGRAMS / "calls.asm",
+        ROOT / "asm" / "game25",
+        CORRECT / "arm" / "interworking.s",
+    ],
     ids=lambda path: path.name,
 )
 def test_it_agrees_with_the_observer(path):

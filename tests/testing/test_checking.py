@@ -142,3 +142,13 @@ def test_a_run_that_outgrows_its_journal_does_not_pass(asm, write):
         done = asmlab(*words, path, "--check")
         assert (done.returncode, "the journal has no room" in done.stderr) == (125, True)
     assert "The first game that could not be checked has seed 1" in done.stderr
+
+
+def test_a_load_from_just_outside_a_passed_buffer_fails_but_libc_may_read_ahead(asm, write):
+    source = ".global at\nat: ldr r0, [r0, r1, lsl #2]\nbx lr\nlength: b strlen\n"
+    machine = asm.load(write("lab.s", source), check=True)
+    assert (machine.call("at", [5, 6], 1).value, machine.call("length", "abc").value) == (6, 3)
+    for index in (2, -1):
+        with pytest.raises(AssertionError, match=f"offset {4 * index} of argument 1, which has 8"):
+            machine.call("at", [5, 6], index)
+    assert machine.call("at", [5, 6], 0).value == 5

@@ -136,7 +136,8 @@ def _memory(mnemonic: str, terms: list[Term]) -> Instruction:
         Access(mnemonic[0] == "s", part, base, offset + 4 * n, min(size, 4), partial, signed)
         for n, part in enumerate(parts)
     )
-    return Instruction(mnemonic, registers(base), effects, alignment=size if size == 8 else None)
+    access = Instruction(mnemonic, registers(base), effects)
+    return access._replace(alignment=size, moves_doubles=True) if size == 8 else access
 
 
 def _pair(register: str) -> list[str]:

@@ -95,9 +95,26 @@ class ConventionMessages(EventFormatter):
             message = "the return address is loaded from a slot that holds something else"
         notes = self.note(event.other, "that slot was filled here")
         tip = "load each register from where it was saved; pop in the reverse order of pushing"
+        if save := self._saves_below_stack(event.register, function):
+            sp = self.register(self._convention.stack_pointer)
+            notes += self.note(save, f"it is saved here, below {sp}, which this does not move")
+            tip = self._save_tip(event, function)
         return self.diagnostic(
             "wrong-slot", message, event.address, notes, tip, self._severity(event, function)
         )
+
+    def _saves_below_stack(self, register: str, function: Function) -> int | None:
+        sp = self._convention.stack_pointer
+        for address in sorted(function.body):
+            instruction = self._code.instructions[address]
+            for each in instruction.accesses if sp not in instruction.writes else ():
+                if (
+                    each.is_store
+                    and (each.register, each.base) == (register, sp)
+                    and each.offset < 0
+                ):
+                    return address
+        return None
 
     def half_saved(self, event: Event, function: Function) -> Diagnostic:
         message = f"only the low half of {event.register} is saved and restored"

@@ -2,7 +2,7 @@
 
 from harness.analysis.dataflow.events import Event
 from harness.analysis.dataflow.function import Function
-from harness.arch.instruction import Flow
+from harness.arch.instruction import Copy, Flow
 from harness.check.messages.base import EventFormatter
 from harness.diagnostics import Diagnostic
 from harness.text import count
@@ -36,11 +36,25 @@ class StackMessages(EventFormatter):
         tip = "on every path, give back exactly what was taken: one pop for each push"
         if is_return and instruction.access:
             tip = "pop as many registers as were pushed, and give back any other space first"
+        tip = self._mover_tip(event) or tip
         if any(caller.follows_shifts for caller, _ in self._impacts.callers.of(function)):
             tip = "to follow the convention, let each function pop what it pushes, its callers too"
         return self.diagnostic(
             "unbalanced-stack", f"{name} {fault}{result}", event.address, notes, tip
         )
+
+    def _mover_tip(self, event: Event) -> str:
+        """For a last move of the stack pointer that is neither a push nor a pop."""
+        mover = self._code.instructions.get(event.other or 0)
+        sp, fp = self._convention.stack_pointer, self._code.frame_pointer_at(event.address)
+        for effect in mover.effects if mover else ():
+            if mover and isinstance(effect, Copy) and effect.to == sp:
+                if effect.source == fp:
+                    return "take from the frame pointer just what was added when it was set"
+                if effect.offset < 0 and mover.access and not mover.access.is_store:
+                    restore = self.phrase("restore", self._convention.callee_saved[0])
+                    return f"this load moves the stack down; undo a push as with {restore}"
+        return ""
 
     def growing_stack(self, event: Event, function: Function) -> Diagnostic:
         name = self.function(function.entry)

@@ -32,6 +32,10 @@ _START_WITH = {
 }
 
 
+def _pronoun(register: str) -> str:
+    return "them" if register in (FLAGS, FLOAT_FLAGS) else "it"
+
+
 class UndefinedMessages(EventFormatter):
     def unset(self, event: Event, function: Function) -> Diagnostic:
         register, name = self._name(event, function), self.function(function.entry)
@@ -46,9 +50,12 @@ class UndefinedMessages(EventFormatter):
         setter = min((at for at in origins if at is not None and at != event.address), default=None)
         if setter is not None and self._reads_itself(setter, event.register):
             setter = None  # only an update, such as a running sum
-        when = "on a path where nothing has set it" if setter else "before anything has set it"
+        it = _pronoun(event.register)
+        when = (
+            f"on a path where nothing has set {it}" if setter else f"before anything has set {it}"
+        )
         if not setter and function.entry in self._impacts.callers.unknown:
-            when = f"before anything in {name} has set it"
+            when = f"before anything in {name} has set {it}"
         by = "by this call" if setter in function.calls else "here"
         notes = self.note(setter, f"it is set {by}, but not on every path")
         if setter and self._code.instructions[setter].predicate:
@@ -70,6 +77,10 @@ class UndefinedMessages(EventFormatter):
 
     def _set_tip(self, event: Event, function: Function, *, is_set_elsewhere: bool) -> str:
         role, register = self._impacts.unset.role(event, function), self._name(event, function)
+        if event.register == FLAGS and self.system.phrases.count_down:
+            return (
+                f"compare first, or use a form that sets them, such as {self.phrase('count_down')}"
+            )
         if tip := _SET_FIRST.get(event.register) or _START_WITH.get(role):
             return tip
         if role is Role.FRAME_POINTER:
@@ -180,7 +191,7 @@ class UndefinedMessages(EventFormatter):
             return self.diagnostic(
                 "clobbered-register", message, event.address, notes, tip, severity
             )
-        it = "them" if event.register == FLAGS else "it"
+        it = _pronoun(event.register)
         message = f"{self._reader(event)} reads {register} after a call that overwrites {it}"
         notes = self.note(event.other, f"{callee} overwrites {register}")
         return self.diagnostic(
@@ -189,7 +200,7 @@ class UndefinedMessages(EventFormatter):
 
     def maybe_overwritten(self, event: Event, function: Function) -> Diagnostic:
         register, callee = self._name(event, function), self._callee(event.other)
-        it = "them" if event.register == FLAGS else "it"
+        it = _pronoun(event.register)
         message = f"{self._reader(event)} reads {register} after a call that may overwrite {it}"
         notes = self.note(event.other, f"the calling convention lets {callee} change {register}")
         tip = self._keep_tip(event, function)

@@ -124,6 +124,8 @@ class _LoopReplay:
             return self._hang(min(faults, key=lambda it: it.fault or 0), repeats=repeats)
         if not loop.exits and (repeats or is_stuck):
             message, tip = "no branch leaves this loop", "give it a test that can end it"
+            if len(loop.times) == 1:
+                tip = f"if it is meant to stop the program, use {context.phrase('exit')}"
             return self._hang(Diagnosis(None, max(loop.times), message, (), tip), repeats=repeats)
         if repeats:
             message = "this loop's test never comes true"

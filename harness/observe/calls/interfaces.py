@@ -27,6 +27,7 @@ class Carrier(NamedTuple):
     offset: int | None = None
     is_narrow: bool = False  # it may have been written as an int, which clears the bits above
     is_text: bool = False  # the function reads characters at this address
+    is_pair: bool = False  # two results, which may be the halves of one
 
     def type_of(self, bits: int) -> Element:
         is_int = self.is_narrow and not bits >> 8 * _INT
@@ -196,7 +197,13 @@ class Interfaces:
         left = (it for it in reversed(written) if self._leaves(function, it, frozenset()))
         if (register := next(used, None) or next(left, None)) is None:
             return None
-        return self._carrier(register, self._written(function.last_writes(register), register))
+        carrier = self._carrier(register, self._written(function.last_writes(register), register))
+        first, second = self._convention.results
+        if register == first and second in function.summary.writes:
+            if any(self._is_read_after(at, second) for at in sites):
+                both = carrier.type._replace(width=2 * self._word)
+                return Carrier(first, both, second, is_pair=True)
+        return carrier
 
     def _leaves(self, function: Function, register: str, outer: frozenset[int]) -> bool:
         for address in function.last_writes(register):

@@ -188,6 +188,10 @@ class Outline:
         timeline.now = now
 
     def _text(self, carrier: Carrier, bits: int) -> str:
+        if carrier.is_pair:
+            half = Carrier("", carrier.type._replace(width=carrier.type.width // 2), is_narrow=True)
+            high, low = divmod(bits, 256**half.type.width)
+            return f"({self._text(half, low)}, {self._text(half, high)})"
         presenter, element = self._presenter, carrier.type_of(bits)
         around = AddressContext()
         if carrier.type.kind == INTEGER and bits >= self._lowest:

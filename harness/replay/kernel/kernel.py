@@ -123,9 +123,10 @@ class Kernel:
         number = call.integer(1 if name == "kill" else 2)
         if not is_own and call.integer(0) not in (0, self.state.process_id):
             return cannot_replay("it signals another process")
-        if self._target.linux.signals.get(number, number) != Signal.SIGABRT:
+        raised = self._target.linux.signals.get(number, number)
+        if raised not in (Signal.SIGABRT, Signal.SIGFPE):  # by `abort`, and by libgcc's divisions
             return cannot_replay("it uses signals")
-        return HaltError(Halt(Cause.SIGNAL, Signal.SIGABRT))
+        return HaltError(Halt(Cause.SIGNAL, Signal(raised)))
 
     def _own_call(self, name: str, arguments: Sequence[int]) -> int:
         """The probe and the MARS runtime setting themselves up."""

@@ -67,7 +67,8 @@ def _multiple(mnemonic: str, is_store: bool, mode: str, operands: list[str]) -> 
     effects = _accesses(Access(is_store, 0, base, lowest, WORD), moved)
     if operands[0].endswith("!"):
         effects.append(Copy(base, base, length if mode[0] == "i" else -length))
-    return Instruction(mnemonic, (base,), tuple(effects), alignment=WORD)
+    are_doubles = operands[1].startswith("{d")
+    return Instruction(mnemonic, (base,), tuple(effects), alignment=WORD, moves_doubles=are_doubles)
 
 
 def _single(mnemonic: str, name: str, operands: list[str]) -> Instruction:
@@ -89,7 +90,10 @@ def _single(mnemonic: str, name: str, operands: list[str]) -> Instruction:
     if after or operands[where].endswith("!"):
         effects.append(_write_back(base, after or displacement))
     alignment = None if _TOLERATES_MISALIGNMENT.fullmatch(name) else size
-    return Instruction(mnemonic, tuple(uses), tuple(effects), alignment=alignment)
+    is_double = operands[0].startswith("d")
+    return Instruction(
+        mnemonic, tuple(uses), tuple(effects), alignment=alignment, moves_doubles=is_double
+    )
 
 
 def _write_back(base: str, step: list[str]) -> Effect:
