@@ -41,6 +41,7 @@ class Mutant(NamedTuple):
     file: str  # within the solution
     edits: tuple[tuple[int, str], ...]
     crash: str | None  # None for the definition of a constant
+    functions: frozenset[int] = frozenset()  # the entries of those that have its line
 
     @property
     def line(self) -> int:
@@ -85,7 +86,9 @@ def _mutants_of(analysis: Analysis, table: MutationTable) -> Iterator[Mutant]:
     sites = [it for place in addresses for it in _sites(place, list(statements.get(place, ())))]
 
     def mutant(slip: Slip, site: _Site, *edits: tuple[int, str]) -> Mutant:
-        return Mutant(slip, site.place.file, edits, site.becoming(table.crash)[1])
+        entries = (it.entry for at in addresses[site.place] for it in analysis.functions_at(at))
+        crash = site.becoming(table.crash)[1]
+        return Mutant(slip, site.place.file, edits, crash, frozenset(entries))
 
     saves: dict[object, list[tuple[_Site, str]]] = defaultdict(list)
     for site in sites:

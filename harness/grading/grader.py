@@ -1,6 +1,7 @@
 """The grader, which gives each submission a process and a sandbox of its own."""
 
 import contextlib
+import importlib
 import json
 import os
 import sys
@@ -33,6 +34,7 @@ from harness.toolchain.executable import Executable
 
 _LAST_RESORT = MAX_SECONDS + 60  # for a worker that does not stop by itself
 _MAX_MEMORY = 4 << 30  # for our own work on one submission, and more than QEMU needs
+_SHARED_MODULES = ("harness.", "_pytest.", "pyseccomp")  # never an assignment's own
 
 
 class Graded(NamedTuple):
@@ -40,6 +42,8 @@ class Graded(NamedTuple):
     is_repeatable: bool  # the same submission and reads would give the same grade
     reads: Reads
     inspection: Any = None  # what the grader's `inspect` gave
+    passed: frozenset[str] = frozenset()  # the ids of those cases
+    modules: tuple[str, ...] = ()  # those that the next worker will need too
 
 
 class Grader(NamedTuple):
@@ -72,6 +76,8 @@ class Grader(NamedTuple):
                     problem = one_line(f"grading failed: {result!r}")
                     yield Graded(Grade(submission.name, (), problem), False, Reads())
                 else:
+                    for name in result.modules:
+                        importlib.import_module(name)
                     yield result
 
     def _warm_up(self) -> None:
@@ -160,7 +166,9 @@ class Grader(NamedTuple):
             )
         work = "" if isinstance(files, Refusal) else _digest_of(files)
         grade = Grade(submission.name, tuple(marking.scores.values()), marking.problem, work=work)
-        return Graded(grade, marking.is_repeatable, reads, inspection)
+        modules = tuple(name for name in sys.modules if name.startswith(_SHARED_MODULES))
+        passed = frozenset(marking.passed)
+        return Graded(grade, marking.is_repeatable, reads, inspection, passed, modules)
 
     def _run_pytest(self, marking: Marking, scratch: Path) -> None:
         """Nothing of the grader's own set-up may sway a grade, and nothing is left behind."""
@@ -184,8 +192,10 @@ class Grader(NamedTuple):
             "no:faulthandler",
             "--tb=short",
         ]
+        if self.assignment.is_bundled or not self.screening.needs_reasons:
+            arguments.append("--assert=plain")
         if self.assignment.is_bundled:
-            arguments += ["--assert=plain", "--import-mode=importlib"]
+            arguments.append("--import-mode=importlib")
         else:
             sys.dont_write_bytecode = True
         with (

@@ -243,7 +243,7 @@ def bubblewrap_problem() -> str | None:
     command += ["--seccomp", "0"]  # read from standard input
     command += ["--", path, "--version"]
     done = subprocess.run(command, input=code, capture_output=True, check=False)
-    _can_limit_size()  # once, before the workers are forked
+    _ = _can_limit_size(), seccomp.replay()  # once, before the workers are forked
     if done.returncode:
         return f"bubblewrap cannot start here ({done.stderr.decode(errors='replace').strip()})"
     if replay.is_available() and not (landlock.is_available() or _can_chroot()):

@@ -44,6 +44,7 @@ class Course(NamedTuple):
     on_timeout: Callable[[], None]  # called when a submission reaches a time limit
     on_build: Callable[[Executable], None]
     counted_limit: float | None  # see `Setup`
+    needs_reasons: bool  # otherwise only the points are read
 
     def originals(self, root: Path) -> dict[Path, Path]:
         """The submission's copies of provided files, each with the file that it came from."""

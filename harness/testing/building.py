@@ -21,6 +21,7 @@ from harness.testing.blame import (
 from harness.testing.trial import RunRecord
 from harness.toolchain import builder
 from harness.toolchain.dependencies import Dependencies, sources_in
+from harness.toolchain.elf.image import load_image
 from harness.toolchain.executable import Executable, Grading, Options, is_compiled
 from harness.toolchain.project import sniff
 from harness.toolchain.project.includes import MAX_HEADERS, IncludePath
@@ -60,7 +61,10 @@ class ProgramBuilder:
             kind = WrongValueError if executable.system.default_display else ValueError
             raise kind(f"display {error}") from None
         setup = Setup(executable, options.get("cpu"), confinement=self._confinement)
-        return setup._replace(counted_limit=self._course.counted_limit) if self._course else setup
+        if not (self._course and self._course.counted_limit):
+            return setup
+        _ = load_image(executable).rows, executable.target.decoder  # once, and not in each worker
+        return setup._replace(counted_limit=self._course.counted_limit)
 
     def authorship(
         self, program: ProgramName, folder: Path, options: BuildOptions, executable: Executable

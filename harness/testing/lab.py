@@ -274,7 +274,12 @@ class Lab:
         executable = inferior.image.executable
         trial, is_model = self._builder.authorship(program, self._folder, options, executable)
         return ProgramUnderTest(
-            inferior, trial, on_trial, is_model, on_episode if self._keeps_episodes else None
+            inferior,
+            trial,
+            on_trial,
+            is_model,
+            on_episode if self._keeps_episodes else None,
+            needs_reasons=self._course is None or self._course.needs_reasons,
         )
 
     def _checker(self) -> Checker:

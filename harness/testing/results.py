@@ -88,9 +88,14 @@ def as_text(content: bytes | bytearray) -> str:
     return content.decode(errors="replace")
 
 
-def result_of(outcome: Outcome, image: Image, streams: Streams) -> Result:
+def result_of(
+    outcome: Outcome, image: Image, streams: Streams, *, is_traced: bool = True
+) -> Result:
+    """Unless it `is_traced`, a crash is explained without the replay that finds its cause."""
     executable, stdout, stderr = image.executable, as_text(streams.stdout), as_text(streams.stderr)
-    diagnostics = tuple(explain(executable, outcome))
+    diagnostics = tuple(
+        explain(executable, outcome if is_traced else outcome._replace(recording=None))
+    )
     if diagnostics:
         if stderr and not stderr.endswith("\n"):
             stderr += "\n"

@@ -35,6 +35,7 @@ class ProgramUnderTest:
     on_trial: Callable[[RunRecord | None], None]
     is_model: bool = False  # in grading, a program of the assignment's own
     on_episode: Callable[[Episode | None], None] | None = None  # None: nobody will watch it
+    needs_reasons: bool = True
 
     def failure(self, message: str) -> Exception:
         if self.is_model:
@@ -105,7 +106,7 @@ class ProgramUnderTest:
             raise NeedsDevicesError("it uses a device that no line names, so it needs asm.run")
         self._note_ending(outcome)
         self._require_no_absent_label(outcome)
-        diagnostics = explain(executable, outcome)
+        diagnostics = explain(executable, outcome) if self.needs_reasons else []
         self.note(causes=diagnostics)
         return diagnostics
 
@@ -113,7 +114,8 @@ class ProgramUnderTest:
         __tracebackhide__ = True
         self.keep_episode(outcome)
         self._require_no_absent_label(outcome)
-        result = result_of(outcome, self.inferior.image, self.inferior.streams)
+        image, streams = self.inferior.image, self.inferior.streams
+        result = result_of(outcome, image, streams, is_traced=self.needs_reasons)
         self._note_ending(
             outcome,
             diagnostics=result.diagnostics,

@@ -5,9 +5,12 @@ import json
 import pytest
 
 from harness.arch import TARGETS
+from harness.authoring import verification
 from harness.authoring.mutants import Slip, find_mutants
 from harness.authoring.template import new_assignment
 from harness.files import write_folder
+from harness.grading.assignment import find_assignment
+from harness.grading.sandbox import Unconfined
 from harness.toolchain import builder
 from harness.toolchain.executable import Options
 from tests.support import asmlab
@@ -22,6 +25,19 @@ def test_counts(asm, submission):
 @pytest.mark.points(1)
 def test_builds(asm, submission):
     asm.load(submission)
+"""
+SELECTED = """\
+import pathlib, pytest
+
+@pytest.mark.points(1)
+def test_source(submission):
+    with pathlib.Path(__file__).with_name("seen").open("a") as seen:
+        seen.write(submission.read_text())
+    assert "#4" not in submission.read_text()
+
+@pytest.mark.points(1)
+def test_f(asm, submission):
+    assert asm.load(submission).call("f").value >= 3
 """
 SOLUTION = "f: sub x0, x0, x0\n1: cbnz x0, 1b\nret\nmul x0, x0, x0\n"
 
@@ -114,6 +130,26 @@ def test_verify_reports_free_points_and_survivors_and_stops_a_hang_by_steps(writ
     assert "solution/lab.s: no test reaches line 4" in done.stdout
     assert "lab.s:4" not in done.stdout
     assert "The tests catch 3 of 5 mutants." in done.stdout
+
+
+def test_a_mutant_meets_the_cases_that_reach_it_first_and_survives_only_all(write, monkeypatch):
+    """test_source reaches no function, and no case reaches h."""
+    monkeypatch.setattr(verification, "_WORTH_SELECTING", 1)
+    write("solution/lab.s", ".global f, g, h\nf: mov x0, #3\nret\ng: ret\nh: mov x0, #1\nret\n")
+    tests = write("test_lab.py", SELECTED)
+    trial = verification.Verification(find_assignment(str(tests)), Unconfined)
+    trial.mutants = [each for each in trial.mutants if each.slip is Slip.CONSTANT]
+    killed = dict(trial.try_mutants())
+    verdicts = {each.change: is_killed for each, is_killed in killed.items()}
+    assert verdicts == {
+        "f: mov x0, #2": True,
+        "f: mov x0, #4": True,
+        "h: mov x0, #0": False,
+        "h: mov x0, #2": False,
+    }
+    assert trial.unreached(killed) == {("lab.s", 5)}
+    seen = tests.with_name("seen").read_text()
+    assert ("f: mov x0, #2" in seen, "f: mov x0, #4" in seen) == (False, True)
 
 
 def test_a_solution_that_loses_points_gives_status_1_and_no_mutants(write):

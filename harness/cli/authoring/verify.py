@@ -37,7 +37,7 @@ def _try_mutants(trial: Verification) -> dict[Mutant, bool]:
     """Whether each that builds was killed, the likeliest first."""
     results = {}
     with progress_bar("Mutants", len(trial.mutants)) as advance:
-        for mutant, is_killed in trial.try_mutants(trial.mutants):
+        for mutant, is_killed in trial.try_mutants():
             results[mutant] = is_killed
             advance(1)
     return {each: bool(results[each]) for each in trial.mutants if results[each] is not None}

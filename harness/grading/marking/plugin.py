@@ -58,6 +58,8 @@ class Screening(NamedTuple):
 
     decisive: frozenset[str] = frozenset()  # the titles of items whose loss ends the tests
     counted_limit: float | None = None  # see `Setup`
+    left_out: frozenset[str] = frozenset()  # the ids of cases that are not run
+    needs_reasons: bool = True
 
 
 class Marking:
@@ -77,6 +79,7 @@ class Marking:
         self._exercises, self._gives_own_evidence = exercises, gives_own_evidence
         self._screening, self._has_timed_out = screening, False
         self.executables: list[Executable] = []  # all that the tests have built
+        self.passed: set[str] = set()  # the ids of cases
         self._deadline = time.monotonic() + MAX_SECONDS
         self._cases: dict[str, list[Score]] = {}  # these three are by test function
         self._shared: dict[str, bool] = {}
@@ -155,6 +158,7 @@ class Marking:
             self._note_timeout,
             self.executables.append,
             self._screening.counted_limit,
+            self._screening.needs_reasons,
         )
 
     def _note_timeout(self) -> None:
@@ -180,6 +184,7 @@ class Marking:
             self.problems.append("no test has a mark such as @pytest.mark.points(5)")
         if self.problems:
             items.clear()
+        items[:] = [each for each in items if each.nodeid not in self._screening.left_out]
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         mark, so_far = points_of(item), self._cases.get(key_of(item), [])
@@ -231,6 +236,8 @@ class Marking:
         (state, reason), mark = _outcome(error), points_of(item)
         is_unbuilt, last = isinstance(error, CannotRunError), _last_trial(item)
         root = self._confinement.root
+        is_worded = self._screening.needs_reasons
+        has_own_reason = is_unbuilt or self._gives_own_evidence
         if mistake := _assignments_mistake(error):
             mistake = reasons.without_paths(
                 mistake, root, self._confinement.cache, item.path.parent
@@ -242,7 +249,7 @@ class Marking:
             self.is_repeatable = False
         elif _is_of_other_dialect(error) and not self._gives_own_evidence:
             state, reason = REVIEW, f"the tests do not say which dialect the course uses\n{reason}"
-        elif error and state == FAILED and not (is_unbuilt or self._gives_own_evidence):
+        elif error and state == FAILED and is_worded and not has_own_reason:
             reason = reasons.for_student(error, self._compared, last, root)
             if last and last.absent:
                 reason += f"\nthe program also lacks a label\n{render(last.absent)}"
@@ -251,9 +258,12 @@ class Marking:
             self.is_repeatable = False
         elif state == PASSED:
             reason = item.stash.get(_REMARK, "")
+            self.passed.add(item.nodeid)
         if isinstance(error, _OutOfTime) or (state == FAILED and self._has_timed_out):
             self.is_repeatable = False  # on a quieter machine it might finish
-        evidence = self._evidence(item, error) if error and state == FAILED else Evidence()
+        evidence = Evidence()
+        if error and state == FAILED and is_worded:
+            evidence = self._evidence(item, error)
         if error and item.config.getoption("asm_view"):
             self._choose_episode(item, error)
         self._compared.clear()
