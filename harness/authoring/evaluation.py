@@ -8,18 +8,35 @@ import ast
 import builtins
 import copy
 from collections.abc import Collection, Iterable, Iterator, Sequence
-
-Evaluated = frozenset[int]  # parts, by their order in a walk of the whole file
+from typing import NamedTuple
 
 _ALIAS = "_asmlab_evaluation"
 _WORDS = (ast.Name, ast.Attribute, ast.Constant, ast.JoinedStr)
 _PLAIN_VALUES = (None, ..., 0, 1, "", b"")  # they tell nothing of a case
 _evaluated: set[int] = set()
+_picked: set[object] = set()
 _defaults: dict[int, object] = {}
+
+
+class Evaluated(NamedTuple):
+    parts: frozenset[int]  # by their order in a walk of the whole file
+    picked: frozenset[object]  # the numbers and texts that subscripts gave
 
 
 def note(part: int) -> None:
     _evaluated.add(part)
+
+
+def note_pick(_: int, value: object) -> object:
+    """A table may be evaluated whole by both kinds of test, and yet have a row for each."""
+    found, seen = [value], set()
+    for each in found:
+        if type(each) in (int, float, str, bytes):
+            _picked.add(each)
+        elif isinstance(each, list | tuple | dict) and id(each) not in seen:
+            seen.add(id(each))
+            found += each.values() if isinstance(each, dict) else each
+    return value
 
 
 def keep_default(part: int, value: object) -> object:
@@ -34,8 +51,9 @@ def note_default(part: int, argument: object) -> None:
 
 
 def take_record(*_: object) -> Evaluated:
-    record = frozenset(_evaluated)
+    record = Evaluated(frozenset(_evaluated), frozenset(_picked))
     _evaluated.clear()
+    _picked.clear()
     return record
 
 
@@ -74,6 +92,8 @@ class _Recorder(ast.NodeTransformer):
             return ast.If(always, [node], [])
         elif isinstance(node, ast.expr) and _is_read(node):
             return self._noted(node, node)
+        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
+            return self._call(note_pick.__name__, node, node)
         return node
 
     def _expression(self, node: ast.expr) -> ast.expr:
@@ -115,11 +135,13 @@ def hidden_lines(
     A path that only they take is harmless if it has no value, name or assertion of its own.
     """
     nodes = list(ast.walk(module))
-    shown = {nodes[part] for part in visible}
-    secret = {nodes[part] for part in hidden} - shown
+    shown = {nodes[part] for part in visible.parts}
+    secret = {nodes[part] for part in hidden.parts} - shown
     known = _names(it for each in shown for it in _own_words(each)) | set(dir(builtins))
     asked = _names(each for each in secret if isinstance(each, ast.Attribute)) - known
     cases = _values(each for each in secret if isinstance(each, ast.Constant)) - _values(shown)
+    shared = {it for statement in kept for it in ast.walk(statement)}
+    rows = hidden.picked - visible.picked - _values((shown | secret) - shared)
     for node in (it for statement in kept for it in ast.walk(statement)):
         if node in secret:
             words = list(_own_words(node))
@@ -128,6 +150,8 @@ def hidden_lines(
         elif isinstance(node, ast.Constant) and node not in shown:
             # Neither run came here, but a hint for a hidden case's failure would name that case.
             is_telling = node.value in cases and len(str(node.value)) > 1
+        elif isinstance(node, ast.Constant):
+            is_telling = bool(_values([node]) & rows)
         else:
             is_telling = bool(_members(node) & asked) or _guards_a_secret(node, secret)
         if is_telling:
@@ -143,6 +167,10 @@ def _own_words(node: ast.AST) -> Iterable[ast.AST]:
 
 def _names(nodes: Iterable[ast.AST]) -> set[str]:
     return {getattr(each, "id", None) or getattr(each, "attr", "") for each in nodes} - {""}
+
+
+def has_values(node: ast.AST) -> bool:
+    return bool(_values(ast.walk(node)))
 
 
 def _values(nodes: Iterable[ast.AST]) -> set[object]:

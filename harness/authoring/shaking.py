@@ -12,13 +12,17 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.authoring.evaluation import Evaluated, hidden_lines, is_remark, recording
+from harness.authoring.evaluation import Evaluated, has_values, hidden_lines, is_remark, recording
 from harness.authoring.excerpt import excerpt
 from harness.diagnostics import Place, Refusal, refuse
 from harness.grading.scores import VISIBILITIES
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_SHARING_TIP = (
+    "give each kind of test values of its own; or, if students may have them all, move them "
+    "into public/common.py, and write `from public.common import ...`"
+)
 
 
 class PartedTests(NamedTuple):
@@ -62,7 +66,8 @@ def part_tests(path: Path, hidden_titles: Collection[str]) -> PartedTests:
         if each in hidden:
             raise _entangled(path, each, "this hidden test is used by visible code")
         if each in secret and not _is_swept(each, visible) and _holds_cases(each, shown):
-            raise _entangled(path, each, "hidden and visible tests both draw on these values")
+            message = "hidden and visible tests both draw on these values"
+            raise refuse("bad-assignment", message, Place(str(path), each.lineno), _SHARING_TIP)
         if each in secret and _is_redefined(each, body):
             raise _entangled(path, each, "this name has another value elsewhere in the file")
         if each in common and not _is_plain_setting(each, body, secret):
@@ -214,8 +219,14 @@ def _fixtures_asked(statement: ast.stmt) -> set[str]:
 def _holds_cases(statement: ast.stmt, users: list[ast.stmt]) -> bool:
     """Whether it spells out several values, of which the visible tests may use only some."""
     if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple):
-        return True
-    wholes = _taken_whole(statement)
+        used = {name for each in users for name in _free_names(each)}
+        if not (isinstance(statement.value, ast.Tuple) and _bound(statement) <= used):
+            return True
+        pairs = zip(statement.targets[0].elts, statement.value.elts, strict=False)
+        return any(_holds_cases(ast.Assign([name], value), users) for name, value in pairs)
+    assignments = (it for it in ast.walk(statement) if isinstance(it, ast.Assign))
+    unpacked = {it.value for it in assignments if isinstance(it.targets[0], ast.Tuple)}
+    wholes = _taken_whole(statement) | unpacked
     pieces = (it for each in users for it in ast.walk(each) if _takes_a_piece(it))
     cut = {word for each in pieces for word in _words(each)}
     for node in (each for each in ast.walk(statement) if each not in wholes):
@@ -225,7 +236,8 @@ def _holds_cases(statement: ast.stmt, users: list[ast.stmt]) -> bool:
             case ast.Dict(values=[_, _, *_]):
                 return True
             case ast.List(parts) | ast.Set(parts) | ast.Tuple(parts):
-                if sum(not isinstance(it, ast.Name | ast.Attribute) for it in parts) > 1:
+                spelt = [it for it in parts if not isinstance(it, ast.Name | ast.Attribute)]
+                if len(spelt) > 1 and any(map(has_values, spelt)):
                     return True
             case ast.Call(ast.Name("dict"), _, [_, _, *_]):
                 return True
