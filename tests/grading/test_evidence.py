@@ -57,3 +57,33 @@ def test_reports_show_the_evidence_and_group_failures(write, tmp_path, grade):
     groups = re.findall(r"<h3>(.*?):.*\n(.*)", (out / "index.html").read_text())
     members = {title: re.findall(r">(\w+)</a>", links) for title, links in groups}
     assert (members["Doubles"], members["Draws the flag"]) == (["ann", "bob"], list(DOUBLES))
+
+
+OVERLAPPING = """
+import pytest
+
+@pytest.mark.points(1, visibility="hidden")
+def test_sum_secret():
+    pass
+
+@pytest.mark.points(1)
+def test_sum_all(asm, submission):
+    assert asm.load(submission).call("f").value == 1
+
+@pytest.mark.points(1)
+def test_sum(asm, submission):
+    assert asm.load(submission).call("f").value == 2
+
+@pytest.mark.points(1, requires="test_sum")
+@pytest.mark.parametrize("n", [3])
+def test_more(n):
+    pass
+"""
+
+
+def test_a_report_names_just_the_test_that_failed_and_no_case_of_one_not_tried(write, grade):
+    result = grade(write("course/test_lab.py", OVERLAPPING), write("lab.s", "f: mov x0, #0\nret\n"))
+    _, first, second, third = (each.get("output", "") for each in result["tests"])
+    assert first.endswith("-k test_sum_all")
+    assert second.endswith('-k "test_sum and not test_sum_all"')
+    assert third == 'this was not tried, because it needs "test_sum"'

@@ -1,6 +1,7 @@
 """The `points` mark of a test, and what can be wrong with one."""
 
 import inspect
+import itertools
 from typing import Any, NamedTuple
 
 import pytest
@@ -30,6 +31,15 @@ def key_of(item: pytest.Item) -> str:
 
 def name_of(item: pytest.Item) -> str:
     return item.name.partition("[")[0]
+
+
+def selector_of(item: pytest.Item) -> str:
+    """The word after `-k` that makes it the first of a kit's tests. `-k` matches part of a name."""
+    name = name_of(item)
+    before = itertools.takewhile(lambda each: key_of(each) != key_of(item), item.session.items)
+    visible = (name_of(it) for it in before if points_of(it).visibility == VISIBILITIES[0])
+    others = dict.fromkeys(it for it in visible if name.lower() in it.lower() and it != name)
+    return f'"{" and not ".join((name, *others))}"' if others else name
 
 
 def title_of(item: pytest.Item) -> str:

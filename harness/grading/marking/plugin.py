@@ -24,6 +24,7 @@ from harness.grading.marking.marks import (
     name_of,
     points_of,
     problem_with,
+    selector_of,
     title_of,
 )
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, VISIBILITIES, Evidence, Score
@@ -42,6 +43,7 @@ MAX_FAILING_SECONDS = 60  # for an item whose cases share its points, once one h
 _MAX_REASON = 12_000
 _SPARE_SPACE, _SPARE_INODES = 16 * MIB, 50  # more than a build takes, and frees when it fails
 _REMARK = pytest.StashKey[str]()
+_UNTRIED = pytest.StashKey[bool]()  # for want of its prerequisite
 _COLLECTION_LINES = 4  # the end of pytest's report, which names the error
 
 
@@ -199,6 +201,7 @@ class Marking:
         for key, score in self.scores.items() if mark.requires else ():
             if key.rpartition("::")[2] == mark.requires and score.state in (FAILED, REVIEW):
                 why = f'this was not tried, because it needs "{score.title}"'
+                item.stash[_UNTRIED] = True
                 if score.state == REVIEW:
                     raise NeedsReview(why)
                 pytest.fail(why)
@@ -267,7 +270,8 @@ class Marking:
         if error and item.config.getoption("asm_view"):
             self._choose_episode(item, error)
         self._compared.clear()
-        if reason and not is_unbuilt and (case := case_of(item)):
+        is_of_case = not (is_unbuilt or item.stash.get(_UNTRIED, False))
+        if reason and is_of_case and (case := case_of(item)):
             reason = f"with {case}: {reason}"
         reason = reasons.without_paths(reason, root, self._confinement.cache, item.path.parent)
         reason = printable(reason[:_MAX_REASON])
@@ -291,7 +295,7 @@ class Marking:
         root = self._confinement.root
         evidence = evidence_of(error, self._compared, last, root, case=item.nodeid)
         if last and points_of(item).visibility == VISIBILITIES[0]:
-            return evidence._replace(command=f"pytest --asm-view -k {name_of(item)}")
+            return evidence._replace(command=f"pytest --asm-view -k {selector_of(item)}")
         return evidence
 
 
