@@ -140,8 +140,8 @@ def hidden_lines(
     known = _names(it for each in shown for it in _own_words(each)) | set(dir(builtins))
     asked = _names(each for each in secret if isinstance(each, ast.Attribute)) - known
     cases = _values(each for each in secret if isinstance(each, ast.Constant)) - _values(shown)
-    shared = {it for statement in kept for it in ast.walk(statement)}
-    rows = hidden.picked - visible.picked - _values((shown | secret) - shared)
+    unshared = (shown | secret) - {it for statement in kept for it in ast.walk(statement)}
+    rows = hidden.picked - visible.picked - _values([*unshared, *_constants(kept, unshared)])
     for node in (it for statement in kept for it in ast.walk(statement)):
         if node in secret:
             words = list(_own_words(node))
@@ -156,6 +156,19 @@ def hidden_lines(
             is_telling = bool(_members(node) & asked) or _guards_a_secret(node, secret)
         if is_telling:
             yield getattr(node, "lineno", 0)
+
+
+def _constants(statements: Iterable[ast.stmt], users: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The values of the named constants that `users` mention. A program's result may equal one."""
+    names = _names(users)
+    for statement in statements:
+        pairs: Iterable[tuple[ast.expr, ast.expr]] = ()
+        match statement:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                pairs = zip(targets, values, strict=False)
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                pairs = [(target, value)]
+        yield from (value for target, value in pairs if _names([target]) & names)
 
 
 def _own_words(node: ast.AST) -> Iterable[ast.AST]:

@@ -109,6 +109,10 @@ def test_an_ordinary_helper_is_shared(write, shared):
     assert "4242" not in checked(write, shared, "case(2); case(3)", "case(4242)")
 
 
+def test_a_hidden_test_may_pick_from_a_result_what_a_shared_constant_names(write):
+    assert "RED = 255" in checked(write, "RED = 255", "assert RED", "assert [5 * 51][0] == RED")
+
+
 def test_a_shared_fixtures_cases_are_all_visible(write):
     shared = "@pytest.fixture(params=[3, 4])\ndef n(request):\n    return request.param"
     assert "[3, 4]" in parted(write, f"{shared}\ndef test_other(n): n", "pass", "n", "n").visible
