@@ -74,7 +74,7 @@ class Verification:
         if len(self.mutants) > MAX_MUTANTS:
             raise refuse("too-large", f"the solution has over {MAX_MUTANTS:,} mutants")
         decisive = frozenset(each.title for each in self.solution.scores if each.earned)
-        self._screening, self._cases = Screening(decisive, needs_reasons=False), first.passed
+        self._screening, self._cases = Screening(decisive), first.passed
         self._selections: dict[_Part, _Selection] = {}
         self._unreached: set[_Part] = set()
 
@@ -103,7 +103,7 @@ class Verification:
         The cases that reach a mutant's function come first. It must then survive all the cases,
         since one may read the source, or see what an earlier one left.
         """
-        self._screening = self._screening._replace(counted_limit=self._counted_limit())
+        self._screening = self._quickest_screening()
         self._choose_cases()
         undecided: list[Mutant] = []
         for part, mutants in _by_part(self.mutants).items():
@@ -139,15 +139,14 @@ class Verification:
     def _all_cases(self) -> _Selection:
         return _Selection(frozenset(), self.solution.earned)
 
-    def _counted_limit(self) -> float | None:
-        """None leaves hangs to the tests: a bundled rubric's, or those the engine cannot pass."""
-        if self._grader.assignment.is_bundled or not replay.is_available():
-            return None
-        for limit in _COUNTED_LIMITS:
-            grade = self._grade_solution(self._screening._replace(counted_limit=limit))
-            if grade.earned == self.solution.earned:
-                return limit * _MARGIN
-        return None
+    def _quickest_screening(self) -> Screening:
+        """The first that the solution passes, as a test may need a process, or read a reason."""
+        is_counted = replay.is_available() and not self._grader.assignment.is_bundled
+        for limit in (*(_COUNTED_LIMITS if is_counted else ()), None):
+            quick = self._screening._replace(counted_limit=limit, needs_reasons=False)
+            if self._grade_solution(quick).earned == self.solution.earned:
+                return quick._replace(counted_limit=limit and limit * _MARGIN)
+        return self._screening
 
     def _choose_cases(self) -> None:
         """A case reaches a part unless it passes with a crash on each line of it."""
