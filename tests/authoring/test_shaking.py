@@ -73,6 +73,13 @@ def test_what_only_a_hidden_test_uses_is_left_out(write, shared, hidden, fixture
         ("class C:\n    def b():\n        return 4242", "C()", "C.b()"),
         ("from argparse import Namespace\nC = Namespace(a=1, b=4242)", "C.a", "C.b"),
         ("TEXT = '1 4242'", "TEXT[0]", "TEXT"),
+        ("A = 7\nB = 4242\nCASES = [A, B]", "CASES[0]", "CASES[1]"),
+        ("A, B = [7, 4242], 1", "A[0], B", "A[1]"),
+        ("CASES = [7] + [4242]", "CASES[0]", "CASES[1]"),
+        ("def case(n):\n    return (n, 4242)[n]", "case(0)", "case(1)"),
+        ("def case():\n    yield 7\n    yield 4242", "[*case()][0]", "[*case()][1:]"),
+        ("def case(n):\n    a = {}\n    a[0] = 7\n    a[1] = 4242\n    a[n]", "case(0)", "case(1)"),
+        ("def case(n):\n    a, b = 7, 4242\n    return b if n else a", "case(0)", "case(1)"),
         ("", "test_secret()", "assert 4242"),
     ],
 )
@@ -91,11 +98,19 @@ def test_what_cannot_be_told_apart_is_refused_at_its_line(write, shared, visible
         "def case(n, best=9):\n    if n > best:\n        best = n\n    return max(best, 0)",
         "def case(n):\n    for name in ('x19', 'x20'):\n        assert name",
         "def case(n):\n    assert n.imag in (0, 7)",
+        "A, B = 7, 9\ndef case(n):\n    return A + n * B",
+        "def case(n):\n    return {(n + i * a, a) for a in [(n, n), (n, n)][0] for i in (1, -1)}",
+        "def case(n):\n    return [n, 20][0] + 20",
+        "def case(n):\n    x, d = 5, 3 - 2 * n\n    return x + d",
         "case = lambda n: [each * 2 for each in range(n)]",
     ],
 )
 def test_an_ordinary_helper_is_shared(write, shared):
     assert "4242" not in checked(write, shared, "case(2); case(3)", "case(4242)")
+
+
+def test_a_hidden_test_may_pick_from_a_result_what_a_shared_constant_names(write):
+    assert "RED = 255" in checked(write, "RED = 255", "assert RED", "assert [5 * 51][0] == RED")
 
 
 def test_a_shared_fixtures_cases_are_all_visible(write):

@@ -24,6 +24,7 @@ from harness.grading.marking.marks import (
     name_of,
     points_of,
     problem_with,
+    selector_of,
     title_of,
 )
 from harness.grading.scores import FAILED, LEFT_OUT, PASSED, REVIEW, VISIBILITIES, Evidence, Score
@@ -42,6 +43,7 @@ MAX_FAILING_SECONDS = 60  # for an item whose cases share its points, once one h
 _MAX_REASON = 12_000
 _SPARE_SPACE, _SPARE_INODES = 16 * MIB, 50  # more than a build takes, and frees when it fails
 _REMARK = pytest.StashKey[str]()
+_UNTRIED = pytest.StashKey[bool]()  # for want of its prerequisite
 _COLLECTION_LINES = 4  # the end of pytest's report, which names the error
 
 
@@ -58,6 +60,8 @@ class Screening(NamedTuple):
 
     decisive: frozenset[str] = frozenset()  # the titles of items whose loss ends the tests
     counted_limit: float | None = None  # see `Setup`
+    left_out: frozenset[str] = frozenset()  # the ids of cases that are not run
+    needs_reasons: bool = True
 
 
 class Marking:
@@ -77,6 +81,7 @@ class Marking:
         self._exercises, self._gives_own_evidence = exercises, gives_own_evidence
         self._screening, self._has_timed_out = screening, False
         self.executables: list[Executable] = []  # all that the tests have built
+        self.passed: set[str] = set()  # the ids of cases
         self._deadline = time.monotonic() + MAX_SECONDS
         self._cases: dict[str, list[Score]] = {}  # these three are by test function
         self._shared: dict[str, bool] = {}
@@ -155,6 +160,7 @@ class Marking:
             self._note_timeout,
             self.executables.append,
             self._screening.counted_limit,
+            self._screening.needs_reasons,
         )
 
     def _note_timeout(self) -> None:
@@ -180,6 +186,7 @@ class Marking:
             self.problems.append("no test has a mark such as @pytest.mark.points(5)")
         if self.problems:
             items.clear()
+        items[:] = [each for each in items if each.nodeid not in self._screening.left_out]
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         mark, so_far = points_of(item), self._cases.get(key_of(item), [])
@@ -194,6 +201,7 @@ class Marking:
         for key, score in self.scores.items() if mark.requires else ():
             if key.rpartition("::")[2] == mark.requires and score.state in (FAILED, REVIEW):
                 why = f'this was not tried, because it needs "{score.title}"'
+                item.stash[_UNTRIED] = True
                 if score.state == REVIEW:
                     raise NeedsReview(why)
                 pytest.fail(why)
@@ -231,6 +239,8 @@ class Marking:
         (state, reason), mark = _outcome(error), points_of(item)
         is_unbuilt, last = isinstance(error, CannotRunError), _last_trial(item)
         root = self._confinement.root
+        is_worded = self._screening.needs_reasons
+        has_own_reason = is_unbuilt or self._gives_own_evidence
         if mistake := _assignments_mistake(error):
             mistake = reasons.without_paths(
                 mistake, root, self._confinement.cache, item.path.parent
@@ -242,7 +252,7 @@ class Marking:
             self.is_repeatable = False
         elif _is_of_other_dialect(error) and not self._gives_own_evidence:
             state, reason = REVIEW, f"the tests do not say which dialect the course uses\n{reason}"
-        elif error and state == FAILED and not (is_unbuilt or self._gives_own_evidence):
+        elif error and state == FAILED and is_worded and not has_own_reason:
             reason = reasons.for_student(error, self._compared, last, root)
             if last and last.absent:
                 reason += f"\nthe program also lacks a label\n{render(last.absent)}"
@@ -251,13 +261,17 @@ class Marking:
             self.is_repeatable = False
         elif state == PASSED:
             reason = item.stash.get(_REMARK, "")
+            self.passed.add(item.nodeid)
         if isinstance(error, _OutOfTime) or (state == FAILED and self._has_timed_out):
             self.is_repeatable = False  # on a quieter machine it might finish
-        evidence = self._evidence(item, error) if error and state == FAILED else Evidence()
+        evidence = Evidence()
+        if error and state == FAILED and is_worded:
+            evidence = self._evidence(item, error)
         if error and item.config.getoption("asm_view"):
             self._choose_episode(item, error)
         self._compared.clear()
-        if reason and not is_unbuilt and (case := case_of(item)):
+        is_of_case = not (is_unbuilt or item.stash.get(_UNTRIED, False))
+        if reason and is_of_case and (case := case_of(item)):
             reason = f"with {case}: {reason}"
         reason = reasons.without_paths(reason, root, self._confinement.cache, item.path.parent)
         reason = printable(reason[:_MAX_REASON])
@@ -281,7 +295,7 @@ class Marking:
         root = self._confinement.root
         evidence = evidence_of(error, self._compared, last, root, case=item.nodeid)
         if last and points_of(item).visibility == VISIBILITIES[0]:
-            return evidence._replace(command=f"pytest --asm-view -k {name_of(item)}")
+            return evidence._replace(command=f"pytest --asm-view -k {selector_of(item)}")
         return evidence
 
 
