@@ -57,7 +57,7 @@ $(BUILD)/posix.o: posix.c
 BINUTILS_OPTIONS := --without-zstd --with-pkgversion='GNU Binutils for asmlab' \
 	$(addprefix --disable-,werror shared plugins gold gprof gprofng libctf) \
 	--disable-compressed-debug-sections \
-	$(addprefix --enable-,deterministic-archives new-dtags initfini-array)
+	$(addprefix --enable-,64-bit-bfd deterministic-archives new-dtags initfini-array)
 
 $(BUILD)/binutils: | $(SOURCES)/missing
 	dpkg-source --no-copy --extract $(SOURCES)/binutils_*.dsc $@

@@ -32,6 +32,7 @@ SOURCES = [
 SECONDS = 5
 # The engine says that it cannot run this one, which makes a call that it lacks.
 REFUSED = ("wrong-exit-number.s",)
+VARYING = ("counter.s", "process-number.s")  # no two runs print the same
 
 
 @contextlib.contextmanager
@@ -84,7 +85,7 @@ def test_the_same_bytes_or_messages_and_the_same_output(source):
     if source.name in REFUSED:
         with pytest.raises(Refusal, match="cannot-replay"):
             ending(ours, Backend.EMULATED)
-    elif not theirs.needs_replay:
+    elif not (theirs.needs_replay or source.name in VARYING):
         with native_tools():
             expected = ending(theirs, Backend.NATIVE)
         assert ending(ours, Backend.EMULATED) == expected
