@@ -7,6 +7,7 @@ hold both arms of a choice.
 import ast
 import builtins
 import copy
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -37,6 +38,13 @@ def note_pick(_: int, value: object) -> object:
             seen.add(id(each))
             found += each.values() if isinstance(each, dict) else each
     return value
+
+
+def note_field(part: int, name: str, owner: object) -> object:
+    """A named tuple's field is picked as its subscript would be."""
+    if isinstance(owner, tuple) and name in getattr(owner, "_fields", ()):
+        note_pick(part, getattr(owner, name))
+    return owner
 
 
 def keep_default(part: int, value: object) -> object:
@@ -91,6 +99,10 @@ class _Recorder(ast.NodeTransformer):
             always = self._noted(node, ast.Constant(True))
             return ast.If(always, [node], [])
         elif isinstance(node, ast.expr) and _is_read(node):
+            if isinstance(node, ast.Attribute):
+                node.value = self._call(
+                    note_field.__name__, node, ast.Constant(node.attr), node.value
+                )
             return self._noted(node, node)
         elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
             return self._call(note_pick.__name__, node, node)
@@ -151,11 +163,18 @@ def hidden_lines(
             # Neither run came here, but a hint for a hidden case's failure would name that case.
             is_telling = node.value in cases and len(str(node.value)) > 1
         elif isinstance(node, ast.Constant):
-            is_telling = bool(_values([node]) & rows)
+            is_telling = bool(_values([node]) & rows) or _spells_out(node.value, rows)
         else:
             is_telling = bool(_members(node) & asked) or _guards_a_secret(node, secret)
         if is_telling:
             yield getattr(node, "lineno", 0)
+
+
+def _spells_out(text: object, values: Iterable[object]) -> bool:
+    """Whether a text that may be parsed, such as JSON, has one of some values among its words."""
+    words = re.findall(r"[\w.-]+", text) if isinstance(text, str) else []
+    spelt = {str(each) for each in values if each not in _PLAIN_VALUES}
+    return len(words) > 1 and not spelt.isdisjoint(words)
 
 
 def _constants(statements: Iterable[ast.stmt], users: Iterable[ast.AST]) -> Iterator[ast.AST]:

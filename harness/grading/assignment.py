@@ -46,5 +46,7 @@ def find_assignment(name: str) -> Assignment:
         message = (
             f"{shorten(str(path))} is not a pytest file; the assignment comes before the submission"
         )
-        raise refuse("bad-assignment", message)
+        inside = [shorten(str(each)) for each in path.glob("test_*.py")]
+        tip = f"if this is the assignment's folder, name {inside[0]}" if len(inside) == 1 else ""
+        raise refuse("bad-assignment", message, tip=tip)
     return Assignment(path.stem.removeprefix("test_").lower(), path)

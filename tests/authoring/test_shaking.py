@@ -80,6 +80,8 @@ def test_what_only_a_hidden_test_uses_is_left_out(write, shared, hidden, fixture
         ("def case():\n    yield 7\n    yield 4242", "[*case()][0]", "[*case()][1:]"),
         ("def case(n):\n    a = {}\n    a[0] = 7\n    a[1] = 4242\n    a[n]", "case(0)", "case(1)"),
         ("def case(n):\n    a, b = 7, 4242\n    return b if n else a", "case(0)", "case(1)"),
+        ("import json\nC = json.loads('[7, 4242]')", "C[0]", "C[1]"),
+        ("from collections import namedtuple as n\nC = n('C', 'a b')(7, 4242)", "C.a", "C.b"),
         ("", "test_secret()", "assert 4242"),
     ],
 )
