@@ -21,6 +21,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 ASMLAB = [sys.executable, "-m", "harness"]
 INVOKE = [sys.executable, "-m", "invoke", "--search-root", str(ROOT)]
 WAIT_LIMIT = 300  # seconds; only a broken test on a slow machine takes this long
+EVERYTHING = bool(os.environ.get("ASMLAB_ALL_CASES"))
 
 EXIT = "mov x8, #93\nsvc #0\n"
 START = ".global _start\n.text\n_start:\n"
@@ -74,6 +75,11 @@ def refusal(path, **options):
     with pytest.raises(Refusal) as caught:
         builder.build(Path(path), Options(**options))
     return caught.value.diagnostics
+
+
+def a_share_of(cases, parts):
+    """Every few of some slow cases, which keeps `make test` under ten minutes."""
+    return cases if EVERYTHING else cases[::parts]
 
 
 def marked_lines(path):

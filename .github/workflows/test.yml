@@ -46,16 +46,16 @@ jobs:
       - run: scripts/browser .venv/bin/python
       - run: .venv/bin/invoke lowest
 
-  rubrics:
-    name: Every rubric variant
+  everything:
+    name: Every rubric variant and sample
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - run: make setup
-      - run: .venv/bin/pytest -n auto tests/assignments
+      - run: .venv/bin/pytest -n auto tests/assignments tests/check tests/memory tests/replay
         env:
-          ASMLAB_ALL_VARIANTS: "1"
+          ASMLAB_ALL_CASES: "1"
 
   wheels:
     name: The two wheels, with no binutils or QEMU

@@ -1,17 +1,16 @@
 """Both rubrics from end to end, on real programs."""
 
-import os
 import re
 import shlex
 
 import pytest
 
 from tests.assignments.variants import SAMPLES, TITLES, grade, losses, variants
-from tests.support import ASMLAB, ROOT, command
+from tests.support import ASMLAB, EVERYTHING, ROOT, a_share_of, command
 
-EVERYTHING = bool(os.environ.get("ASMLAB_ALL_VARIANTS"))
 WRITE_TO_STDERR = "MOV X0, #2 ; LDR X1, =digit ; MOV X2, #1 ; MOV X8, #64 ; SVC 0"
 VARIANTS = [each for game in TITLES for each in variants(game)]
+ROUTINE = [each for each in VARIANTS if each.is_routine]
 
 
 def replay(reason, folder):
@@ -35,14 +34,16 @@ def test_our_own_games_get_full_marks(game):
 
 
 @pytest.mark.parametrize(
-    "sample", sorted(SAMPLES.glob("*/*-correct")), ids=lambda it: f"{it.parent.name}-{it.name}"
+    "sample",
+    a_share_of(sorted(SAMPLES.glob("*/*-correct")), 2),
+    ids=lambda it: f"{it.parent.name}-{it.name}",
 )
 def test_a_correct_sample_loses_nothing(sample):
     game = sample.parent.name
     assert losses(game, grade(game, sample)) == {}
 
 
-@pytest.mark.parametrize("variant", [it for it in VARIANTS if it.is_routine or EVERYTHING], ids=str)
+@pytest.mark.parametrize("variant", VARIANTS if EVERYTHING else a_share_of(ROUTINE, 2), ids=str)
 def test_a_variant_costs_just_its_own_items_with_a_game_that_replays(variant, tmp_path):
     lost = losses(variant.game, grade(variant.game, variant.write(tmp_path)))
     assert set(lost) == variant.costs

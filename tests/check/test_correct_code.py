@@ -1,5 +1,6 @@
 """`check` is silent on correct code, and not because it has stopped looking."""
 
+import itertools
 import re
 
 import pytest
@@ -9,9 +10,11 @@ from harness.arch.aarch64 import AARCH64
 from harness.arch.arm import ARM
 from harness.toolchain.tools import compiler
 from tests.check.samples import CORRECT, WAIT_LIMIT, programs_in, short_name
-from tests.support import command
+from tests.support import a_share_of, command
 
 LEVELS = ("-O0", "-O2", "-Os")
+CODES = {"aarch64": (AARCH64,), "arm": (ARM,), "thumb": (ARM, "-mthumb")}
+COMPILATIONS = list(itertools.product(CODES, ("frames", "numbers", "switches"), LEVELS))
 
 
 @pytest.mark.parametrize("path", programs_in(CORRECT), ids=short_name)
@@ -34,11 +37,9 @@ def compiled(name, level, target=AARCH64, *options):
     return done.stdout
 
 
-@pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("name", ["frames", "numbers", "switches"])
-@pytest.mark.parametrize("how", [(), (ARM,), (ARM, "-mthumb")], ids=["aarch64", "arm", "thumb"])
-def test_compiler_output_draws_no_finding(asm, write, how, name, level):
-    path = write("compiled.s", compiled(name, level, *how))
+@pytest.mark.parametrize(("code", "name", "level"), a_share_of(COMPILATIONS, 2))
+def test_compiler_output_draws_no_finding(asm, write, code, name, level):
+    path = write("compiled.s", compiled(name, level, *CODES[code]))
     assert asm.check(path) == []
     analysis = analyse(asm.image(path))
     followed = set().union(*(each.body for each in analysis.functions.values()))

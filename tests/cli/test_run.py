@@ -170,3 +170,9 @@ def test_closed_streams_and_a_low_limit_of_files_give_no_traceback():
 @pytest.mark.parametrize("line", ["div $t0, $t0, $zero", "mulo $t0, $sp, $sp"])
 def test_bad_arithmetic_is_sigfpe_under_any_qemu(asm, write, line):
     assert asm.run(write("sum.asm", f"main: {line}\n")).status == 128 + signal.SIGFPE
+
+
+def test_given_input_cannot_be_written_to(asm, write):
+    source = write("a.s", f"{START}mov x0, #0\nmov x1, sp\nmov x2, #1\nmov x8, #64\nsvc #0\n{EXIT}")
+    statuses = asm.run(source).status, asmlab("run", source, "--stdin", write("in", "a")).returncode
+    assert statuses == (256 - 9,) * 2  # EBADF

@@ -13,7 +13,16 @@ from harness.replay.timeline import Timeline
 from harness.run.inputs import Inputs, Stdin
 from harness.run.setup import Setup
 from harness.toolchain import builder
-from tests.support import EXIT, PROGRAMS, START, asmlab, marked_lines, on_terminal, status_at_end
+from tests.support import (
+    EXIT,
+    PROGRAMS,
+    START,
+    a_share_of,
+    asmlab,
+    marked_lines,
+    on_terminal,
+    status_at_end,
+)
 
 FOLDER = PROGRAMS / "memory"
 CORRECT = [
@@ -78,7 +87,7 @@ def test_the_games_draw_nothing(game):
 
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_correct_samples_draw_nothing(write, batch):
-    results, samples = {}, sorted(CORRECT)[batch::BATCHES]
+    results, samples = {}, a_share_of(sorted(CORRECT), 2)[batch::BATCHES]
     for path in samples:
         try:
             results[path.name] = found(path, b"1\n0\n" * 9)

@@ -12,7 +12,7 @@ from harness.run.inputs import Inputs
 from harness.run.outcome import Reason
 from harness.run.setup import Setup
 from harness.toolchain import builder
-from tests.support import PROGRAMS, WAIT_LIMIT
+from tests.support import PROGRAMS, WAIT_LIMIT, a_share_of
 
 CONFORMANCE = sorted(each.parent for each in PROGRAMS.glob("mars/*/stdout"))
 SAMPLES = sorted(
@@ -21,7 +21,8 @@ SAMPLES = sorted(
     for each in (PROGRAMS / folder).rglob("*")
     if each.suffix in (".s", ".S", ".asm", ".c")
 )
-BATCHES = 8
+PATHS = ["game25", "twentyone", *a_share_of([*CONFORMANCE, *SAMPLES], 3)]
+BATCHES = 4
 UNBUILT, ENDLESS, NO_LINE = "it does not build", "it never ends", "no line of it ever runs"
 # Every program that has no whole run to compare, and why.
 EXCUSED = {
@@ -84,9 +85,9 @@ def disagreement(path, stdin):
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
-def test_every_conformance_and_sample_program_replays_as_it_ran(write, batch):
+def test_conformance_and_sample_programs_replay_as_they_ran(write, batch):
     results = {}
-    for path in ["game25", "twentyone", *CONFORMANCE, *SAMPLES][batch::BATCHES]:
+    for path in PATHS[batch::BATCHES]:
         given = PROGRAMS / path / "stdin"
         results[path] = disagreement(path, given.read_bytes() if given.exists() else b"1\n0\n" * 9)
     assert results == {path: EXCUSES.get(path) for path in results}

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 import signal
 import termios
 import time
@@ -130,9 +129,12 @@ def _as_file(content: bytes | None) -> Iterator[BinaryIO | None]:
     if content is None:
         yield None
         return
-    with open(os.memfd_create("stdin"), "w+b") as file:
-        file.write(content)
-        file.seek(0)
+    from harness.run.native.streams import input_file  # a cached run seldom needs that module
+
+    ours, theirs = input_file()
+    with open(ours, "wb") as store, open(theirs, "rb") as file:
+        store.write(content)
+        store.flush()
         yield file
 
 

@@ -47,18 +47,24 @@ class ProcessStreams(Streams):
         return False
 
 
+def input_file() -> tuple[int, int]:
+    """A file in memory: our descriptor, and a program's, which like a shell's `<` only reads."""
+    ours = os.memfd_create("stdin")
+    return ours, os.open(f"/proc/self/fd/{ours}", os.O_RDONLY)
+
+
 class Pipes(ProcessStreams):
     """Input is a file in memory, which can be given at once without blocking anyone."""
 
     def __init__(self) -> None:
         super().__init__()
-        (self._input,) = self._own(os.memfd_create("stdin"))
+        self._store, self._input = self._own(*input_file())
         self.for_child["stdin"] = self._input
         self._capture("stdout", self.stdout)
         self._capture("stderr", self.stderr)
 
     def reset(self, stdin: bytes) -> None:
-        os.ftruncate(self._input, 0)
+        os.ftruncate(self._store, 0)
         os.lseek(self._input, 0, os.SEEK_SET)
         self.send(stdin)
         self.stdout.clear()
@@ -69,7 +75,7 @@ class Pipes(ProcessStreams):
 
     def send(self, content: bytes) -> None:
         if content:
-            os.pwrite(self._input, content, os.fstat(self._input).st_size)
+            os.pwrite(self._store, content, os.fstat(self._input).st_size)
 
 
 class Terminal(ProcessStreams):
