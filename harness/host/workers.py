@@ -105,6 +105,12 @@ class _Dismissed(BaseException):
     """It unwinds a child's work."""
 
 
+class _DataPickler(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        """Some releases of Python 3.11 would send an enum's member as a call of `getattr`."""
+        return (type(value), (value.value,)) if isinstance(value, Enum) else NotImplemented
+
+
 class _DataOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> type:
         found = getattr(sys.modules.get(module), name, None)
@@ -122,8 +128,10 @@ class Link:
         self._connection, self.services = connection, services
 
     def send(self, message: object) -> None:
+        content = io.BytesIO()
+        _DataPickler(content, pickle.HIGHEST_PROTOCOL).dump(message)
         with contextlib.suppress(ConnectionError):  # the next `receive` reports it
-            self._connection.send_bytes(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+            self._connection.send_bytes(content.getvalue())
 
     def receive(self) -> Any:
         while isinstance(message := self._next(), _Request):
