@@ -18,6 +18,7 @@ from harness.grading.intake.submissions import Submission
 from harness.grading.sandbox import Unconfined
 from harness.host import workers
 from harness.host.workers import ReplayLostError, Worker, in_parallel
+from harness.run.outcome import Reason
 from tests.support import EXIT, START
 
 
@@ -25,6 +26,17 @@ from tests.support import EXIT, START
 def start_method(request, monkeypatch):
     monkeypatch.setattr(workers, "START_METHOD", request.param)
     return request.param
+
+
+def exit_reason(_):
+    return Reason.EXIT
+
+
+@pytest.mark.parametrize("start_method", ["fork"], indirect=True)
+def test_an_enum_comes_back_although_python_would_pickle_it_by_name(monkeypatch):
+    monkeypatch.setattr(Reason, "__reduce_ex__", lambda it, _: (getattr, (Reason, it.name)))
+    with Worker(int, exit_reason) as worker:
+        assert worker.receive() is Reason.EXIT
 
 
 def test_an_interrupt_as_a_job_starts_leaves_no_process(monkeypatch):

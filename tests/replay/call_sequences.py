@@ -125,7 +125,7 @@ def sequence(target, seed, length):
         lambda: ("clock_nanosleep", pick((0, 1)), 0, duration(), 0),
         lambda: ("getrandom", BUFFER, size(), pick((0, 1, 6, 64))),
         lambda: ("read", RANDOM, BUFFER, size()),
-        lambda: (pick(("read", "write")), SPARE, NOWHERE, 1),
+        lambda: pick((("read", RANDOM, NOWHERE, 1), ("write", SPARE, NOWHERE, 1))),
         lambda: pick((("openat", HERE, NOWHERE, 0), ("fstat", SPARE, NOWHERE))),
         lambda: ("mprotect", page(), 4096, 3),
         lambda: ("munmap", Place("pages", pick((3 * 4096, 100))), pick((0, 4096))),
