@@ -18,6 +18,12 @@ from harness.systems.libc import LIBC_ARGUMENTS, LIBC_USES_NO_FLOATS, gives_a_fl
 
 GRAVITY = (CONVENTION, RISK, BUG)
 _BADLY_RESTORED = (EventKind.UNRESTORED, EventKind.WRONG_SLOT, EventKind.HALF_SAVED)
+_AT_A_RETURN = (
+    EventKind.LOST_LINK,
+    EventKind.UNRESTORED,
+    EventKind.UNSAVED,
+    EventKind.MAYBE_OVERWRITTEN,
+)
 
 
 class Impacts:
@@ -32,6 +38,32 @@ class Impacts:
     def of(self, event: Event, function: Function) -> str:
         if function.entry not in self.callers.reachable:
             return CONVENTION
+        impact = self._of_event(event, function)
+        return RISK if impact == BUG and self._may_not_return(event, function) else impact
+
+    def _may_not_return(self, event: Event, function: Function) -> bool:
+        """Whether it rests on a return that may be meant to go elsewhere, as with `longjmp`."""
+        if event.kind not in _AT_A_RETURN or not self._far_returners:
+            return False
+        reached = {function.entry, *self._analysis.called_from(function.body)}
+        return not reached.isdisjoint(self._far_returners)
+
+    @functools.cached_property
+    def _far_returners(self) -> set[int]:
+        """The functions that load from a variable a return address which they never stored."""
+        link, sp, found = self._convention.link, self._convention.stack_pointer, set()
+        for entry, function in self._analysis.functions.items():
+            moves = [
+                (each.is_store, each.base in (sp, self._code.frame_pointer_at(at)))
+                for at in function.body
+                for each in self._code.instructions[at].accesses
+                if each.register == link
+            ]
+            if moves and not any(map(any, moves)):
+                found.add(entry)
+        return found
+
+    def _of_event(self, event: Event, function: Function) -> str:
         match event.kind:
             case EventKind.UNSET:
                 return self.unset.impact(event, function)

@@ -253,3 +253,12 @@ def test_a_function_with_no_other_effect_is_meant_to_change_its_arguments(
         f"svc #0\nhalve: asr r2, r2, #1\n{effect}\ncmp r2, #9\nbgt halve\nbx lr\n"
     )
     assert [each.impact for each in asm.check(write("a.s", source))] == [impact]
+
+
+def test_a_return_through_the_address_that_main_kept_in_a_variable_is_only_a_risk(asm, write):
+    source = (
+        ".data\nback: .word 0\n.text\n.global main\nmain: ldr r1, =back\nstr lr, [r1]\nbl leave\n"
+        "leave: ldr lr, =back\nldr lr, [lr]\nbx lr\n"
+    )
+    found = asm.check(write("a.s", source))
+    assert {each.impact for each in found if each.code == "lost-return-address"} == {"risk"}
