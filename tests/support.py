@@ -1,6 +1,7 @@
 """Helpers that several test modules share."""
 
 import contextlib
+import functools
 import os
 import re
 import subprocess
@@ -75,6 +76,12 @@ def refusal(path, **options):
     with pytest.raises(Refusal) as caught:
         builder.build(Path(path), Options(**options))
     return caught.value.diagnostics
+
+
+@functools.cache
+def sandbox_flags():
+    """For `grade`, which then runs in the sandbox wherever one can start."""
+    return ("--no-sandbox",) if sandbox.bubblewrap_problem() else ()
 
 
 def a_share_of(cases, parts):

@@ -6,7 +6,7 @@ import pytest
 
 from harness import __version__
 from harness.cli.table import COMMANDS
-from tests.support import ROOT, asmlab, command, invoke
+from tests.support import ROOT, asmlab, command, invoke, need_bubblewrap
 
 
 @pytest.mark.parametrize(
@@ -195,6 +195,7 @@ def test_a_missing_tool_names_its_package(write):
 
 
 def test_doctor_finds_everything_here():
+    need_bubblewrap()
     done = asmlab("doctor")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "Everything is installed.")
     assert "mipsel: runs under QEMU" in done.stdout

@@ -4,8 +4,7 @@ import zipfile
 
 import pytest
 
-from harness.grading import sandbox
-from tests.support import asmlab
+from tests.support import asmlab, sandbox_flags
 
 ASSIGNMENT = '''
 import pytest
@@ -59,11 +58,8 @@ def zipped():
 
 @pytest.fixture(scope="session")
 def grade():
-    """Run `grade`, in the sandbox wherever one can start."""
-    flags = ["--no-sandbox"] if sandbox.bubblewrap_problem() else []
-
     def grade(*words, as_json=True):
-        done = asmlab("grade", *words, *flags, *["--format=json"] * as_json)
+        done = asmlab("grade", *words, *sandbox_flags(), *["--format=json"] * as_json)
         return json.loads(done.stdout) if as_json else done
 
     return grade

@@ -1,10 +1,8 @@
 """The example assignments give their model answers full marks, and charge a fault once."""
 
-import json
-
 import pytest
 
-from tests.support import ROOT, asmlab
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -16,11 +14,10 @@ from tests.support import ROOT, asmlab
         ("shout/solution/shout.asm", "subi    $t0", "xori    $t0", 2),
     ],
 )
-def test_an_example_grades_fairly(write, tmp_path, model, old, new, lost):
+def test_an_example_grades_fairly(grade, write, tmp_path, model, old, new, lost):
     source = ROOT / "examples" / model
     text = source.read_text()
     write(f"class/model{source.suffix}", text)
     write(f"class/wrong{source.suffix}", text.replace(old, new))
     assignment = source.parent.with_name(f"test_{source.stem}.py")
-    done = asmlab("grade", assignment, tmp_path / "class", "--format", "json")
-    assert [each["score"] for each in json.loads(done.stdout)] == [10, 10 - lost]
+    assert [each["score"] for each in grade(assignment, tmp_path / "class")] == [10, 10 - lost]

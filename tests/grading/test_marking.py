@@ -1,6 +1,5 @@
 """Partial credit, hidden tests, starter files, and faults of the machine."""
 
-import json
 import os
 import subprocess
 import sys
@@ -10,18 +9,14 @@ import pytest
 
 from harness.diagnostics import Refusal
 from harness.grading.marking.lookup import FileLookup
-from tests.support import asmlab
+from tests.support import asmlab, sandbox_flags
 
 DOUBLE = "double: add $v0, $a0, $a0\nandi $v0, $v0, 7\njr $ra\nstuck: nop\nj stuck\n"
 
 
 @pytest.fixture
-def grade(write):
-    def grade(tests, submission):
-        assignment = write("asg/test_lab.py", f"import pytest\n{tests}")
-        return json.loads(asmlab("grade", assignment, submission, "--format", "json").stdout)
-
-    return grade
+def grade(grade, write):
+    return lambda tests, work: grade(write("asg/test_lab.py", f"import pytest\n{tests}"), work)
 
 
 def test_cases_share_points_and_a_decided_item_stops(grade, write):
@@ -95,7 +90,7 @@ def test_{0}(asm, submission):
 
 def test_an_unknown_keyword_is_refused(write):
     tests = "import pytest\n@pytest.mark.points(1, visibilty='hidden')\ndef test_a(): pass\n"
-    done = asmlab("grade", write("test_lab.py", tests), write("lab.asm", DOUBLE))
+    done = asmlab("grade", write("test_lab.py", tests), write("lab.asm", DOUBLE), *sandbox_flags())
     assert (done.returncode, "visibilty" in done.stderr) == (125, True)
 
 

@@ -3,10 +3,10 @@
 import gc
 import json
 import pickle
-import subprocess
-import sys
 
 import pytest
+
+from tests.support import asmlab, sandbox_flags
 
 LIBRARY = {
     "lib.s": """
@@ -211,6 +211,5 @@ def test_files_and_steps_are_the_same_in_grading(write):
         '    result = asm.run(submission, files={"in.bin": b"abc"})\n'
         '    assert (result.files["out.bin"], result.instructions) == (b"abc", 25)\n',
     )
-    command = [sys.executable, "-m", "harness", "grade", assignment, write("copy.asm", COPY)]
-    done = subprocess.run([*command, "--format", "json"], capture_output=True, check=False)
+    done = asmlab("grade", assignment, write("copy.asm", COPY), "--format=json", *sandbox_flags())
     assert '"score": 1' in json.dumps(json.loads(done.stdout)), done.stdout

@@ -5,7 +5,7 @@ import pytest
 from harness.diagnostics import Refusal
 from harness.grading.sandbox import Bubblewrap
 from harness.toolchain import builder
-from tests.support import EXIT, START, refusal
+from tests.support import EXIT, START, need_bubblewrap, refusal
 
 EXITS_WITH_N = START + "mov x0, N\n" + EXIT
 MARS_EXITS_WITH_N = "main: li $a0, N\nli $v0, 17\nsyscall\n"
@@ -28,6 +28,7 @@ def test_an_include_may_have_another_case_and_backslashes(
     assert asm.run(source).status == 6
     inner.write_text(value.replace("6", "7"))
     assert asm.run(source).status == 7
+    need_bubblewrap()
     (tmp_path / "cache").mkdir()
     graded = builder.build(source, confinement=Bubblewrap(tmp_path / "handed", tmp_path / "cache"))
     assert str(inner) in graded.sources
@@ -53,6 +54,7 @@ def test_the_exact_name_wins_and_two_others_are_refused(asm, write):
 
 
 def test_another_case_does_not_lead_out_of_a_submission(write, tmp_path):
+    need_bubblewrap()
     write("secret.inc", ".equ N, 1\n")
     source = write("handed/a.s", '.include "..\\SECRET.inc"\n' + EXITS_WITH_N)
     with pytest.raises(Refusal, match="SECRET"):

@@ -138,6 +138,7 @@ class Stage:
     def _m4(self, text: str) -> str:
         copy, trace_file = self._scratch / "m4-input", self._scratch / "m4-trace"
         copy.write_bytes(encode(text + "\n"))
+        trace_file.touch()  # m4 may never start
         arguments: list[str | Path] = ["--synclines", "--nesting-limit=1000"]
         arguments += [f"--debugfile={trace_file}", *preprocessors.M4_TRACE_FLAGS]
         working, *beside = self.overlay.folders([str(self._folder)])
