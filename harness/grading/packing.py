@@ -2,10 +2,10 @@
 
 import ast
 import glob
-import importlib.metadata
 import json
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,6 +22,11 @@ from harness.grading.scores import FAILED, REVIEW, Grade
 from harness.host.process import MIB
 from harness.text import listing
 from harness.toolchain.dependencies import SOURCE_SUFFIXES
+
+if sys.version_info >= (3, 11):
+    from importlib import metadata
+else:
+    import importlib_metadata as metadata
 
 MAX_SIZE = 256 * MIB
 _COMPANIONS = (".py", ".inc", ".h", ".txt", ".in", ".out", ".toml", *SOURCE_SUFFIXES)
@@ -146,9 +151,9 @@ def _packages(reads: Reads) -> list[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules.add(node.module.partition(".")[0])
     modules -= {"harness", "pytest", *(each.stem for each in scripts if each.suffix == ".py")}
-    installed = importlib.metadata.packages_distributions()
+    installed = metadata.packages_distributions()
     names = {name for module in modules for name in installed.get(module, ())}
-    return [f"{name}=={importlib.metadata.version(name)}" for name in sorted(names)]
+    return [f"{name}=={metadata.version(name)}" for name in sorted(names)]
 
 
 def _named_in(script: Path) -> Iterator[Path]:
