@@ -38,7 +38,7 @@ def leaders(code: Code, body: Collection[int]) -> set[int]:
     """Where blocks start, other than at the entry."""
     branches = (at for at in body if code.instructions[at].flow in (Flow.BRANCH, Flow.JUMP))
     found = {each for at in branches for each in successors(code.instructions[at], at)}
-    return found | {at + code.instructions[at].size for at in body if _ends_predication(code, at)}
+    return found | {code.after(at) for at in body if _ends_predication(code, at)}
 
 
 def _ends_predication(code: Code, address: int) -> bool:

@@ -93,7 +93,7 @@ class Code:
         """The instruction that ends at an address."""
         with_delay_slot = 2 * self.target.longest_instruction
         for start in range(address - with_delay_slot, address, self._alignment):
-            if start in self.instructions and start + self.instructions[start].size == address:
+            if start in self.instructions and self.after(start) == address:
                 return start
         return None
 

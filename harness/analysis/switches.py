@@ -68,7 +68,7 @@ def _row_of_jumps(code: Code, address: int) -> list[int]:
 def _otherwise_unreached(code: Code, jump: int, entry: int, functions: Container[int]) -> list[int]:
     """A compiler's table has no label after it. With one switch, its cases are the rest."""
     seen = cfg.reachable(code, [entry], functions)
-    found, address = [], jump + code.instructions[jump].size
+    found, address = [], code.after(jump)
     while address in code.instructions and address not in functions:
         instruction = code.instructions[address]
         if instruction.flow is Flow.JUMP and isinstance(instruction.target, str):

@@ -53,13 +53,13 @@ class Impacts:
         """The functions that load from a variable a return address which they never stored."""
         link, sp, found = self._convention.link, self._convention.stack_pointer, set()
         for entry, function in self._analysis.functions.items():
-            moves = [
-                (each.is_store, each.base in (sp, self._code.frame_pointer_at(at)))
+            loads_variable = [
+                not each.is_store and each.base not in (sp, self._code.frame_pointer_at(at))
                 for at in function.body
                 for each in self._code.instructions[at].accesses
                 if each.register == link
             ]
-            if moves and not any(map(any, moves)):
+            if loads_variable and all(loads_variable):
                 found.add(entry)
         return found
 

@@ -73,7 +73,7 @@ def _executed(timeline: "Timeline", span: range) -> Iterator[tuple[int, int]]:
 def _is_users_data(context: CrashContext, last: int, address: int) -> bool:
     """Whether an instruction runs on into data. A bare word may be an instruction, as a number."""
     instructions, label = context.code.instructions, context.image.label_at(address)
-    if last + instructions[last].size != address or not context.code.is_data(address):
+    if context.code.after(last) != address or not context.code.is_data(address):
         return False
     is_literal = any(it.base == address for each in instructions.values() for it in each.accesses)
     return is_literal or (label is not None and label.address == address)

@@ -73,7 +73,7 @@ class Sweep:
         first = bisect.bisect_left(offsets, timeline.now - start)
         last = len(offsets) if end is None else bisect.bisect_left(offsets, end - start)
         values, old_values = self._synchronise(), dict[str, int]()
-        stack_pointer, skipped = self._stack_pointer, set(scan.skipped)
+        stack_pointer, skipped = self._stack_pointer, scan.skipped
         for index in range(first, last):
             offset = offsets[index]
             address, moment = addresses[offset], start + offset
@@ -198,8 +198,9 @@ class Sweep:
         if timeline.kernel_registers or any(
             each.flow in (Flow.SYSTEM_CALL, Flow.STOP)
             or timeline.code.is_library(each.target)
-            or not (
-                each.flow is not Flow.NEXT or each.effects or each.governs or each.mnemonic == "nop"
+            or (
+                each.flow is Flow.NEXT
+                and not (each.effects or each.governs or each.mnemonic == "nop")
             )
             for each in own
         ):

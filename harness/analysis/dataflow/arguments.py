@@ -81,6 +81,6 @@ def format_of(code: Code, call: int, registers: Mapping[str, Value]) -> bytes:
     name = code.callee_name(call)
     if not libc.takes_format(name):
         return b""
-    text = registers[code.target.convention.arguments[libc.LIBC_ARGUMENTS[name][0] - 1]]
+    text = registers[libc.format_register(name, code.target)]
     content = code.image.read(text.offset, _MAX_FORMAT_BYTES) if text.base is None else b""
     return content.partition(b"\0")[0]

@@ -16,7 +16,7 @@ def library_kinds(
     """`read` gives some bytes from the address in a register."""
     text = b""
     if libc.takes_format(function):
-        register = target.convention.arguments[libc.LIBC_ARGUMENTS[function][0] - 1]
+        register = libc.format_register(function, target)
         text = read(register, _MAX_FORMAT_BYTES).partition(b"\0")[0]
     return libc.call_kinds(function, text, target)
 

@@ -83,7 +83,7 @@ def _function_sizes(image: Image) -> dict[int, int]:
     for entry, following in zip(entries, [*entries[1:], max(image.ends_of_code)], strict=False):
         body = (at for at in analysis.functions[entry].body if entry <= at < following)
         if (last := max(body, default=None)) is not None:
-            sizes[entry] = last + analysis.code.instructions[last].size - entry
+            sizes[entry] = analysis.code.after(last) - entry
     return sizes
 
 
